@@ -1,0 +1,1 @@
+"""What is stored: times, facts, names, their vectors and the on-disk format."""

@@ -1,0 +1,1 @@
+"""Time values and their written forms."""

@@ -1,0 +1,1 @@
+"""Getting facts out of an index: plans, linking and time expressions."""

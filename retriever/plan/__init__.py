@@ -1,0 +1,1 @@
+"""The plan language: one typed tree with several back ends."""

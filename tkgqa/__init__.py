@@ -1,0 +1,1 @@
+"""Exact, cited answers to English questions over temporal knowledge graphs."""
