@@ -1,0 +1,72 @@
+"""All that the planner and the agent know of a graph, wherever its facts are kept."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+from indices.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from indices.encoder import Encoder
+    from indices.names import Names
+    from indices.profile import Profile
+    from indices.relations import Relations
+    from indices.terms import Terms
+    from indices.time.value import Time
+    from retriever.plan import nodes
+    from retriever.result import Evidence, Result
+
+TIME_LIMIT = 10.0
+EVIDENCE_LIMIT = 50
+
+
+class TimeLimitError(InputError):
+    """A plan ran for longer than its session allows, and was stopped."""
+
+
+class Session(Protocol):
+    """The plans of one question. Sub-plans are remembered, so related plans are cheap to probe.
+
+    The time limit applies to each call. A plan that names something unknown raises InputError.
+    """
+
+    def size(self, plan: nodes.Plan) -> int:
+        """How many facts, terms, times or rows the plan gives; for a number or truth, 1 if it has a value."""
+
+    def term_ids(self, plan: nodes.Terms) -> NDArray[np.integer]:
+        """The ids of the plan's terms, ascending."""
+
+    def answers(self, plan: nodes.Plan) -> list[str]:
+        """The answers of `run`, without the work of finding evidence."""
+
+    def run(self, plan: nodes.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
+        """The answers with their evidence, notes and reading."""
+
+    def nearby(self, plan: nodes.Plan, limit: int = 3) -> list[Evidence]:
+        """For a plan that finds nothing, the facts that come closest to fitting it."""
+
+
+class Graph(Protocol):
+    @property
+    def terms(self) -> Terms: ...
+
+    @property
+    def relations(self) -> Relations: ...
+
+    @property
+    def names(self) -> Names: ...
+
+    @property
+    def profile(self) -> Profile: ...
+
+    @property
+    def encoder(self) -> Encoder: ...
+
+    def roles(self, term: int) -> dict[int, int]:
+        """The number of the term's facts in each role: 2 * relation as subject, one more as object."""
+
+    def session(self, as_of: Time, time_limit: float = TIME_LIMIT) -> Session:
+        """A fresh session in which "now" is `as_of`."""

@@ -1,0 +1,45 @@
+"""What running a plan gives: the answers, and the facts that they rest on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One fact as it is stored. Times are ISO 8601, or None where the graph records none."""
+
+    subject: str
+    relation: str
+    object: str
+    start: str | None
+    end: str | None
+    source: str
+    qualifiers: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ResultTable:
+    """A key and its measure in each row."""
+
+    columns: list[str]
+    rows: list[list[str | int | float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """`answer_ids` and `dates` run parallel to `answers`.
+
+    A date tells when the answer's earliest supporting fact held: one time for a point event, `start/end` for
+    an interval with `..` at an open end, None without a dated fact. `evidence` begins with the answers' own
+    facts and may be cut short; `evidence_total` counts all of it.
+    """
+
+    answers: list[str]
+    answer_ids: list[str]
+    dates: list[str | None]
+    table: ResultTable | None
+    evidence: list[Evidence]
+    evidence_total: int
+    notes: list[str]
+    reading: str
