@@ -76,7 +76,7 @@ _QUANTITY_AFTER = pattern(
 _PLAIN = str.maketrans(
     string.ascii_uppercase + "\u2010\u2011\u2012–—−’‘", string.ascii_lowercase + "------''"
 )
-_TOKEN = re.compile(r"(?<![\w-])['-](?=\d)|(?<!\w)(?<!\d[.,:/])\w+")
+_TOKEN = re.compile(r"(?<![\w-])['-](?=\d)|(?<!\w)(?<!\d[.,:/])(?<!\b\d{3}-)\w+")
 _OPENERS = {
     *words.MONTHS,
     *words.NUMBERS,
