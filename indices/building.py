@@ -1,0 +1,69 @@
+"""From files to an index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from indices.encoder import Encoder
+from indices.errors import InputError
+from indices.facts.table import Facts
+from indices.index import Index
+from indices.names import Names
+from indices.options import BuildOptions
+from indices.relations import Relations
+from indices.storage.manifest import Manifest, StoredPart, read_manifest
+from indices.storage.segments import Progress, content_digest, pack_segment
+from indices.terms import Terms
+
+__all__ = ["BuildOptions", "Progress", "build_index"]
+
+_DEFAULTS = BuildOptions()
+
+
+def _parts_that_still_fit(out: Path, version: str, encoder: Encoder) -> dict[str, StoredPart]:
+    try:
+        old = read_manifest(out)
+    except InputError:
+        return {}
+    return old.parts if (old.version, old.encoder_fingerprint) == (version, encoder.fingerprint) else {}
+
+
+def build_index(
+    files: Sequence[Path], out: Path, options: BuildOptions = _DEFAULTS, progress: Progress | None = None
+) -> Index:
+    """Indexes the files into `out`. An index already there is replaced only once the new one is whole.
+
+    `progress` is called with a stage's name, the work done, and the total if that is known.
+    """
+    # Polars and SciPy are slow to import, and asking a question needs neither.
+    from indices.profiling import measure_profile
+    from indices.reading.graph import read_graph
+    from indices.storage.writer import writing
+
+    out = Path(out)
+    report = progress or (lambda stage, done, total: None)
+    with writing(out) as writer:
+        encoder = Encoder(options.encoder)
+        segment = pack_segment(read_graph([Path(file) for file in files], options, report), encoder, report)
+        report("Profiling", 0, 1)
+        names = Names([segment])
+        profile = measure_profile(
+            Facts([segment], []), Terms([segment], names), Relations([segment]), names, encoder
+        )
+        report("Profiling", 1, 1)
+        version = content_digest(segment)
+        report("Writing", 0, 1)
+        manifest = Manifest(
+            version=version,
+            encoder=encoder.name,
+            encoder_fingerprint=encoder.fingerprint,
+            timezone=options.timezone,
+            open_end=options.open_end,
+            segments=(writer.add_arrays("segment", segment),),
+            profile=writer.add_arrays("profile", profile),
+            parts=_parts_that_still_fit(out, version, encoder),
+        )
+        writer.commit(manifest)
+        report("Writing", 1, 1)
+        return Index(out, manifest, encoder)

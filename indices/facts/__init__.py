@@ -1,0 +1,1 @@
+"""Facts as sorted integer columns."""

@@ -1,0 +1,107 @@
+"""An opened index: one unchanging view of a folder, whatever is written there later."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from indices.encoder import Encoder
+from indices.errors import InputError
+from indices.facts.table import Facts
+from indices.names import Names
+from indices.parts import Card, Parts, part_files
+from indices.profile import Profile
+from indices.relations import Relations
+from indices.storage.manifest import DamagedIndexError, Manifest, read_manifest
+from indices.terms import Terms
+from indices.vectors import describe_devices
+
+_ATTACH_WAIT_SECONDS = 60
+
+
+def _encoder_for(manifest: Manifest, wanted: str | None) -> Encoder:
+    encoder = Encoder(wanted or manifest.encoder, (manifest.encoder, manifest.encoder_fingerprint))
+    if wanted and wanted != manifest.encoder:
+        try:
+            _ = encoder.fingerprint
+        except InputError as error:
+            raise InputError(
+                f"The index was built with the encoder {manifest.encoder} and cannot be opened with {wanted}. "
+                f"Leave out --encoder, or build the index again with the new one. {error}"
+            ) from error
+    return encoder
+
+
+class Index:
+    def __init__(self, path: Path, manifest: Manifest, encoder: Encoder) -> None:
+        self.path = path
+        self.version = manifest.version
+        self.timezone = manifest.timezone
+        self.encoder = encoder
+        self._manifest = manifest
+        self._folder = path.absolute()
+        segments = [file.open(path) for file in manifest.segments]
+        tombstones = [file.open(path) for file in manifest.tombstones]
+        profile = manifest.profile.open(path)
+        try:
+            self.names = Names(segments)
+            self.terms = Terms(segments, self.names)
+            self.relations = Relations(segments)
+            self.facts = Facts(segments, tombstones)
+            self.profile = Profile(profile)
+        except (KeyError, ValueError, TypeError) as error:
+            raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
+        self.parts = Parts(self._folder, manifest.parts)
+
+    @classmethod
+    def open(cls, path: str | Path, encoder: str | None = None) -> Index:
+        """Maps the files and reads little. `encoder` may name another copy of the index's own encoder."""
+        path = Path(path)
+        manifest = read_manifest(path)
+        while True:
+            try:
+                return cls(path, manifest, _encoder_for(manifest, encoder))
+            except DamagedIndexError:
+                # A writer may have swapped the manifest and deleted the old files in between.
+                stale, manifest = manifest, read_manifest(path)
+                if manifest == stale:
+                    raise
+
+    def attach(self, name: str, folder: Path, card: Card) -> Index:
+        """Copies a trained part in, replacing any of that name, and returns the index that has it."""
+        from indices.storage.writer import writing
+
+        files = part_files(Path(folder), card)
+        with writing(self._folder, _ATTACH_WAIT_SECONDS) as writer:
+            current = read_manifest(self._folder)
+            if (current.version, current.encoder) != (self.version, self._manifest.encoder):
+                raise InputError(f"The index in {self.path} changed while {name!r} was trained. Train again.")
+            manifest = current.model_copy(update={"parts": current.parts | {name: writer.add_part(files)}})
+            writer.commit(manifest)
+            return Index(self._folder, manifest, self.encoder)
+
+    def summary(self) -> dict[str, Any]:
+        """Plain data about the index. This also checks every stored file against its checksum."""
+        for file in self._manifest.files:
+            file.verify(self._folder)
+        search_device, warnings = describe_devices()
+        warnings += [
+            f"The trained part {name!r} is damaged. Train it again." for name in self.parts.damaged()
+        ]
+        span = self.profile.span
+        return {
+            "facts": len(self.facts),
+            "entities": self.profile.entities,
+            "events": self.profile.events,
+            "relations": sum(relation.facts > 0 for relation in self.profile.relations),
+            "time_span": [str(time) for time in span] if span else None,
+            "timezone": self.timezone,
+            "sources": self.facts.sources,
+            "parts": {name: asdict(card) for name, card in self.parts.cards().items()},
+            "encoder": self.encoder.name,
+            "devices": {"encoder": "cpu", "faiss": search_device},
+            "format": self._manifest.format,
+            "version": self.version,
+            "warnings": warnings,
+        }

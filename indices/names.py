@@ -1,0 +1,97 @@
+"""The spellings that a question can use for a term. An entry is one spelling of one term."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indices.encoder import Vectors
+from indices.storage.arrays import Array, Arrays, Strings, joined, pack_strings, positions_by_value
+from indices.text import fold
+from indices.vectors import VectorIndex, pack_vectors
+
+_NO_ENTRIES = np.empty(0, np.int64)
+
+
+def pack_names(terms: Sequence[int], spellings: Sequence[str], vectors: Vectors) -> Arrays:
+    return {
+        "names.term": np.array(terms, np.int32),
+        **pack_strings("names.spelling", spellings),
+        **pack_strings("names.folded", map(fold, spellings)),
+        "names.faiss": pack_vectors(vectors),
+    }
+
+
+class Names:
+    """Entity names, aliases and short text values. A later segment may add entries for any term."""
+
+    def __init__(self, segments: Sequence[Arrays]) -> None:
+        self.term = joined(segments, "names.term")
+        self._spellings = Strings(segments, "names.spelling")
+        self._folded = Strings(segments, "names.folded")
+        self._indexes = [VectorIndex(segment["names.faiss"]) for segment in segments]
+        self._firsts = np.cumsum([0, *(len(segment["names.term"]) for segment in segments)])
+
+    def __len__(self) -> int:
+        return len(self.term)
+
+    @property
+    def folded(self) -> list[str]:
+        return self._folded.all
+
+    def spelling(self, entry: int) -> str:
+        return self._spellings[entry]
+
+    @cached_property
+    def _by_folded(self) -> dict[str, tuple[int, ...]]:
+        return positions_by_value(self.folded)
+
+    def exact(self, folded: str) -> tuple[int, ...]:
+        return self._by_folded.get(folded, ()) if folded else ()
+
+    @cached_property
+    def _by_term(self) -> tuple[Array, Array]:
+        entries = np.argsort(self.term, kind="stable")
+        return self.term[entries].astype(np.int64), entries
+
+    def of_term(self, term: int) -> Array:
+        """The term's entries, its name first."""
+        terms, entries = self._by_term
+        return entries[slice(*terms.searchsorted([term, term + 1]))]
+
+    @cached_property
+    def _by_word(self) -> dict[str, Array]:
+        entries: dict[str, list[int]] = {}
+        for entry, folded in enumerate(self.folded):
+            for word in dict.fromkeys(folded.split()):
+                entries.setdefault(word, []).append(entry)
+        return {word: np.array(found, np.int64) for word, found in entries.items()}
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(self._by_word)
+
+    def with_word(self, word: str) -> Array:
+        return self._by_word.get(word, _NO_ENTRIES)
+
+    def nearest(self, vector: Vectors, k: int) -> tuple[Array, Vectors]:
+        """Up to `k` entries and their cosines, best first."""
+        results = [index.search(vector, k) for index in self._indexes]
+        entries = np.concatenate(
+            [found + first for (found, _), first in zip(results, self._firsts, strict=False)]
+        )
+        cosines = np.concatenate([cosines for _, cosines in results])
+        best = np.lexsort((entries, -cosines))[:k]
+        return entries[best], cosines[best]
+
+    def vectors(self, entries: ArrayLike) -> Vectors:
+        wanted = np.asarray(entries, np.int64)
+        homes = self._firsts.searchsorted(wanted, "right") - 1
+        pieces = [
+            index.vectors(wanted[homes == number] - self._firsts[number])
+            for number, index in enumerate(self._indexes)
+        ]
+        return np.concatenate(pieces)[np.argsort(np.argsort(homes, kind="stable"))]

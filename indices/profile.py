@@ -1,0 +1,63 @@
+"""What a graph's relations are like, as measured when it was indexed.
+
+A role is one end of one relation: twice the relation's id, plus one for the object's end.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indices.encoder import Vectors
+from indices.storage.arrays import Arrays, unpack_json
+from indices.time.parsing import parse_time
+from indices.time.value import Time
+
+
+@dataclass(frozen=True, slots=True)
+class RelationProfile:
+    words: str
+    facts: int
+    subjects: int
+    objects: int
+    point: float
+    interval: float
+    undated: float
+    mirrored: float
+    """The share of facts whose reverse is stored with the same start."""
+    one_object: float
+    """The share of facts whose subject has no other object at that time. A handover is no overlap."""
+    one_subject: float
+    typing: bool
+    subclass: bool
+    of_event: bool
+
+
+class Profile:
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        described = unpack_json(arrays["description"])
+        self.relations = [RelationProfile(**fields) for fields in described["relations"]]
+        self.entities: int = described["entities"]
+        self.events: int = described["events"]
+        span = described["span"]
+        self.span: tuple[Time, Time] | None = (parse_time(span[0]), parse_time(span[1])) if span else None
+        self.relation_vectors: Vectors = arrays["relation_vectors"]  # (relations, d)
+        self.role_vectors: Vectors = arrays["role_vectors"]  # (roles, d)
+
+    @cached_property
+    def overlap(self) -> NDArray[np.float32]:
+        """[a, b] is the share of the distinct terms in role a that also stand in role b."""
+        roles = 2 * len(self.relations)
+        overlap = np.zeros((roles, roles), np.float32)
+        overlap[self._arrays["overlap.rows"], self._arrays["overlap.columns"]] = self._arrays[
+            "overlap.shares"
+        ]
+        return overlap
+
+    def examples(self, role: int) -> list[int]:
+        """A few terms in the role, busiest first."""
+        return [term for term in self._arrays["examples"][role].tolist() if term >= 0]

@@ -1,0 +1,59 @@
+"""Numbers as people write them in files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from indices.errors import InputError
+from indices.reading.problems import shown
+
+_DRESSED = re.compile(r"([-+]?)[$€£¥₹]? ?([-+]?)([\d.,' ]*\d(?:[eE][-+]?\d\d?)?) ?[%$€£¥₹]?", re.ASCII)
+_PLAIN = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": "'"})
+# Longer runs of digits are codes, and a float would not hold them.
+_WHOLE = (
+    r"0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[%(group)s' ]\d{3}){1,4}|[1-9]\d?(?:[%(group)s]\d\d)+[%(group)s]\d{3}"
+)
+_DIGITS = {
+    comma: re.compile(
+        rf"(?:{_WHOLE % {'group': group}})?(?:[{mark}]\d+)?(?<=\d)(?:e[-+]?\d+)?", re.IGNORECASE
+    )
+    for comma, group, mark in ((False, ",", "."), (True, ".", ","))
+}
+
+
+def read_number(cell: str, decimal_comma: bool) -> str | None:
+    """The number in canonical digits. A leading zero, as in `007`, makes a name."""
+    text = cell.translate(_PLAIN)
+    found = _DRESSED.fullmatch(f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text)
+    if not found or (found[1] and found[2]) or not _DIGITS[decimal_comma].fullmatch(found[3]):
+        return None
+    digits = re.sub("[.' ]" if decimal_comma else "[,' ]", "", found[3]).replace(",", ".")
+    return f"{(Decimal(found[1] + found[2] + digits) + 0).normalize():f}"
+
+
+def is_number(cell: str) -> bool:
+    return read_number(cell, False) is not None or read_number(cell, True) is not None
+
+
+def read_numbers(
+    cells: Sequence[str], where: str, decimal_comma: bool | None, in_doubt: bool
+) -> dict[str, str]:
+    """The cells that are numbers, under the decimal mark that most of them need.
+
+    Where none needs either, the mark is a point, unless the file gives reason for doubt.
+    """
+    point, comma = (
+        {c: n for c in cells if (n := read_number(c, mark)) is not None} for mark in (False, True)
+    )
+    if decimal_comma is None and len(point) != len(comma):
+        decimal_comma = len(comma) > len(point)
+    if decimal_comma is None and in_doubt:
+        for cell in point:
+            if comma.get(cell, point[cell]) != point[cell]:
+                raise InputError(
+                    f"{where}: {shown(cell)} may be {point[cell]} or {comma[cell]}. "
+                    "Pass --decimal-point or --decimal-comma."
+                )
+    return comma if decimal_comma else point

@@ -1,0 +1,37 @@
+"""Settings given per relation, as in `--type rank=number`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import TypeVar
+
+from indices.errors import InputError
+from indices.reading.problems import shown
+from indices.text import relation_words
+
+Choice = TypeVar("Choice")
+
+
+def per_relation(
+    flag: str, settings: Sequence[str], choices: Mapping[str, Choice], names: Mapping[str, str]
+) -> dict[str, Choice]:
+    """The choice for each relation key that has one. A setting with no `RELATION=` is for all the others."""
+    general: dict[str, Choice] = {}
+    particular: dict[str, Choice] = {}
+    for setting in settings:
+        relation, _, word = (part.strip() for part in setting.rpartition("="))
+        if word.lower() not in choices:
+            raise InputError(f"{flag} {shown(setting)}: write RELATION={'|'.join(choices)}.")
+        if not relation:
+            general = dict.fromkeys(names, choices[word.lower()])
+            continue
+        words = relation_words(relation)
+        alike = [key for key, name in names.items() if words in (relation_words(key), relation_words(name))]
+        if relation not in names and not alike:
+            nearest = ", ".join(map(shown, get_close_matches(relation, list(names.values()), cutoff=0)))
+            raise InputError(
+                f"{flag}: the facts have no relation {shown(relation)}. The nearest are {nearest}."
+            )
+        particular |= dict.fromkeys([relation] if relation in names else alike, choices[word.lower()])
+    return general | particular

@@ -1,0 +1,77 @@
+"""Whether a relation's objects are entities, numbers, times or text, and their values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Container, Sequence
+
+from indices.options import BuildOptions
+from indices.reading.numbers import is_number, read_numbers
+from indices.reading.problems import shown
+from indices.reading.times import NO_VALUE, UNKNOWN, is_date, read_dates
+from indices.terms import TermKind
+from indices.text import relation_words
+
+_MOSTLY = 0.8
+_SAMPLED = 1000
+_WORDS_IN_TEXT = 10
+_TIME_WORDS = set(
+    "year date born birth died death founded established inception released published opened closed built "
+    "since until".split()
+)
+_AMOUNT_WORDS = set(
+    "amount area attendance budget capacity cost count distance elevation employees height length number "
+    "pages points population price quantity rating rent revenue salary score seats size total value votes "
+    "weight".split()
+)
+_TEXT_WORDS = {"abstract", "bio", "biography", "comment", "description", "motto", "note", "notes", "summary"}
+_MISSING = NO_VALUE | UNKNOWN
+
+
+def _share(cells: Sequence[str], test: Callable[[str], object]) -> float:
+    return sum(bool(test(cell)) for cell in cells) / max(len(cells), 1)
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"-?\d{3,4}(\.0)?|[12]\d{7}", cell)) and is_date(cell, plain_years=True)
+
+
+def decide_kind(name: str, objects: Sequence[str], subjects: Container[str], ids: Container[str]) -> TermKind:
+    """The kind of a relation's distinct objects. `ids` are the keys known to stand for entities."""
+    cells = [cell for cell in objects[:: len(objects) // _SAMPLED + 1] if cell.lower() not in _MISSING]
+    words = set(relation_words(name).split())
+    dating = bool(words & _TIME_WORDS) and not words & _AMOUNT_WORDS
+    if not cells or _share(cells, ids.__contains__) > (_MOSTLY if dating else 0.5):
+        return TermKind.ENTITY
+    if _share(cells, re.compile(r"\d").search) >= _MOSTLY:
+        if dating and _share(cells, lambda cell: _is_year(cell) or is_date(cell)) >= _MOSTLY:
+            return TermKind.TIME
+        if any(re.fullmatch(r"0\d+", cell) for cell in objects):
+            return TermKind.ENTITY
+        numbers = [cell for cell in cells if is_number(cell)]
+        are_years = not words & _AMOUNT_WORDS and all(map(is_date, numbers))
+        if len(numbers) >= _MOSTLY * len(cells) and not are_years:
+            return TermKind.NUMBER
+        if _share(cells, is_date) >= _MOSTLY:
+            return TermKind.TIME
+    is_prose = words & _TEXT_WORDS or _share(cells, lambda cell: cell.count(" ") >= _WORDS_IN_TEXT) > 0.5
+    return TermKind.TEXT if is_prose and _share(cells, subjects.__contains__) < 0.2 else TermKind.ENTITY
+
+
+def read_values(
+    kind: TermKind, cells: Sequence[str], where: str, options: BuildOptions, semicolons: bool
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The canonical form of each cell that is a value of this kind, and the faults of the others.
+
+    A cell in neither, such as `NA` among numbers, stays a name.
+    """
+    cells = [cell for cell in cells if not cell.startswith("_:")]
+    if kind == TermKind.TEXT:
+        return {cell: cell for cell in cells}, {}
+    cells = [cell for cell in cells if cell.lower() not in _MISSING]
+    if kind == TermKind.NUMBER:
+        numbers = read_numbers(cells, where, options.decimal_comma, in_doubt=semicolons)
+        return numbers, {cell: f"{shown(cell)} is not a number" for cell in cells if cell not in numbers}
+    read = read_dates(cells, where, options)
+    faults = {cell: fault for cell, fault in read.items() if isinstance(fault, str)}
+    return {cell: str(time) for cell, time in read.items() if cell not in faults}, faults

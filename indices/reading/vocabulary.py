@@ -1,0 +1,102 @@
+"""Turning the text of facts into numbered terms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from indices.options import BuildOptions
+from indices.reading.labels import Labels, display_names
+from indices.reading.overrides import per_relation
+from indices.reading.problems import Problems, shown
+from indices.reading.values import decide_kind, read_values
+from indices.terms import TermKind, TermRecord
+
+_KINDS = {kind.name.lower(): kind for kind in TermKind if kind != TermKind.EVENT}
+_VALUES = pl.Schema(
+    {"relation": pl.String(), "object": pl.String(), "kind": pl.UInt8(), "value": pl.String()}
+)
+
+
+def _numeric_ids(rows: pl.DataFrame, subjects: set[str]) -> set[str]:
+    """In a graph that numbers its subjects, the numbers that stand for things."""
+    numbered = {subject for subject in subjects if subject.isdigit()}
+    if len(numbered) < 0.9 * len(subjects):
+        return set()
+    is_all_coded = rows["relation"].unique().str.contains(r"^\d+$").all()
+    return set(rows["object"].unique()) if is_all_coded else numbered
+
+
+def type_objects(
+    rows: pl.DataFrame,
+    sources: Sequence[str],
+    names: Mapping[str, str],
+    labels: Labels,
+    options: BuildOptions,
+) -> tuple[pl.DataFrame, dict[str, TermKind]]:
+    """Adds each object's `kind` and canonical `value`, null for a name, and gives each relation's kind."""
+    forced = per_relation("--type", options.types, _KINDS, names)
+    subjects = set(rows["subject"].unique())
+    ids = labels.keys() | _numeric_ids(rows, subjects)
+    kinds: dict[str, TermKind] = {}
+    values: list[tuple[str, str, int, str]] = []
+    problems = Problems()
+    objects = pl.col("object").unique(maintain_order=True)
+    groups = rows.group_by("relation", maintain_order=True).agg(
+        objects, pl.col("semicolons").any(), pl.first("source")
+    )
+    for relation, cells, semicolons, source in groups.iter_rows():
+        kind = forced[relation] if relation in forced else decide_kind(names[relation], cells, subjects, ids)
+        kinds[relation] = TermKind.EVENT if all(cell.startswith("_:") for cell in cells) else kind
+        if kind == TermKind.ENTITY:
+            continue
+        where = f"{sources[source]}, relation {shown(relation)}"
+        read, faults = read_values(kind, cells, where, options, semicolons)
+        values += [(relation, cell, kind.value, value) for cell, value in read.items()]
+        if faults:
+            bad = rows.filter(pl.col("relation") == relation, pl.col("object").is_in(list(faults)))
+            remedy = f" (to keep this relation's objects as names, pass --type {shown(f'{relation}=entity')})"
+            for (number,), found in bad.group_by("source"):
+                problems.add(sources[number], found, pl.col("object").replace(faults) + remedy)
+    problems.stop_if_any()
+    typed = pl.DataFrame(values, _VALUES, orient="row")
+    return rows.join(typed, on=["relation", "object"], how="left", maintain_order="left"), kinds
+
+
+def number_terms(rows: pl.DataFrame, labels: Labels) -> tuple[pl.DataFrame, list[TermRecord]]:
+    """Replaces subjects and objects with term ids. Two spellings of one number or time are one term."""
+
+    def name_kind(column: str) -> pl.Expr:
+        is_event = pl.col(column).str.starts_with("_:")
+        return pl.when(is_event).then(TermKind.EVENT.value).otherwise(TermKind.ENTITY.value).cast(pl.UInt8)
+
+    ends = {
+        "subject": rows.select("source", key="subject", kind=name_kind("subject"), value="subject"),
+        "object": rows.select(
+            "source",
+            key="object",
+            kind=pl.coalesce("kind", name_kind("object")),
+            value=pl.coalesce("value", "object"),
+        ),
+    }
+    identity = ["kind", "value"]
+    seen = pl.concat(
+        end.unique(["source", *identity], keep="first", maintain_order=True) for end in ends.values()
+    )
+    display: dict[str, str] = {}
+    for _, of_file in seen.filter(pl.col("kind") == TermKind.ENTITY.value).group_by(
+        "source", maintain_order=True
+    ):
+        display = display_names(of_file["key"].unique()) | display
+    table = seen.unique(identity, keep="first", maintain_order=True).with_row_index("id")
+    terms = []
+    for key, kind, value in table.select("key", *identity).iter_rows():
+        if kind in (TermKind.ENTITY, TermKind.EVENT):
+            name, *aliases = labels.get(key) or [display.get(key, key)]
+            terms.append(TermRecord(TermKind(kind), key, name, tuple(aliases)))
+        else:
+            terms.append(TermRecord(TermKind(kind), key, value))
+    ids = table.select(*identity, pl.col("id").cast(pl.Int32))
+    numbered = (end.join(ids, on=identity, how="left", maintain_order="left")["id"] for end in ends.values())
+    return rows.with_columns(**dict(zip(ends, numbered, strict=True))), terms

@@ -1,0 +1,1 @@
+"""The on-disk format: immutable array files named by a manifest."""

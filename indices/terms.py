@@ -1,0 +1,118 @@
+"""The things that facts are about. Ids count up through the segments and are never renumbered."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from indices.names import Names
+from indices.storage.arrays import Arrays, Strings, joined, pack_strings, positions_by_value
+from indices.text import fold
+from indices.time.parsing import parse_time
+from indices.time.value import Time
+
+
+class TermKind(IntEnum):
+    """The numbers are stored in indexes and never change."""
+
+    ENTITY = 0
+    EVENT = 1
+    NUMBER = 2
+    TIME = 3
+    TEXT = 4
+
+
+_KINDS = tuple(TermKind)
+
+
+@dataclass(frozen=True, slots=True)
+class TermRecord:
+    """A term to be stored. The name of a number or a time is its value in canonical form."""
+
+    kind: TermKind
+    key: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    datatype: str = ""
+    language: str = ""
+
+
+def pack_terms(terms: Sequence[TermRecord]) -> Arrays:
+    numbers = [float(term.name) if term.kind == TermKind.NUMBER else math.nan for term in terms]
+    arrays: Arrays = {
+        "terms.kind": np.array([term.kind for term in terms], np.uint8),
+        "terms.number": np.array(numbers, np.float64),
+    }
+    for field in ("key", "name", "datatype", "language"):
+        arrays |= pack_strings(f"terms.{field}", (getattr(term, field) for term in terms))
+    return arrays
+
+
+class Terms:
+    def __init__(self, segments: Sequence[Arrays], names: Names) -> None:
+        self.kinds = joined(segments, "terms.kind")
+        self.numbers = joined(segments, "terms.number")
+        self._keys = Strings(segments, "terms.key")
+        self._names = Strings(segments, "terms.name")
+        self._datatypes = Strings(segments, "terms.datatype")
+        self._languages = Strings(segments, "terms.language")
+        self._entries = names
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def kind(self, term: int) -> TermKind:
+        return _KINDS[int(self.kinds[term])]
+
+    def name(self, term: int) -> str:
+        return self._names.all[term]
+
+    def key(self, term: int) -> str:
+        """The term as its source spells it, which in RDF is an IRI or a literal's lexical form."""
+        return self._keys.all[term]
+
+    def aliases(self, term: int) -> tuple[str, ...]:
+        spellings = map(self._entries.spelling, self._entries.of_term(term).tolist())
+        return tuple(spelling for spelling in spellings if spelling != self.name(term))
+
+    def datatype(self, term: int) -> str | None:
+        """The datatype IRI that the source stated, if any."""
+        return self._datatypes[term] or None
+
+    def language(self, term: int) -> str | None:
+        return self._languages[term] or None
+
+    def number(self, term: int) -> float:
+        return float(self.numbers[term])
+
+    def time(self, term: int) -> Time:
+        """The value of a term of kind TIME."""
+        return parse_time(self.name(term))
+
+    @cached_property
+    def _by_key(self) -> dict[str, tuple[int, ...]]:
+        return positions_by_value(self._keys.all)
+
+    @cached_property
+    def _by_name(self) -> dict[str, tuple[int, ...]]:
+        return positions_by_value(self._names.all)
+
+    def find(self, ref: str) -> tuple[int, ...]:
+        """The terms with this key; or else with this name or alias; or else with one that folds alike."""
+        if found := self._by_key.get(ref):
+            return found
+        names = self._entries
+        alike = names.exact(fold(ref))
+        exact = {int(names.term[entry]) for entry in alike if names.spelling(entry) == ref}
+        exact.update(self._by_name.get(ref, ()))
+        return tuple(sorted(exact or {int(names.term[entry]) for entry in alike}))
+
+    def ref(self, term: int) -> str:
+        """What a plan calls the term: its name if that finds it alone, or else its key."""
+        name = self.name(term)
+        return name if self.find(name) == (term,) else self.key(term)

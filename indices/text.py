@@ -1,0 +1,42 @@
+"""Spellings reduced to what matters when comparing them."""
+
+import re
+import unicodedata
+
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Latin letters that Unicode does not take apart into a letter and an accent.
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
+_FIRST_CYRILLIC = "\u0400"
+
+
+def fold(text: str) -> str:
+    """Lower-case words without punctuation or Latin and Greek accents. Other scripts keep their marks."""
+    if text.isascii():
+        return " ".join(_ASCII_WORD.findall(text.lower()))
+    kept = [" "]
+    for character in unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN):
+        category = unicodedata.category(character)
+        if category[0] in "LN" or (category[0] == "M" and kept[-1] >= _FIRST_CYRILLIC):
+            kept.append(character)
+        elif category[0] != "M" and category != "Cf":
+            kept.append(" ")
+    return unicodedata.normalize("NFC", " ".join("".join(kept).split()))
+
+
+def identifier_name(key: str) -> str:
+    """What `<Old_Mill>` or `<http://example.org/Old_Mill>` stands for. Other addresses stay as they are."""
+    if key.startswith("<") and key.endswith(">") and len(key) > 2:
+        key = key[1:-1]
+        if "://" in key:
+            key = re.split("[/#]", key.rstrip("/#"))[-1]
+    if "://" in key or "@" in key:
+        return key
+    return " ".join(key.replace("_", " ").split()) or key
+
+
+def relation_words(name: str) -> str:
+    """`wasBornIn` gives "was born in", and `REPORTS_TO` "reports to"."""
+    return fold(_CASE_CHANGE.sub(" ", identifier_name(name)))

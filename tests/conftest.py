@@ -1,0 +1,32 @@
+import csv
+import textwrap
+
+import pytest
+
+from indices.building import BuildOptions, build_index
+
+
+@pytest.fixture(scope="session")
+def make_index(tmp_path_factory):
+    """Builds an index from a file's text, or from rows of subject, relation, object, start and end.
+
+    A row of four is a point event and a row of three is undated. `labels` may be text or rows too.
+    """
+
+    def write(path, content):
+        with path.open("w", encoding="utf-8", newline="") as file:
+            if isinstance(content, str):
+                file.write(textwrap.dedent(content).lstrip("\n"))
+            else:
+                csv.writer(file).writerows(content)
+        return path
+
+    def make(content, **options):
+        folder = tmp_path_factory.mktemp("index")
+        if not isinstance(content, str):
+            content = [[*row, *(row[3:] if len(row) == 4 else ["", ""])][:5] for row in content]
+        if isinstance(options.get("labels"), str | list):
+            options["labels"] = write(folder / "labels.csv", options["labels"])
+        return build_index([write(folder / "facts.csv", content)], folder / "index", BuildOptions(**options))
+
+    return make
