@@ -1,0 +1,1 @@
+"""The exact executor: plans run over the columns of a local index."""

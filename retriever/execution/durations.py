@@ -1,0 +1,56 @@
+"""How long facts lasted, and how far apart two times are."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from indices.facts.timing import Timing
+from indices.time.value import MONTHS_IN, SECONDS_IN, Precision, Time
+from retriever.execution import calendar
+from retriever.execution.arrays import Ints
+from retriever.execution.rows import HAS_START, FactRows, timings
+from retriever.execution.spans import Spans
+
+_LASTING = timings(Timing.INTERVAL, Timing.ONGOING)
+
+
+def stints(facts: FactRows) -> FactRows:
+    """The facts that have a duration."""
+    return facts[_LASTING.take(facts.timing)]
+
+
+def lengths(lasting: FactRows, as_of: Time) -> Ints:
+    """In seconds."""
+    end = np.where(lasting.timing == Timing.ONGOING.value, as_of.lo, lasting.end)
+    return np.maximum(end - lasting.start, 0)
+
+
+def duration(facts: FactRows, unit: Precision, as_of: Time) -> float | None:
+    lasting = stints(facts).distinct()
+    return _whole_units(lasting.start, lengths(lasting, as_of), unit) if len(lasting) else None
+
+
+def earliest_start(spans: Spans) -> Ints:
+    """The positions of the spans that start first, among those whose start is known."""
+    known = HAS_START.take(spans.timing).nonzero()[0]
+    starts = spans.first.lo[known]
+    positions: Ints = known[starts == starts.min()] if len(known) else known
+    return positions
+
+
+def gap(first: Spans, second: Spans, unit: Precision) -> float | None:
+    one, other = (spans.first.lo[earliest_start(spans)[:1]] for spans in (first, second))
+    if not len(one) or not len(other):
+        return None
+    return _whole_units(np.minimum(one, other), np.abs(one - other), unit)
+
+
+def _whole_units(starts: Ints, seconds: Ints, unit: Precision) -> float:
+    """Each stint gives its calendar months; the days left over from several add up to mean months."""
+    if unit in SECONDS_IN:
+        return float(seconds.sum(dtype=np.float64)) // SECONDS_IN[unit]
+    months = calendar.whole_months(starts, starts + seconds)
+    total = int(months.sum())
+    if len(starts) > 1:
+        total += int((starts + seconds - calendar.add_months(starts, months)).sum()) // calendar.MEAN_MONTH
+    return total // MONTHS_IN[unit]

@@ -1,0 +1,37 @@
+"""What an index adds to a plan's English reading: display names, and the times of anchors."""
+
+from __future__ import annotations
+
+from retriever.execution.evaluator import Evaluator
+from retriever.execution.resolving import relation_id
+from retriever.plan import nodes as n
+from retriever.plan.glossary import Glossary, Occurrence
+
+_DATES_LISTED = 3
+
+
+class IndexGlossary(Glossary):
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._index = evaluator.scope.index
+
+    def term(self, term: n.Term) -> str:
+        return self._index.terms.name(self._evaluator.terms(term).item(0))
+
+    def relation(self, ref: str) -> str:
+        return self._index.relations.name(relation_id(self._index, ref))
+
+    def dates(self, times: n.Times, which: Occurrence) -> str | None:
+        spans = self._evaluator.times(times)
+        if not len(spans):
+            return None
+        if which == "all":
+            used = spans.distinct()
+        else:
+            used = (spans.earliest() if which == "earliest" else spans.latest())[:1]
+        if len(used) > _DATES_LISTED:
+            return f"{len(used)} dates"
+        texts = map(spans.text, used.tolist())
+        return ", ".join(
+            text.replace("/..", " onwards").replace("../", "until ").replace("/", " to ") for text in texts
+        )

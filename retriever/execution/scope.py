@@ -1,0 +1,28 @@
+"""What every step of a plan runs against: the index, the time that is "now", and the clock."""
+
+from __future__ import annotations
+
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from indices.time.value import Time
+from retriever.graph import TimeLimitError
+
+if TYPE_CHECKING:
+    from indices.index import Index
+
+
+class Scope:
+    def __init__(self, index: Index, as_of: Time, time_limit: float) -> None:
+        self.index = index
+        self.as_of = as_of
+        self._time_limit = time_limit
+        self._deadline = 0.0
+
+    def start_clock(self) -> None:
+        self._deadline = monotonic() + self._time_limit
+
+    def check_clock(self) -> None:
+        """Called before each step. No step does more than sort the facts, so the work stops soon after."""
+        if monotonic() >= self._deadline:
+            raise TimeLimitError(f"The plan was stopped at the time limit of {self._time_limit:g} s.")

@@ -1,0 +1,77 @@
+"""The `Session` of a local index."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from indices.time.value import Time
+from retriever.execution import notes
+from retriever.execution.answers import answers, result_table
+from retriever.execution.arrays import Ints
+from retriever.execution.citing import cite
+from retriever.execution.evaluator import Evaluator
+from retriever.execution.glossary import IndexGlossary
+from retriever.execution.nearby import nearest_facts
+from retriever.execution.rows import FactRows
+from retriever.execution.scope import Scope
+from retriever.execution.tracing import Trace
+from retriever.graph import EVIDENCE_LIMIT
+from retriever.plan import nodes as n
+from retriever.plan.reading import to_english
+from retriever.result import Evidence, Result
+
+if TYPE_CHECKING:
+    from indices.index import Index
+
+
+class LocalSession:
+    def __init__(self, index: Index, as_of: Time, time_limit: float) -> None:
+        self._index = index
+        self._scope = Scope(index, as_of, time_limit)
+        self._evaluator = Evaluator(self._scope)
+
+    def size(self, plan: n.Plan) -> int:
+        self._scope.start_clock()
+        return self._evaluator.size(plan)
+
+    def term_ids(self, plan: n.Terms) -> Ints:
+        self._scope.start_clock()
+        return self._evaluator.terms(plan).copy()
+
+    def answers(self, plan: n.Plan) -> list[str]:
+        self._scope.start_clock()
+        return answers(self._evaluator, plan).names
+
+    def run(self, plan: n.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
+        self._scope.start_clock()
+        evaluator = self._evaluator
+        found = answers(evaluator, plan)
+        trace = Trace(evaluator, plan)
+        evidence, own = trace.evidence()
+        if not found.names:
+            evidence = evidence[:0]
+        return Result(
+            answers=found.names,
+            answer_ids=found.ids(evaluator),
+            dates=found.dates(),
+            table=result_table(evaluator.table(plan), found.names) if isinstance(plan, n.Table) else None,
+            evidence=cite(self._index, _listed(evidence, own, max(evidence_limit, 0))),
+            evidence_total=len(evidence),
+            notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes)),
+            reading=to_english(plan, IndexGlossary(evaluator)),
+        )
+
+    def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
+        self._scope.start_clock()
+        rows = nearest_facts(self._evaluator, plan).row[: max(limit, 0)]
+        return cite(self._index, FactRows(self._index.facts, rows))
+
+
+def _listed(evidence: FactRows, own: int, limit: int) -> FactRows:
+    """A list that must be cut keeps up to a fifth of its places for anchors and further hops."""
+    if len(evidence) <= limit:
+        return evidence
+    further = min(len(evidence) - own, max(limit // 5, limit - own))
+    return evidence[np.r_[: limit - further, own : own + further]]

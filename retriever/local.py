@@ -1,0 +1,51 @@
+"""The `Graph` of an index on disk."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from retriever.execution.session import LocalSession
+from retriever.graph import TIME_LIMIT
+
+if TYPE_CHECKING:
+    from indices.encoder import Encoder
+    from indices.index import Index
+    from indices.names import Names
+    from indices.profile import Profile
+    from indices.relations import Relations
+    from indices.terms import Terms
+    from indices.time.value import Time
+    from retriever.graph import Session
+
+
+class LocalGraph:
+    """Holds no state of its own, so threads may share it; each needs its own session."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+
+    @property
+    def terms(self) -> Terms:
+        return self.index.terms
+
+    @property
+    def relations(self) -> Relations:
+        return self.index.relations
+
+    @property
+    def names(self) -> Names:
+        return self.index.names
+
+    @property
+    def profile(self) -> Profile:
+        return self.index.profile
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.index.encoder
+
+    def roles(self, term: int) -> dict[int, int]:
+        return self.index.facts.roles(term)
+
+    def session(self, as_of: Time, time_limit: float = TIME_LIMIT) -> Session:
+        return LocalSession(self.index, as_of, time_limit)

@@ -1,0 +1,22 @@
+"""The words that a plan's reading takes from outside the plan."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from retriever.plan import nodes as n
+
+Occurrence = Literal["earliest", "latest", "all"]
+
+
+class Glossary:
+    """Without a graph, names read as the plan spells them and no dates are known."""
+
+    def term(self, term: n.Term) -> str:
+        return term.ref
+
+    def relation(self, ref: str) -> str:
+        return ref
+
+    def dates(self, times: n.Times, which: Occurrence) -> str | None:
+        return None

@@ -1,0 +1,54 @@
+"""The English for the small words of a plan: comparisons, positions, units and measures."""
+
+from __future__ import annotations
+
+from indices.time.value import Precision
+from retriever.plan.nodes import Comparison, Measure
+
+AMOUNTS: dict[Comparison, str] = {
+    "<": "less than",
+    "<=": "at most",
+    "=": "exactly",
+    "!=": "other than",
+    ">=": "at least",
+    ">": "more than",
+}
+MOMENTS: dict[Comparison, str] = {
+    "<": "before",
+    "<=": "no later than",
+    "=": "within",
+    "!=": "outside",
+    ">=": "no earlier than",
+    ">": "after",
+}
+MEASURES: dict[Measure, str] = {
+    "count": "number of times",
+    "subjects": "number of different subjects",
+    "objects": "number of different objects",
+    "duration": "total number of days",
+    "sum": "total value",
+    "average": "average value",
+}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+def ordinal(position: int) -> str:
+    if position < 0:
+        return "last" if position == -1 else f"{ordinal(-position)} to last"
+    if 0 < position <= len(_ORDINALS):
+        return _ORDINALS[position - 1]
+    suffix = {1: "st", 2: "nd", 3: "rd"}.get(position % 10) if position % 100 // 10 != 1 else None
+    return f"{position}{suffix or 'th'}"
+
+
+def units(unit: Precision, count: int = 2) -> str:
+    name = unit.name.lower()
+    return name if count == 1 else "centuries" if unit is Precision.CENTURY else f"{name}s"
+
+
+def preposition(precision: Precision) -> str:
+    return "in" if precision < Precision.DAY else "on" if precision is Precision.DAY else "at"
+
+
+def listed(items: list[str], conjunction: str) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"

@@ -1,0 +1,105 @@
+"""How a relation's name reads in a sentence, be it `wasBornIn`, `REPORTS_TO`, `Send a letter` or `spouse`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from indices.text import relation_words
+from retriever.plan.verbs import BASE, PAST, base_of_present, regular_past
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PREPOSITIONS = _words(
+    "about after against among as at before between by during for from in into near of on onto over than "
+    "through to toward towards under upon via with within without"
+)
+_ARTICLES = _words("a an the")
+_ATTRIBUTES = _words("amount code count date id name number place price rate time title type year")
+_ACTIVE_WITH_TO = _words("applied belonged contributed donated moved reported returned transferred")
+_GIVING = _words("deliver express give grant make offer pay provide send")
+_SHARING = _words("engage exchange hold share sign")
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """`verb` and `infinitive` are joined to an object by `link`. A relation named by a `noun` is had."""
+
+    verb: str
+    infinitive: str
+    link: str = ""
+    noun: str | None = None
+
+    @property
+    def is_action(self) -> bool:
+        return self.noun is None and self.infinitive.split()[0] != "be"
+
+
+@lru_cache(maxsize=4096)
+def wording(name: str) -> Wording:
+    words = relation_words(name).split() or [name]
+    link = words.pop() if len(words) > 1 and words[-1] in _PREPOSITIONS else ""
+    first, rest = words[0], words[1:]
+    if first in ("is", "was", "are", "were"):
+        bare = not rest or rest[-1] in _ARTICLES
+        return _state(first, rest, link or ("" if bare else "for"))
+    if first in ("has", "have", "had") and rest:
+        if rest[0] not in BASE and not rest[0].endswith("ed"):
+            return Wording(" ".join(words), " ".join(["have", *rest]), link) if link else _noun(rest)
+        phrase = " ".join(rest if link or len(rest) == 1 else [rest[0], "the", *rest[1:]])
+        return Wording(f"has {phrase}", f"have {phrase}", link)
+    passive = link == "by" or (
+        first.endswith("ed") and link == "to" and not rest and first not in _ACTIVE_WITH_TO
+    )
+    if not passive and (action := _action(words, link)):
+        return action
+    return _state("was", words, link) if link else _noun(words)
+
+
+def _action(words: list[str], link: str) -> Wording | None:
+    first, rest = words[0], words[1:]
+    if not link and rest and (rest[0] == "of" or (len(rest) == 1 and rest[0] in _ATTRIBUTES)):
+        return None
+    opens_phrase = bool(rest) and rest[0] in _ARTICLES
+    inflected = first.endswith(("s", "ed")) and not first.endswith(("ss", "us", "is", "eed"))
+    if first in PAST or (not inflected and (opens_phrase or first.endswith(("ify", "ize")))):
+        listed = _listed_verbs(words)
+        past = [word if word == "or" else PAST.get(word) or regular_past(word) for word in words[:listed]]
+        return Wording(" ".join(past + words[listed:]), " ".join(words), link or _link(first, words[listed:]))
+    base = base_of_present(first) or BASE.get(first)
+    if base is None and inflected and first.endswith("s") and (link or opens_phrase):
+        base = first[:-1]
+    if base is None and inflected and first.endswith("ed") and not rest and not link:
+        base = f"have {first}"
+    if base is None:
+        return None
+    return Wording(" ".join(words), " ".join([base, *rest]), link or _link(base, rest))
+
+
+def _listed_verbs(words: list[str]) -> int:
+    """How many of the first words are a list of verbs, as in "buy, sell or lend"."""
+    if "or" in words[1:-1]:
+        position = words.index("or", 1)
+        if all(word in PAST for word in words[1:position]):
+            return position + 2 if position == len(words) - 2 or words[position + 1] in PAST else 1
+    return 1
+
+
+def _link(verb: str, rest: list[str]) -> str:
+    """What joins a phrase that ends in a noun to the object."""
+    if not rest:
+        return ""
+    if "to" in rest:
+        return "with"
+    return "to" if verb in _GIVING else "with" if verb in _SHARING else "involving"
+
+
+def _state(copula: str, words: list[str], link: str) -> Wording:
+    return Wording(" ".join([copula, *words]), " ".join(["be", *words]), link)
+
+
+def _noun(words: list[str]) -> Wording:
+    return Wording("had", "have", noun=" ".join(words))
