@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from agent.as_of import read_as_of
 from indices.errors import InputError
-from indices.time.parsing import parse_time
 
 ROUTES = ("plan",)
 
@@ -26,8 +26,11 @@ class Settings(BaseSettings):
     aliases: Path | None = None
     encoder: str | None = None
     """Where the index's encoder is now, if it is not where it was when the index was built."""
+    home: Path = Path("~/.tkgqa")
+    """The folder of saved conversations and of the demo's index."""
 
     max_question_length: int = Field(2000, ge=1)
+    max_history: int = Field(20, ge=1)
     max_plan_depth: int = Field(32, ge=1, le=200)
     time_limit: float = Field(10.0, gt=0)
     max_evidence: int = Field(50, ge=1)
@@ -71,8 +74,13 @@ class Settings(BaseSettings):
 
     @field_validator("as_of", mode="before")
     @classmethod
-    def _check_date(cls, date: object) -> str | None:
-        return None if date is None else str(parse_time(str(date).strip()))
+    def _check_date(cls, date: Any) -> str | None:
+        return None if date is None else str(read_as_of(date))
+
+    @field_validator("aliases", "home")
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
 
     @field_validator("llm_url")
     @classmethod

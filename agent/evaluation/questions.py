@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agent.as_of import read_as_of
 from agent.evaluation.records import field_name, read_records
 from indices.errors import InputError
-from indices.time.parsing import parse_time
 from indices.time.value import Time
 
 _PUBLISHED_NAMES = {"quid": "id", "qtype": "type", "qlabel": "complexity"}
@@ -57,7 +57,7 @@ def _question(record: object, position: int) -> Question:
         question=text.strip(),
         answers=_texts("answers", fields.pop("answers", None)),
         type=None if kind is None else _text("type", kind),
-        as_of=None if as_of is None else parse_time(_text("as_of", as_of)),
+        as_of=None if as_of is None else read_as_of(_text("as_of", as_of)),
         history=_texts("history", fields.pop("history", None)) or (),
         hard_answers=_texts("hard_answers", fields.pop("hard_answers", None)),
         extra=fields,

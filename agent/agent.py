@@ -1,0 +1,117 @@
+"""The agent: one index and its settings, with no state from any question."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from agent.answering.answer import Answer
+from agent.answering.results import from_result
+from agent.as_of import read_as_of
+from agent.flow.events import Event, outcome
+from agent.limits import check_question, recent_history
+from agent.resources import Resources
+from agent.settings import Settings
+from indices.index import Index
+from indices.time.value import Time
+
+if TYPE_CHECKING:
+    from agent.dialogue.conversation import Conversation
+
+Progress = Callable[[str, int, int | None], None]
+"""Called with a stage's name, the work done in it and, if known, the work in all."""
+
+When = str | date | Time | None
+
+
+class Agent:
+    """Answers questions over one index. Any number of threads may share it."""
+
+    # LangGraph, the plan parser and evaluation are imported by the methods that use them, because each
+    # command's start-up time is mostly imports.
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+
+    @classmethod
+    def open(cls, directory: Path | str, **settings: Any) -> Self:
+        loaded = Settings.load(**settings)
+        return cls(Resources(Index.open(Path(directory), loaded.encoder), loaded))
+
+    def ask(
+        self, question: str, *, history: Sequence[str] = (), as_of: When = None, pick: Sequence[str] = ()
+    ) -> Answer:
+        """Answer a question.
+
+        `history` holds the user's earlier messages, oldest first. `as_of` is the date that "now" means.
+        `pick` is the id of a choice of an `ambiguous` answer, or several ids.
+        """
+        return outcome(self.stream(question, history=history, as_of=as_of, pick=pick)).answer
+
+    def stream(
+        self, question: str, *, history: Sequence[str] = (), as_of: When = None, pick: Sequence[str] = ()
+    ) -> Iterator[Event]:
+        """The steps of `ask` as they happen. The last event holds the `answer`."""
+        resources, now = self._resources, self._now(as_of)
+        check_question(question, resources.settings)
+
+        from agent.flow.graph import run
+        from agent.flow.state import Context, Request
+
+        earlier = recent_history(_several(history), resources.settings)
+        session = resources.graph.session(now, resources.settings.time_limit)
+        return run(
+            Request(message=question, history=earlier, picks=_several(pick)), Context(resources, session, now)
+        )
+
+    def query(self, plan: str, *, as_of: When = None) -> Answer:
+        """Run a plan that is written in its text form."""
+        from retriever.plan.parser import parse
+
+        settings = self._resources.settings
+        parsed = parse(plan, settings.max_plan_depth)
+        session = self._resources.graph.session(self._now(as_of), settings.time_limit)
+        result = session.run(parsed, settings.max_evidence)
+        return from_result(plan, parsed, result, 1.0, session, settings.max_names)
+
+    def info(self) -> dict[str, Any]:
+        """The index's counts, time span, sources and trained parts."""
+        return self._resources.index.summary()
+
+    def examples(self, count: int = 6) -> list[str]:
+        """Questions about this graph that the agent answers."""
+        return self._resources.planner.examples(count)
+
+    def evaluate(
+        self,
+        questions: Path | str,
+        out: Path | str | None = None,
+        *,
+        limit: int | None = None,
+        overwrite: bool = False,
+        progress: Progress | None = None,
+    ) -> dict[str, Any]:
+        """Answer a file of questions and give the scores. Answers that `out` already holds are kept."""
+        from agent.evaluation.run import evaluate
+
+        path = None if out is None else Path(out)
+        return evaluate(self, self._resources, Path(questions), path, limit, overwrite, progress)
+
+    @contextmanager
+    def chat(self, thread: str | None = None) -> Iterator[Conversation]:
+        """A conversation. One that is given a name is saved, and goes on when that name is given again."""
+        from agent.dialogue.conversation import Conversation, sqlite_checkpoints
+
+        file = None if thread is None else self._resources.settings.home / "chats.sqlite"
+        with sqlite_checkpoints(file) as checkpointer:
+            yield Conversation(self, checkpointer, f"{self._resources.index.path.resolve()}#{thread}")
+
+    def _now(self, as_of: When) -> Time:
+        return read_as_of(as_of or self._resources.settings.as_of or Time.today())
+
+
+def _several(texts: Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)

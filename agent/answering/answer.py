@@ -1,0 +1,44 @@
+"""The answer object. docs/commands.md describes each field."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from agent.planner.decision import Choice
+from retriever.result import Evidence, ResultTable
+
+Status = Literal["answered", "no_facts", "not_understood", "ambiguous"]
+
+
+class Answer(BaseModel):
+    """What the graph says to one question, how the question was read, and the facts behind it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    question: str
+    status: Status
+    answers: list[str] = []
+    answer_ids: list[str] = []
+    text: str
+    reading: str | None = None
+    confidence: float
+    route: str | None = None
+    plan: str | None = None
+    sparql: str | None = None
+    evidence: list[Evidence] = []
+    evidence_total: int = 0
+    notes: list[str] = []
+    table: ResultTable | None = None
+    nearby: list[Evidence] = []
+    choices: list[Choice] = []
+    unplaced: list[str] = []
+    nearest: list[str] = []
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `--json` prints it."""
+        return self.model_dump(mode="json")
+
+    def __str__(self) -> str:
+        return self.text

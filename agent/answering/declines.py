@@ -1,0 +1,63 @@
+"""The answer to a question for which no plan was run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agent.answering.answer import Answer
+from agent.answering.wording import listed, sentence
+from agent.planner.decision import Decision
+from retriever.graph import Graph
+
+_SUGGESTED = 8
+
+
+def not_understood(question: str, decision: Decision, graph: Graph) -> Answer:
+    if decision.unplaced:
+        words = listed([f'"{word}"' for word in decision.unplaced], _SUGGESTED, "or")
+        cause = f"I did not understand the question: nothing in this graph matches {words}."
+    else:
+        cause = "I could not read the question with enough confidence."
+    if decision.nearest:
+        offer = f"The closest that the graph has: {listed(decision.nearest, _SUGGESTED)}"
+    else:
+        offer = f"The graph's relations are: {listed(_commonest_relations(graph), _SUGGESTED)}"
+    return Answer(
+        question=question,
+        status="not_understood",
+        text=f"{cause} {sentence(offer)}",
+        confidence=round(decision.confidence, 4),
+        route="plan",
+        unplaced=list(decision.unplaced),
+        nearest=list(decision.nearest),
+    )
+
+
+def ambiguous(question: str, decision: Decision, picks: Sequence[str], graph: Graph, limit: int) -> Answer:
+    notes = [f"nothing in this graph has the id {pick}" for pick in picks if not graph.terms.find(pick)]
+    lines = [
+        f"{number}. {choice.name} ({choice.hint or choice.id})"
+        for number, choice in enumerate(decision.choices[:limit], 1)
+    ]
+    if len(decision.choices) > limit:
+        lines.append(f"and {len(decision.choices) - limit:,} more")
+    if notes:
+        lines.append(sentence(f"Note: {'; '.join(notes)}"))
+    return Answer(
+        question=question,
+        status="ambiguous",
+        text="\n".join(["Which do you mean?", *lines]),
+        confidence=round(decision.confidence, 4),
+        route="plan",
+        notes=notes,
+        choices=list(decision.choices),
+    )
+
+
+def refused(question: str, cause: str) -> Answer:
+    return Answer(question=question, status="not_understood", text=cause, confidence=0.0)
+
+
+def _commonest_relations(graph: Graph) -> list[str]:
+    ids = sorted(range(len(graph.relations)), key=lambda relation: -graph.profile.relations[relation].facts)
+    return [graph.relations.name(relation) for relation in ids]

@@ -1,0 +1,79 @@
+"""The answer to a plan that was run."""
+
+from __future__ import annotations
+
+from agent.answering.answer import Answer
+from agent.answering.wording import dated, fact_line, listed, period, sentence
+from retriever.graph import Session
+from retriever.plan import nodes
+from retriever.plan.printer import to_text
+from retriever.plan.walk import walk
+from retriever.result import Evidence, Result
+
+_DATED_NAMES = 10
+
+
+def is_supported(plan: nodes.Plan, result: Result) -> bool:
+    """Whether the answers rest on the graph, and are not merely spelled out in the plan.
+
+    Some true answers have no fact to cite: those that report an absence, and those found among names.
+    """
+    if not result.answers or result.evidence_total:
+        return True
+    parts = list(walk(plan))
+    if isinstance(plan, nodes.Truth) or (isinstance(plan, nodes.Number) and result.answers == ["0"]):
+        return any(isinstance(part, nodes.Match | nodes.OfType | nodes.Named) for part in parts)
+    return any(isinstance(part, nodes.Named) and part.terms is None for part in parts)
+
+
+def from_result(
+    question: str, plan: nodes.Plan, result: Result, confidence: float, session: Session, max_names: int
+) -> Answer:
+    nearby = [] if result.answers else session.nearby(plan)
+    text = _found(plan, result, max_names) if result.answers else _nothing(result.reading, nearby)
+    if result.notes:
+        text += sentence(f" Note: {'; '.join(result.notes)}")
+    return Answer(
+        question=question,
+        status="answered" if result.answers else "no_facts",
+        answers=result.answers,
+        answer_ids=result.answer_ids,
+        text=text,
+        reading=result.reading,
+        confidence=round(confidence, 4),
+        route="plan",
+        plan=to_text(plan),
+        evidence=result.evidence,
+        evidence_total=result.evidence_total,
+        notes=result.notes,
+        table=result.table,
+        nearby=nearby,
+    )
+
+
+def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
+    first = result.answers[0]
+    match plan:
+        case nodes.Truth():
+            return f"{first.capitalize()}."
+        case nodes.Duration(unit=unit) | nodes.Gap(unit=unit):
+            name = unit.name.lower()
+            plural = "centuries" if name == "century" else f"{name}s"
+            return f"{first} {name if first == '1' else plural}."
+        case nodes.Times():
+            items = [period(time) for time in result.answers]
+        case nodes.Table() if result.table:
+            items = [f"{key} ({measure})" for key, measure in result.table.rows]
+        case nodes.Terms() | nodes.Facts() if len(result.answers) == 1 and result.dates[0]:
+            items = [f"{first}, {dated(result.dates[0])}"]
+        case nodes.Terms() | nodes.Facts() if len(result.answers) <= _DATED_NAMES:
+            pairs = zip(result.answers, result.dates, strict=True)
+            items = [f"{name} ({period(date)})" if date else name for name, date in pairs]
+        case _:
+            items = result.answers
+    return sentence(listed(items, max_names))
+
+
+def _nothing(reading: str, nearby: list[Evidence]) -> str:
+    text = sentence(f"The graph has no facts for this: {reading}")
+    return f"{text} The nearest that it has: {'; '.join(map(fact_line, nearby))}." if nearby else text

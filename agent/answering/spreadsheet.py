@@ -1,0 +1,29 @@
+"""An answer as CSV in which no cell is a formula."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from agent.answering.answer import Answer
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?")
+
+
+def to_csv(answer: Answer) -> str:
+    """The table of a grouped result; otherwise one row for each answer."""
+    rows: list[Iterable[object]]
+    if answer.table:
+        rows = [answer.table.columns, *answer.table.rows]
+    else:
+        rows = [("answer", "answer_id"), *zip(answer.answers, answer.answer_ids, strict=True)]
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(str(cell)) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

@@ -1,0 +1,58 @@
+"""Lists, times and facts as English."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from retriever.result import Evidence
+
+OPEN = ".."
+
+
+def listed(items: Sequence[str], limit: int, last: str = "and") -> str:
+    """`a, b and c`, or `a, b and 7 more`. Semicolons part items that hold commas."""
+    shown = list(items[:limit])
+    separator = "; " if any("," in item for item in shown) else ", "
+    if len(items) > limit:
+        shown.append(f"{len(items) - limit:,} more")
+    return "".join(shown) if len(shown) < 2 else f"{separator.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def period(time: str) -> str:
+    """`2001 to 2005` for `2001/2005`. A single time is unchanged."""
+    start, _, end = time.partition("/")
+    if not end or start == end:
+        return start
+    if start == OPEN:
+        return "at an unknown time" if end == OPEN else f"until {end}"
+    return f"from {start}" if end == OPEN else f"{start} to {end}"
+
+
+def dated(time: str) -> str:
+    """A period with its preposition: `on 2006-01-06`, `in 2006`, `from 2001 to 2005`."""
+    words = period(time)
+    if " to " in words:
+        return f"from {words}"
+    if " " in words:
+        return words
+    if "T" in words:
+        return f"at {words}"
+    return f"on {words}" if words.lstrip("-").count("-") == 2 else f"in {words}"
+
+
+def fact_period(fact: Evidence) -> str:
+    if fact.start is None and fact.end is None:
+        return "undated"
+    return period(f"{fact.start or OPEN}/{fact.end or OPEN}")
+
+
+def fact_line(fact: Evidence) -> str:
+    return f"{fact.subject} | {fact.relation} | {fact.object} ({fact_period(fact)})"

@@ -1,0 +1,78 @@
+"""Messages that are about the conversation, and not questions about the graph."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from agent.planner.decision import Choice
+from indices.text import fold
+
+Intent = Literal["question", "why", "examples"]
+
+_POLITE = "(?:(?:and|but|so|ok|okay|please|hmm|can you|could you) )*(?:{})(?: please)?"
+_THAT = "(?: (?:that|this|it))?"
+_PROOF = "(?:evidence|sources?|proof|facts|citations?|reasoning)"
+_WHY = re.compile(
+    _POLITE.format(
+        f"why(?: not| so|(?: is| s| do you (?:say|think))?{_THAT}| do you (?:say|think) so)|how (?:come|so)"
+        f"|how (?:do|did) you (?:know|get){_THAT}|(?:explain|prove|justify){_THAT}|(?:explain|tell me) why"
+        f"|(?:(?:show|give|cite)(?: me)? |what (?:is|s|are) )?(?:the |your )?{_PROOF}(?: for (?:that|this))?"
+        "|based on what|what is (?:that|this) based on|where (?:does|did) (?:that|this) come from"
+        "|says who|are you sure"
+    )
+)
+_EXAMPLES = re.compile(
+    _POLITE.format(
+        "help(?: me)?|what can you (?:do|answer)|what do you know"
+        "|what(?: else|(?: (?:kinds?|sorts?|types?) of)? (?:questions?|things))? (?:can|could|should) i ask"
+        "(?: you)?(?: about| here)?"
+        "|(?:(?:show|give)(?: me)? )?(?:some |an? )?(?:examples?|(?:example|sample) questions?)"
+    )
+)
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_POSITION = re.compile(
+    r"(?:i meant? |pick )?(?:the |number |no |option |choice )?"
+    rf"(?:([0-9]{{1,3}})(?:st|nd|rd|th)?|({'|'.join(_ORDINALS)}))(?: one)?(?: please)?"
+)
+_ASKING = re.compile(r"(?:and|who|whom|whose|what|which|when|where|how|did|does|is|was|list)\b")
+_FILLER = frozenset({"i", "mean", "meant", "the", "one", "who", "that", "from", "in", "at", "of", "please"})
+_LONGEST_REPLY = 12
+
+
+def intent_of(message: str) -> Intent:
+    words = fold(message)
+    if _WHY.fullmatch(words):
+        return "why"
+    return "examples" if _EXAMPLES.fullmatch(words) else "question"
+
+
+def position_in(message: str) -> int | None:
+    """The number in `2`, `#2` or `the second one`."""
+    match = _POSITION.fullmatch(fold(message))
+    if match is None:
+        return None
+    return int(match[1]) if match[1] else _ORDINALS.index(match[2]) + 1
+
+
+def may_choose(message: str) -> bool:
+    """Whether the message could be a reply to "Which do you mean?"."""
+    words = fold(message)
+    return len(words.split()) <= _LONGEST_REPLY and not _ASKING.match(words)
+
+
+def chosen(message: str, choices: Sequence[Choice]) -> list[Choice]:
+    """The choices that a reply fits: by number, by id, by name, or by words of the name and hint."""
+    position = position_in(message)
+    if position is not None and 1 <= position <= len(choices):
+        return [choices[position - 1]]
+    folded = fold(message)
+    words = set(folded.split()) - _FILLER
+    return (
+        [choice for choice in choices if message.strip() == choice.id != choice.name]
+        or [choice for choice in choices if message.strip() == choice.name]
+        or [choice for choice in choices if folded == fold(choice.name)]
+        or [c for c in choices if words and words <= set(fold(f"{c.name} {c.hint} {c.id}").split())]
+    )

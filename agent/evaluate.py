@@ -1,0 +1,86 @@
+"""`python -m agent.evaluate`, which is also `tkgqa eval`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from agent.terminal import options
+from agent.terminal.output import progress_bar, say, show_json, show_table
+from agent.terminal.running import new_app, run
+
+_SHARES = {
+    "hits_at_1": "Hits@1",
+    "hits_at_10": "Hits@10",
+    "f1": "F1",
+    "exact": "Exact",
+    "wrong": "Wrong",
+    "declined": "Declined",
+    "mrr": "MRR",
+}
+
+
+def evaluate(
+    directory: options.Directory,
+    questions: options.Questions,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the answers here, and resume from what it holds.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Start again instead of resuming.")] = False,
+    limit: Annotated[int | None, Option(metavar="N", help="Only the first N questions.")] = None,
+    as_json: options.AsJson = False,
+    as_of: options.AsOf = None,
+    route: options.Route = None,
+    threshold: options.Threshold = None,
+    aliases: options.Aliases = None,
+    encoder: options.Encoder = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
+    planner_model: options.PlannerModel = None,
+) -> None:
+    """Answer a file of questions and print the scores."""
+    from agent.agent import Agent
+
+    agent = Agent.open(
+        directory,
+        as_of=as_of,
+        routes=route,
+        threshold=threshold,
+        aliases=aliases,
+        encoder=encoder,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        planner_model=planner_model,
+    )
+    with progress_bar() as progress:
+        scores = agent.evaluate(questions, out, limit=limit, overwrite=overwrite, progress=progress)
+    if scores["resumed"]:
+        say(f"Kept {scores['resumed']:,} answers that were already in {out}.", stderr=True)
+    if as_json:
+        show_json(scores)
+    else:
+        _show_scores(scores)
+
+
+def _show_scores(scores: dict[str, Any]) -> None:
+    overall = scores["overall"]
+    shares = [share for share in _SHARES if overall[share] is not None]
+    groups = [("overall", overall), *scores["by_complexity"].items(), *scores["by_type"].items()]
+    rows = [
+        [
+            name,
+            f"{group['questions']:,}",
+            *("-" if group[share] is None else f"{group[share]:.3f}" for share in shares),
+            f"{group['median_ms']:.0f}",
+        ]
+        for name, group in groups
+    ]
+    show_table(["", "N", *(_SHARES[share] for share in shares), "ms"], rows, numeric=True)
+    say(f"\nLatency: median {overall['median_ms']:.1f} ms, 95th percentile {overall['p95_ms']:.1f} ms.")
+
+
+if __name__ == "__main__":
+    app = new_app("Answer a file of questions and print the scores.")
+    app.command()(evaluate)
+    sys.exit(run(app, "python -m agent.evaluate"))

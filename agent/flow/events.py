@@ -1,0 +1,48 @@
+"""What a run reports as it goes. The last event is always `Answered`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.answering.answer import Answer
+from agent.dialogue.turns import Dialogue
+
+
+@dataclass(frozen=True, slots=True)
+class StepDone:
+    """A node of the agent graph has finished."""
+
+    step: str
+
+
+@dataclass(frozen=True, slots=True)
+class Routed:
+    """A route is about to run. With the `model` planner, that may take a while."""
+
+    route: str
+    planner: Literal["local", "model"]
+
+
+@dataclass(frozen=True, slots=True)
+class Planned:
+    plan: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """`dialogue` holds what to pass as `history` and `pick` with the next message."""
+
+    answer: Answer
+    dialogue: Dialogue
+
+
+Event = StepDone | Routed | Planned | Answered
+
+
+def outcome(events: Iterable[Event]) -> Answered:
+    *_, last = events
+    assert isinstance(last, Answered)
+    return last

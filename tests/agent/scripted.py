@@ -1,0 +1,67 @@
+"""A planner that follows a script, and a small graph for it."""
+
+from agent.agent import Agent
+from agent.planner.decision import Choice, Decision
+from agent.resources import Resources
+from agent.settings import Settings
+from retriever.plan.parser import parse
+
+FACTS = """subject,relation,object,start,end
+Ada Voss,leads,Harbour Guild,2001-03-01,2009-06-30
+Ben Oake,leads,Harbour Guild,2009-06-30,
+Ada Voss,visited,Norhaven,2005-04-02,2005-04-02
+Ben Oake,visited,Norhaven,2006-07-11,2006-07-11
+Ben Oake,visited,Norhaven,2006-09-01,2006-09-01
+김민준,visited,Norhaven,2008-01-15,2008-01-15
+Sam_Reed_(painter),lives in,Norhaven,,
+Sam_Reed_(pilot),lives in,Eastmere,,
+=1+1,sells,[bold]nets[/bold],2010,2010
+"""
+
+LEADER_NOW = "Who leads the guild?"
+VISITORS = "Who visited Norhaven?"
+EMPTY = "Who visited Norhaven in 2007?"
+HOME = "Where does Sam Reed live?"
+FOLLOW_UP = "And where is his home?"
+PAINTER, PILOT = "Sam_Reed_(painter)", "Sam_Reed_(pilot)"
+
+PLANS = {
+    LEADER_NOW: '(subjects (during (facts _ "leads" "Harbour Guild") (now)))',
+    VISITORS: '(subjects (facts _ "visited" "Norhaven"))',
+    EMPTY: '(subjects (during (facts _ "visited" "Norhaven") "2007"))',
+}
+CHOICES = (Choice(PAINTER, "Sam Reed", "lives in Norhaven"), Choice(PILOT, "Sam Reed", "lives in Eastmere"))
+
+
+class ScriptedPlanner:
+    """Knows PLANS, reads a question that is a plan as that plan, and follows up on HOME."""
+
+    def recall(self, history, as_of, session, pick):
+        return tuple(history)
+
+    def classify(self, question, as_of):
+        return question
+
+    def link(self, question, context, pick):
+        return question, context, tuple(pick)
+
+    def decompose(self, linked, session):
+        return linked
+
+    def decide(self, readings, session):
+        question, history, picks = readings
+        if question == HOME or (question == FOLLOW_UP and history[-1:] == (HOME,)):
+            picked = [pick for pick in picks if pick in (PAINTER, PILOT)]
+            if not picked:
+                return Decision("ambiguous", 0.5, choices=CHOICES)
+            return Decision("planned", 0.9, parse(f'(objects (facts "{picked[0]}" "lives in" _))'))
+        if question in PLANS or question.startswith(("(", '"')):
+            return Decision("planned", 0.9, parse(PLANS.get(question, question)))
+        return Decision("not_understood", 0.1, unplaced=(question.split()[-1].strip("?"),))
+
+    def examples(self, n):
+        return list(PLANS)[:n]
+
+
+def scripted_agent(index, model=None, **settings):
+    return Agent(Resources(index, Settings.load(**settings), ScriptedPlanner(), model))
