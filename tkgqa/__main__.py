@@ -1,0 +1,3 @@
+from tkgqa.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,81 @@
+"""The public Python names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from agent import agent as core
+from agent.answering.answer import Answer
+from agent.resources import Resources
+from agent.settings import Settings
+from indices.errors import InputError
+from indices.index import Index
+
+__all__ = ["Agent", "Answer", "InputError", "index", "open"]
+
+
+class Agent(core.Agent):
+    """Answers questions over one index. Any number of threads may share it. Made by `open` or `index`."""
+
+    def train_planner(
+        self,
+        questions: Path | str,
+        *,
+        seed: int = 0,
+        minutes: float = 12,
+        progress: core.Progress | None = None,
+    ) -> dict[str, float]:
+        """Adapt the planner to this graph from questions with answers, and store the result in the index."""
+        from training.planner.adapt import train_planner
+
+        from agent.evaluation.questions import read_questions
+
+        if not minutes > 0:
+            raise InputError(f"The minutes for training must be more than 0, not {minutes}.")
+        examples = read_questions(questions)
+        if not any(example.answers for example in examples):
+            raise InputError(f"No question in {questions} has answers to learn from.")
+        built, settings = self._resources.index, self._resources.settings
+        figures = train_planner(built, examples, seed=seed, minutes=minutes, progress=progress)
+        self._resources = Resources(Index.open(built.path, settings.encoder), settings)
+        return figures
+
+
+def open(directory: Path | str, **settings: Any) -> Agent:
+    """An agent over an existing index. Settings given here override the `TKGQA_*` variables."""
+    return Agent.open(directory, **settings)
+
+
+def index(
+    files: Path | str | Sequence[Path | str],
+    out: Path | str,
+    *,
+    progress: core.Progress | None = None,
+    **options: Any,
+) -> Agent:
+    """Build an index in the folder `out`, and give an agent over it. The options are `tkgqa index`'s."""
+    from indices.building import BuildOptions, build_index
+
+    known = [field.name for field in fields(BuildOptions)]
+    if unknown := sorted(options.keys() - known):
+        raise InputError(f"There is no option {unknown[0]}. There are: {', '.join(known)}.")
+    settings = Settings.load(encoder=options.get("encoder") and str(options["encoder"]))
+    given = {name: _option(name, value) for name, value in options.items() if value is not None}
+    if settings.encoder:
+        given["encoder"] = settings.encoder
+    paths = [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
+    return Agent(Resources(build_index(paths, Path(out), BuildOptions(**given), progress), settings))
+
+
+def _option(name: str, value: Any) -> Any:
+    if name == "labels":
+        return Path(value)
+    if name not in ("open_end", "types"):
+        return value
+    if isinstance(value, Mapping):
+        return tuple(f"{relation}={kind}" for relation, kind in value.items())
+    return (value,) if isinstance(value, str) else tuple(value)

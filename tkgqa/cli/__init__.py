@@ -1,0 +1,39 @@
+"""The `tkgqa` command. Each command imports what it needs when it runs."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from agent.evaluate import evaluate
+from agent.terminal.output import say
+from agent.terminal.running import new_app, run
+from tkgqa.cli import asking, chatting, demo, indexing, training
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    app = new_app("Exact, cited answers to English questions over dated facts. Start with: tkgqa demo")
+    app.callback()(_common)
+    for command in (demo.demo, indexing.index, asking.ask, chatting.chat, asking.query, indexing.info):
+        app.command()(command)
+    app.command("eval")(evaluate)
+    train = new_app("Fit a part of the agent to one index.")
+    train.command()(training.planner)
+    app.add_typer(train, name="train")
+    return run(app, "tkgqa", arguments)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"tkgqa {version('tkgqa')}")
+        raise typer.Exit
+
+
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

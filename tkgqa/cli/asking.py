@@ -1,0 +1,87 @@
+"""`tkgqa ask` and `tkgqa query`."""
+
+import shlex
+from typing import Annotated
+
+from typer import Argument, Option
+
+import tkgqa
+from agent.terminal import options
+from agent.terminal.output import say, show_json, write_data
+from indices.errors import InputError
+from tkgqa.cli.display import show_answer
+
+AsCsv = Annotated[bool, Option("--csv", help="Print the answers, or a grouped result's table, as CSV.")]
+
+_PICKS_SHOWN = 10
+
+
+def ask(
+    directory: options.Directory,
+    question: Annotated[list[str], Argument(metavar="QUESTION", help="A question in English.")],
+    as_json: options.AsJson = False,
+    as_csv: AsCsv = False,
+    pick: Annotated[
+        list[str] | None, Option(metavar="ID", help="Which entity an ambiguous name means. Repeatable.")
+    ] = None,
+    history: Annotated[
+        list[str] | None, Option(metavar="QUESTION", help="An earlier question, oldest first. Repeatable.")
+    ] = None,
+    as_of: options.AsOf = None,
+    route: options.Route = None,
+    threshold: options.Threshold = None,
+    aliases: options.Aliases = None,
+    encoder: options.Encoder = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
+    planner_model: options.PlannerModel = None,
+) -> None:
+    """Answer one question."""
+    _check_format(as_json, as_csv)
+    agent = tkgqa.open(
+        directory,
+        as_of=as_of,
+        routes=route,
+        threshold=threshold,
+        aliases=aliases,
+        encoder=encoder,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        planner_model=planner_model,
+    )
+    answer = agent.ask(" ".join(question), history=history or (), pick=pick or ())
+    _print(answer, as_json, as_csv)
+    if answer.choices and not as_json:
+        say("Ask again with one of:", stderr=as_csv)
+        for number, choice in enumerate(answer.choices[:_PICKS_SHOWN], 1):
+            say(f"{number}. --pick {shlex.quote(choice.id)}", stderr=as_csv)
+
+
+def query(
+    directory: options.Directory,
+    plan: Annotated[str, Argument(metavar="PLAN", help="A plan in its text form.")],
+    as_json: options.AsJson = False,
+    as_csv: AsCsv = False,
+    as_of: options.AsOf = None,
+) -> None:
+    """Run a plan."""
+    _check_format(as_json, as_csv)
+    _print(tkgqa.open(directory, as_of=as_of).query(plan), as_json, as_csv)
+
+
+def _check_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise InputError("Give --json or --csv, not both.")
+
+
+def _print(answer: "tkgqa.Answer", as_json: bool, as_csv: bool) -> None:
+    if as_json:
+        show_json(answer.to_dict())
+    elif as_csv:
+        from agent.answering.spreadsheet import to_csv
+
+        write_data(to_csv(answer))
+        if not answer.answers or answer.notes:
+            say(answer.text, stderr=True)
+    else:
+        show_answer(answer)

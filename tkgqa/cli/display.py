@@ -1,0 +1,65 @@
+"""Answers and indexes as a person reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from agent.answering.wording import fact_period
+from agent.terminal.output import say, show_table
+
+if TYPE_CHECKING:
+    from agent.answering.answer import Answer
+    from retriever.result import Evidence
+
+
+def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) -> None:
+    say(answer.text, "bold")
+    if reading and answer.reading and answer.status == "answered":
+        say(f"Read as: {answer.reading}", "dim")
+    if answer.table and answer.table.rows:
+        say("")
+        show_table(answer.table.columns, answer.table.rows, numeric=True)
+    if evidence and answer.evidence:
+        say("")
+        _show_facts(answer.evidence)
+        if answer.evidence_total > len(answer.evidence):
+            shown = f"{len(answer.evidence):,} of {answer.evidence_total:,}"
+            say(f"{shown} facts are shown (TKGQA_MAX_EVIDENCE).", "dim")
+
+
+def _show_facts(facts: Sequence[Evidence]) -> None:
+    columns = ["Subject", "Relation", "Object", "When", "Source"]
+    rows = [[fact.subject, fact.relation, fact.object, fact_period(fact), fact.source] for fact in facts]
+    if any(fact.qualifiers for fact in facts):
+        columns.append("Details")
+        for row, fact in zip(rows, facts, strict=True):
+            row.append(_plain(fact.qualifiers))
+    show_table(columns, rows)
+
+
+def show_fields(values: Mapping[str, Any]) -> None:
+    width = max(map(len, values), default=0)
+    for name, value in values.items():
+        say(f"{name.replace('_', ' '):<{width}}  {_plain(value)}")
+
+
+def _plain(value: object) -> str:
+    match value:
+        case Mapping() if value:
+            return ", ".join(f"{name}: {_nested(item)}" for name, item in value.items())
+        case list() | tuple() if value:
+            return ", ".join(map(_nested, value))
+        case None | Mapping() | [] | "":
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:,.3f}".rstrip("0").rstrip(".")
+    return str(value)
+
+
+def _nested(value: object) -> str:
+    return f"({_plain(value)})" if isinstance(value, Mapping | list | tuple) and value else _plain(value)
