@@ -1,0 +1,1 @@
+"""The client for OpenAI-compatible model servers, and the planner that asks a model for a plan."""

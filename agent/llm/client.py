@@ -1,0 +1,124 @@
+"""The one client through which every route reaches a model server."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+from openai.types.chat import ChatCompletionMessageParam as Message
+
+from agent.llm.errors import ModelServerError
+from agent.settings import Settings
+from indices.errors import InputError
+
+_TRANSPORT_HEADERS = ("host", "content-length")
+_REJECTED = (400, 422)
+_DETAIL_LENGTH = 300
+
+
+class ModelClient:
+    """Thread-safe. At most `llm_concurrency` requests are in flight, so routes should share one client."""
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.llm_url is None:
+            raise InputError("No model server is set. Give --llm-url or TKGQA_LLM_URL.")
+        self._key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else ""
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError("TKGQA_LLM_API_KEY holds a character that cannot be sent in an HTTP header.")
+        url = urlsplit(settings.llm_url)
+        self._server = f"The model server at {url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+        self._timeout = settings.llm_timeout
+        self._default_model = settings.llm_model
+        self._slots = threading.BoundedSemaphore(settings.llm_concurrency)
+        self._takes_grammar = True
+        self._api = openai.OpenAI(
+            base_url=settings.llm_url,
+            api_key="set-by-the-request-hook",
+            timeout=settings.llm_timeout,
+            max_retries=settings.llm_retries,
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, event_hooks={"request": [self._set_headers]}
+            ),
+        )
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        model: str | None = None,
+        grammar: str | None = None,
+    ) -> str:
+        """The model's greedy reply. `grammar` is GBNF; a server may ignore it, so validate the reply."""
+        model = model or self._default_model or self._only_model()
+        if grammar is None or not self._takes_grammar:
+            return self._chat(messages, model, max_tokens, {})
+        try:
+            # vLLM reads the first field and llama.cpp the second.
+            fields = {"structured_outputs": {"grammar": grammar}, "grammar": grammar}
+            return self._chat(messages, model, max_tokens, fields)
+        except ModelServerError as error:
+            if error.status not in _REJECTED:
+                raise
+        reply = self._chat(messages, model, max_tokens, {})
+        self._takes_grammar = False
+        return reply
+
+    def _chat(self, messages: Sequence[Message], model: str, max_tokens: int, fields: dict[str, Any]) -> str:
+        with self._request():
+            response = self._api.chat.completions.create(
+                model=model, messages=messages, max_tokens=max_tokens, temperature=0, extra_body=fields
+            )
+            content: Any = response.choices[0].message.content or ""
+            return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+    def _only_model(self) -> str:
+        with self._request():
+            names = [str(model.id) for model in self._api.models.list().data]
+        if len(names) != 1:
+            offered = self._harmless(", ".join(names)) or "none"
+            raise InputError(f"{self._server} offers these models: {offered}. Name one with --llm-model.")
+        self._default_model = names[0]
+        return names[0]
+
+    def _set_headers(self, request: Any) -> None:
+        """`openai` fills headers from OPENAI_* variables, which are meant for another server."""
+        for name in set(request.headers) - set(_TRANSPORT_HEADERS):
+            del request.headers[name]
+        request.headers.update(
+            {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "tkgqa"}
+        )
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
+
+    @contextmanager
+    def _request(self) -> Iterator[None]:
+        """Holds a slot. Causes are not chained, since a server may quote the key in its error."""
+        try:
+            with self._slots:
+                yield
+        except openai.APITimeoutError:
+            raise ModelServerError(
+                f"{self._server} did not reply within {self._timeout:g} s (TKGQA_LLM_TIMEOUT)."
+            ) from None
+        except openai.APIConnectionError as error:
+            cause = self._harmless(str(error.__cause__ or error))
+            raise ModelServerError(f"{self._server} cannot be reached: {cause}") from None
+        except openai.APIStatusError as error:
+            status = error.status_code
+            advice = {
+                401: " Check TKGQA_LLM_API_KEY.",
+                404: " Check the model's name and the URL, which usually ends in /v1.",
+            }.get(status, "")
+            detail = self._harmless(error.response.text)
+            raise ModelServerError(f"{self._server} replied {status}: {detail}{advice}", status) from None
+        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
+            raise ModelServerError(f"{self._server} did not reply in the OpenAI format.") from None
+
+    def _harmless(self, text: str) -> str:
+        text = text.replace(self._key, "***") if self._key else text
+        return "".join(letter if letter.isprintable() else " " for letter in text[:_DETAIL_LENGTH])
