@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from retriever.execution.scope import Scope
 from retriever.execution.session import LocalSession
+from retriever.execution.time_values import TimeValues
 from retriever.graph import TIME_LIMIT
 
 if TYPE_CHECKING:
@@ -19,10 +21,11 @@ if TYPE_CHECKING:
 
 
 class LocalGraph:
-    """Holds no state of its own, so threads may share it; each needs its own session."""
+    """Threads may share a graph, but each needs its own session."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
+        self._time_values = TimeValues(index)
 
     @property
     def terms(self) -> Terms:
@@ -48,4 +51,4 @@ class LocalGraph:
         return self.index.facts.roles(term)
 
     def session(self, as_of: Time, time_limit: float = TIME_LIMIT) -> Session:
-        return LocalSession(self.index, as_of, time_limit)
+        return LocalSession(Scope(self.index, self._time_values, as_of, time_limit))

@@ -39,8 +39,9 @@ def run_starts(*columns: NDArray[Any]) -> Mask:
 def unique(values: Ints) -> Ints:
     if len(values) < 2:
         return values
-    ordered = np.sort(values)
-    return ordered[run_starts(ordered)]
+    ordered = values.copy()
+    ordered.sort()
+    return ordered[:1] if ordered[0] == ordered[-1] else ordered[run_starts(ordered)]
 
 
 def first_of_each(values: Ints) -> Ints:

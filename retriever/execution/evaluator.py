@@ -179,7 +179,8 @@ class Evaluator:
         """Halving keeps a long list of operands from costing its square."""
         if len(operands) == 1:
             return value(operands[0])
-        middle, inner = (1, "or") if operator == "except" else (len(operands) // 2, operator)
+        middle = 1 if operator == "except" else len(operands) // 2
+        inner: n.SetOperator = "or" if operator == "except" else operator
         left = self._combined(inner, operands[:middle], value, combine)
         return self._memo.step(
             combine, operator, left, self._combined(inner, operands[middle:], value, combine)

@@ -28,7 +28,7 @@ class IndexGlossary(Glossary):
         if which == "all":
             used = spans.distinct()
         else:
-            used = (spans.earliest() if which == "earliest" else spans.latest())[:1]
+            used = (spans.earliest if which == "earliest" else spans.latest)[:1]
         if len(used) > _DATES_LISTED:
             return f"{len(used)} dates"
         texts = map(spans.text, used.tolist())

@@ -8,7 +8,7 @@ import numpy as np
 
 from indices.facts.timing import Timing
 from indices.terms import TermKind
-from retriever.execution.arrays import COMPARE, Floats, Ints, unique
+from retriever.execution.arrays import COMPARE, Floats, Ints
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
 from retriever.execution.spans import Edge, Spans
@@ -24,15 +24,13 @@ def numbers(scope: Scope, facts: FactRows) -> Floats:
     return scope.index.terms.numbers.take(facts.object)
 
 
+def _with_times(scope: Scope, facts: FactRows) -> FactRows:
+    return facts[scope.index.terms.kinds.take(facts.object) == TermKind.TIME.value]
+
+
 def dated(scope: Scope, facts: FactRows) -> FactRows:
-    terms = scope.index.terms
-    facts = facts[terms.kinds.take(facts.object) == TermKind.TIME.value]
-    objects = unique(facts.object)
-    times = [terms.time(term) for term in objects.tolist()]
-    lo, hi, precision = Edge.of(
-        np.array([time.lo for time in times], np.int64),
-        np.array([time.precision for time in times], np.uint8),
-    ).take(objects.searchsorted(facts.object))
+    facts = _with_times(scope, facts)
+    lo, hi, precision = Edge.of(*scope.time_values.of(facts.object, scope.check_clock))
     timing = np.full(len(facts), Timing.POINT.value, np.uint8)
     start = {"start": lo, "start_hi": hi, "start_precision": precision}
     end = {"end": lo, "end_hi": hi, "end_precision": precision}
@@ -50,12 +48,12 @@ def where_time(scope: Scope, facts: FactRows, comparison: Comparison, spans: Spa
     """Equal means overlapping any of the spans; earlier and later refer to the earliest of them."""
     if not len(spans):
         return facts[:0]
-    facts = facts[scope.index.terms.kinds.take(facts.object) == TermKind.TIME.value]
+    facts = _with_times(scope, facts)
     values = dated(scope, facts)
     lo, hi = values.start, values.start_hi
     if comparison in ("=", "!="):
         return facts[overlapping(lo, hi, spans.first.lo, spans.last.hi) == (comparison == "=")]
-    anchor = spans.earliest()[0]
+    anchor = spans.earliest[0]
     start, end = spans.first.lo[anchor], spans.last.hi[anchor]
     return facts[{"<": lo < start, "<=": lo < end, ">=": hi > start, ">": lo >= end}[comparison]]
 

@@ -74,8 +74,8 @@ def _candidates(evaluator: Evaluator, failing: n.Plan) -> FactRows:
 def _distance(test: n.Timed, spans: Spans, lo: Ints, hi: Ints) -> Ints:
     """The seconds between each stretch and the nearest period that the test asks for."""
     if test.test in ("before", "after"):
-        anchor = spans.earliest()[0]
-        return np.abs(lo - (spans.first.lo if test.test == "before" else spans.last.hi)[anchor])
+        anchor = spans.earliest.item(0)
+        return np.abs(lo - (spans.first.lo if test.test == "before" else spans.last.hi).item(anchor))
     order = spans.first.lo.argsort()
     starts, reach = spans.first.lo[order], np.maximum.accumulate(spans.last.hi[order])
     begun = starts.searchsorted(hi)

@@ -24,9 +24,10 @@ def summed_stints(count: int) -> list[str]:
 
 
 def occurrence(spans: Spans, used: Ints, which: str) -> list[str]:
-    if not 0 < len(used) < len(spans) or (count := len(spans.distinct())) < 2:
+    if not 0 < len(used) < len(spans):
         return []
-    return [f"the event referred to has {count} dates; the {which} ({spans.text(used[0])}) was used"]
+    count = len(spans if spans.source is None else spans.source.distinct())
+    return [f"of {count} occurrences, the {which} ({spans.text(used.item(0))}) was used"]
 
 
 def other_values(scope: Scope, facts: FactRows, value: n.Number | n.Times) -> list[str]:

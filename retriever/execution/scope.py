@@ -6,6 +6,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from indices.time.value import Time
+from retriever.execution.time_values import TimeValues
 from retriever.graph import TimeLimitError
 
 if TYPE_CHECKING:
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    def __init__(self, index: Index, as_of: Time, time_limit: float) -> None:
+    def __init__(self, index: Index, time_values: TimeValues, as_of: Time, time_limit: float) -> None:
         self.index = index
+        self.time_values = time_values
         self.as_of = as_of
         self._time_limit = time_limit
         self._deadline = 0.0

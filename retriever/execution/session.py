@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from indices.time.value import Time
 from retriever.execution import notes
 from retriever.execution.answers import answers, result_table
 from retriever.execution.arrays import Ints
@@ -22,14 +19,11 @@ from retriever.plan import nodes as n
 from retriever.plan.reading import to_english
 from retriever.result import Evidence, Result
 
-if TYPE_CHECKING:
-    from indices.index import Index
-
 
 class LocalSession:
-    def __init__(self, index: Index, as_of: Time, time_limit: float) -> None:
-        self._index = index
-        self._scope = Scope(index, as_of, time_limit)
+    def __init__(self, scope: Scope) -> None:
+        self._index = scope.index
+        self._scope = scope
         self._evaluator = Evaluator(self._scope)
 
     def size(self, plan: n.Plan) -> int:

@@ -12,7 +12,8 @@ from retriever.plan.nodes import SetOperator
 def combine_terms(operator: SetOperator, left: Ints, right: Ints) -> Ints:
     if operator == "or":
         return unique(np.concatenate([left, right]))
-    return left[member(left, right) == (operator == "and")]
+    found = member(left, right)
+    return left[found if operator == "and" else ~found]
 
 
 def combine_facts(operator: SetOperator, left: FactRows, right: FactRows) -> FactRows:

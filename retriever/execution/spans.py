@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ class Edge(NamedTuple):
         return time_text(self.lo.item(position), self.precision.item(position))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Spans:
     """Each span covers `first.lo` to `last.hi`, and an end that `timing` lacks is printed as open.
 
@@ -67,14 +68,18 @@ class Spans:
     def __len__(self) -> int:
         return len(self.timing)
 
+    @cached_property
     def earliest(self) -> Ints:
         """The positions of the earliest span and of those just like it. There must be one."""
-        chosen: Ints = (self.first.lo == self.first.lo.min()).nonzero()[0]
-        for column in (self.last.hi, self.last.lo, self.first.hi, self.timing):
-            if len(chosen) > 1:
-                chosen = chosen[column[chosen] == column[chosen].min()]
+        chosen: Ints = np.arange(len(self))
+        for column in (self.first.lo, self.last.hi, self.last.lo, self.first.hi, self.timing):
+            if len(chosen) == 1:
+                break
+            values = column[chosen]
+            chosen = chosen[values == values[values.argmin()]]
         return chosen
 
+    @property
     def latest(self) -> Ints:
         ending = (self.last.hi == self.last.hi.max()).nonzero()[0]
         positions: Ints = ending[self.last.lo[ending] == self.last.lo[ending].max()]
@@ -136,8 +141,8 @@ def between(start: Spans | None, end: Spans | None) -> Spans:
     none = points(Edge(NOTHING, NOTHING, NOTHING))
     if any(bound is not None and not len(bound) for bound in (start, end)):
         return none
-    first = _open(-FOREVER) if start is None else start.first.take(start.earliest()[:1])
-    last = _open(FOREVER) if end is None else end.last.take(end.latest()[:1])
+    first = _open(-FOREVER) if start is None else start.first.take(start.earliest[:1])
+    last = _open(FOREVER) if end is None else end.last.take(end.latest[:1])
     if first.lo[0] >= last.hi[0]:
         return none
     if first.lo[0] > -FOREVER:

@@ -37,7 +37,7 @@ def tested_time(test: TimeTest, facts: FactRows, as_of: Time) -> tuple[FactRows,
 def overlapping(lo: Ints, hi: Ints, period_lo: Ints, period_hi: Ints) -> Mask:
     """Which stretches overlap any period: of the periods that begin in time, the farthest must reach them."""
     if len(period_lo) == 1:
-        return (lo < period_hi[0]) & (hi > period_lo[0])
+        return (lo < period_hi.item(0)) & (hi > period_lo.item(0))
     if not len(period_lo):
         return np.zeros(len(lo), np.bool_)
     order = period_lo.argsort()
@@ -54,7 +54,7 @@ def _before(facts: FactRows, bound: int, as_of: Time) -> FactRows:
 
 
 def _after(facts: FactRows, spans: Spans) -> FactRows:
-    anchor = spans.earliest()[0] if len(spans) > 1 else 0
+    anchor = spans.earliest.item(0)
     facts = facts.started()
     if spans.hands_over(anchor):
         # Periods nest, so this is "on or after the end" at whichever of the two precisions is coarser.
@@ -77,15 +77,18 @@ def without_anchors(facts: FactRows, spans: Spans) -> FactRows:
 
 
 def _same_triple(facts: FactRows, subjects: Ints, relations: Ints, objects: Ints) -> Mask:
-    found = member(facts.subject, unique(subjects))
+    subject_set, relation_set, object_set = unique(subjects), unique(relations), unique(objects)
+    found = member(facts.subject, subject_set)
     positions = found.nonzero()[0]
-    if len(positions):
-        suspects = facts[positions]
-        pairs, their_pairs = _pair(subjects, objects), _pair(suspects.subject, suspects.object)
-        known = unique(pairs)
-        triples = unique(_pair(known.searchsorted(pairs), relations))
-        theirs = _pair(known.searchsorted(their_pairs), suspects.relation)
-        found[positions] = member(their_pairs, known) & member(theirs, triples)
+    suspects = facts[positions]
+    if len(subject_set) == len(relation_set) == 1:
+        found[positions] = member(suspects.relation, relation_set) & member(suspects.object, object_set)
+        return found
+    pairs, their_pairs = _pair(subjects, objects), _pair(suspects.subject, suspects.object)
+    known = unique(pairs)
+    triples = unique(_pair(known.searchsorted(pairs), relations))
+    theirs = _pair(known.searchsorted(their_pairs), suspects.relation)
+    found[positions] = member(their_pairs, known) & member(theirs, triples)
     return found
 
 

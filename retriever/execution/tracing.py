@@ -166,7 +166,7 @@ class Trace:
 
     def _earliest(self, plan: n.Times, hop: int) -> None:
         if len(spans := self._value.times(plan)):
-            self._occurrence(plan, spans.earliest(), hop)
+            self._occurrence(plan, spans.earliest, hop)
 
     def _occurrence(self, plan: n.Times, used: Ints, hop: int, which: str = "earliest") -> None:
         self.notes += notes.occurrence(self._value.times(plan), used, which)
@@ -183,6 +183,6 @@ class Trace:
                 if plan.first is not None:
                     self._earliest(plan.first, hop)
                 if plan.last is not None:
-                    self._occurrence(plan.last, self._value.times(plan.last).latest(), hop, "latest")
+                    self._occurrence(plan.last, self._value.times(plan.last).latest, hop, "latest")
             case n.Periods():
                 self._table(plan.table, self._value.table(plan.table).keys[needed], hop)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from typing import NoReturn, TypeVar, cast, get_args
+from typing import NoReturn, TypeVar, get_args
 
 from indices.errors import InputError
 from indices.time.parsing import parse_time
@@ -82,7 +82,7 @@ class Arguments:
             plan = n.Term(form.value)
         if not isinstance(plan, sorts):
             self.refuse(expected, " (names and dates go in double quotes)" * (form.kind == "number"))
-        return cast(P, plan)
+        return plan
 
     def slot(self, sort: type[P]) -> P | None:
         return None if self._skip_open() else self.plan(sort)

@@ -37,7 +37,7 @@ class Cases:
     def statement(self) -> str:
         return f"there was any of {self.text}"
 
-    def ends(self, end: End) -> str:
+    def ends(self, end: End, nested: bool = False) -> str:
         return f"the {end}s of {self.text}"
 
 
@@ -89,7 +89,9 @@ class Clause:
         for relation in self.relations:
             verb = relation.infinitive if infinitive else relation.verb
             if relation.noun is None:
-                phrases.append(verb if object_ is None else _join(verb, relation.link, object_))
+                needs_object = not relation.link and relation.is_action
+                alone = f"{verb} anyone or anything" if needs_object else verb
+                phrases.append(alone if object_ is None else _join(verb, relation.link, object_))
             elif object_ is None:
                 phrases.append(_join(verb, (self.value or Value()).of(relation.noun)))
             else:
@@ -101,6 +103,9 @@ class Clause:
             return _join(f"{self.object} was the {self._noun} of {self.subject}", *self.conditions)
         return _join(self.subject or "anyone", self._predicate(self.object))
 
+    def change(self, verb: str) -> str:
+        return _join(self.subject or "anyone", verb, "to", self._predicate(self.object, infinitive=True))
+
     def cases(self) -> str:
         if self.rank is None:
             return f"the times when {self._fact()}"
@@ -111,16 +116,19 @@ class Clause:
             return self._fact()
         return f"{self._fact()} for the {self.rank} time{'s' * self.rank[-1].isdigit()}"
 
-    def ends(self, end: End) -> str:
+    def ends(self, end: End, nested: bool = False) -> str:
+        """A `nested` phrase stands for a name in another clause."""
         among = self.subject if end == "subject" else self.object
-        who = f"the {self.rank}" if self.rank else "those"
+        who = "anything" if end == "object" or self._noun else "anyone"
+        if self.rank or not nested:
+            who = f"the {self.rank}" if self.rank else "those"
         if end == "subject":
             who = _join(who, among and f"among {among}")
             if self.rank:
                 return f"{who} to {self._predicate(self.object, infinitive=True)}"
             if self._noun and self.object:
                 return _join(f"{who} whose {self._noun} was {self.object}", *self.conditions)
-            return f"{who} that {self._predicate(self.object)}"
+            return f"{who} {'who' if who == 'anyone' else 'that'} {self._predicate(self.object)}"
         if self._noun:
             value = self.value or Value()
             noun = _join("the", self.rank or value.superlative, self._noun)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from indices.time.value import Precision
-from retriever.plan.nodes import Comparison, Measure
+from retriever.plan.nodes import Comparison, Having, Measure, Top
+from retriever.plan.printer import digits
 
 AMOUNTS: dict[Comparison, str] = {
     "<": "less than",
@@ -48,6 +49,21 @@ def units(unit: Precision, count: int = 2) -> str:
 
 def preposition(precision: Precision) -> str:
     return "in" if precision < Precision.DAY else "on" if precision is Precision.DAY else "at"
+
+
+def chosen_rows(choice: Top | Having, measure: Measure) -> str:
+    """What follows the phrase for a table's keys."""
+    if isinstance(choice, Having):
+        bound = f"{AMOUNTS[choice.comparison]} {digits(choice.value)}"
+        return f" {bound} times" if measure == "count" else f", where the {MEASURES[measure]} is {bound}"
+    top = choice.kind == "top"
+    if measure == "count":
+        text = " most often" if top else " least often"
+    elif measure == "duration":
+        text = f" for the {'longest' if top else 'shortest'} time in total"
+    else:
+        text = f", with the {'highest' if top else 'lowest'} {MEASURES[measure]}"
+    return text if choice.count == 1 else f"{text} (the {choice.kind} {choice.count})"
 
 
 def listed(items: list[str], conjunction: str) -> str:

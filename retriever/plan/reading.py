@@ -8,11 +8,20 @@ from indices.time.value import Precision
 from retriever.plan import nodes as n
 from retriever.plan.clauses import Cases, Clause, Value
 from retriever.plan.glossary import Glossary, Occurrence
-from retriever.plan.phrases import AMOUNTS, MEASURES, MOMENTS, listed, ordinal, preposition, units
+from retriever.plan.phrases import (
+    AMOUNTS,
+    MEASURES,
+    MOMENTS,
+    chosen_rows,
+    listed,
+    ordinal,
+    preposition,
+    units,
+)
 from retriever.plan.printer import digits
 from retriever.plan.wording import Wording, wording
 
-_ANY_RELATION = Wording("had anything to do", "have anything to do", "with")
+_ANY_RELATION = Wording("had any link", "have any link", "to")
 
 
 def to_english(plan: n.Plan, glossary: Glossary | None = None) -> str:
@@ -41,7 +50,9 @@ class _Reader:
         match plan:
             case n.Match():
                 relations = tuple(wording(self._glossary.relation(ref)) for ref in plan.relations)
-                subject, object_ = (end and self._terms(end) for end in (plan.subject, plan.object))
+                subject, object_ = (
+                    self._terms(end, nested=True) if end else None for end in (plan.subject, plan.object)
+                )
                 return Clause(
                     subject, relations or (_ANY_RELATION,), object_, ("(either way round)",) * plan.either
                 )
@@ -76,7 +87,7 @@ class _Reader:
 
     def _test(self, test: n.TimeTest, times: n.Times, tested: Clause | Cases) -> str:
         if test in ("before", "after"):
-            if isinstance(times, n.TimesOf) and times.part == "when":
+            if isinstance(times, n.TimesOf):
                 return f"{test} {self._event(times, tested)}{self._dates(times, 'earliest')}"
             return f"{test} {self._dated(times, 'earliest')}"
         verb = {"starts-in": "starting ", "ends-in": "ending "}.get(test, "")
@@ -99,14 +110,16 @@ class _Reader:
     def _event(self, times: n.TimesOf, tested: Clause | Cases) -> str:
         """An anchor that repeats the tested action reads "after Ana did"."""
         event = self._facts(times.facts)
-        if isinstance(event, Cases):
-            return f"the time of {event.cases()}"
+        if isinstance(event, Cases) or (event.closed and times.part != "when"):
+            return self._times(times)
+        if times.part != "when":
+            return event.change("began" if times.part == "start" else "ceased")
         echoes = isinstance(tested, Clause) and (tested.relations, tested.object) == (
             event.relations,
             event.object,
         )
         if echoes and event.subject and not event.value and all(r.is_action for r in event.relations):
-            event = replace(event, relations=(Wording("did", "do"),), object=None)
+            event = replace(event, relations=(Wording("did", "do"),), object="")
         return event.statement()
 
     def _dates(self, times: n.Times, which: Occurrence) -> str:
@@ -145,12 +158,12 @@ class _Reader:
         assert isinstance(plan, n.Periods)
         return self._table(plan.table, keys=True)
 
-    def _terms(self, plan: n.Terms) -> str:
+    def _terms(self, plan: n.Terms, nested: bool = False) -> str:
         match plan:
             case n.Term():
                 return self._glossary.term(plan)
             case n.Ends():
-                return self._facts(plan.facts).ends(plan.end)
+                return self._facts(plan.facts).ends(plan.end, nested)
             case n.TermSet():
                 first, *rest = map(self._terms, plan.operands)
                 if plan.operator == "or" or not rest:
@@ -166,7 +179,10 @@ class _Reader:
         return self._table(plan.table, keys=True)
 
     def _among(self, quality: str, terms: n.Terms | None) -> str:
-        return f"anything {quality}" if terms is None else f"{self._terms(terms)}, if {quality}"
+        described = self._terms(terms) if terms else "those"
+        if described.startswith("those"):
+            return described.replace("those", f"those {quality}", 1)
+        return f"{described}, if {quality}"
 
     def _number(self, plan: n.Number) -> str:
         match plan:
@@ -201,20 +217,14 @@ class _Reader:
 
     def _table(self, plan: n.Plan, keys: bool = False) -> str:
         choices = []
-        group = plan
-        while isinstance(group, n.Top | n.Having):
-            choices.append(group)
-            group = group.table
-        assert isinstance(group, n.Group)
-        facts, measure = self._facts(group.facts), MEASURES[group.measure]
-        if isinstance(group.key, Precision):
-            text = f"the {units(group.key)} of {facts.cases()}"
+        while isinstance(plan, n.Top | n.Having):
+            choices.append(plan)
+            plan = plan.table
+        assert isinstance(plan, n.Group)
+        facts = self._facts(plan.facts)
+        if isinstance(plan.key, Precision):
+            text = f"the {units(plan.key)} {preposition(plan.key)} which {facts.statement()}"
         else:
-            text = facts.ends(group.key)
-        for choice in reversed(choices):
-            if isinstance(choice, n.Having):
-                text += f", where the {measure} is {AMOUNTS[choice.comparison]} {digits(choice.value)}"
-            else:
-                kept = "keeping the one" if choice.count == 1 else f"keeping the {choice.count}"
-                text += f", {kept} with the {'highest' if choice.kind == 'top' else 'lowest'} {measure}"
-        return text if choices or keys else f"{text}, each with its {measure}"
+            text = facts.ends(plan.key)
+        text += "".join(chosen_rows(choice, plan.measure) for choice in reversed(choices))
+        return text if choices or keys else f"{text}, each with its {MEASURES[plan.measure]}"

@@ -30,15 +30,19 @@ transfer:transferred wear:wore win:won withdraw:withdrew write:wrote
 """
 
 
-def regular_past(verb: str) -> str:
+def _regular_past(verb: str) -> str:
     if verb.endswith("y") and verb[-2:-1] not in "aeiou":
         return f"{verb[:-1]}ied"
     return f"{verb.removesuffix('e')}ed"
 
 
-PAST = {verb: regular_past(verb) for verb in _REGULAR.split()}
+PAST = {verb: _regular_past(verb) for verb in _REGULAR.split()}
 PAST |= dict(pair.split(":") for pair in _IRREGULAR.split())
 BASE = {past: verb for verb, past in PAST.items()}
+
+
+def past_of(verb: str) -> str:
+    return PAST.get(verb) or _regular_past(verb)
 
 
 def base_of_present(word: str) -> str | None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from indices.text import relation_words
-from retriever.plan.verbs import BASE, PAST, base_of_present, regular_past
+from retriever.plan.phrases import listed
+from retriever.plan.verbs import BASE, PAST, base_of_present, past_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -26,7 +27,10 @@ _SHARING = _words("engage exchange hold share sign")
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """`verb` and `infinitive` are joined to an object by `link`. A relation named by a `noun` is had."""
+    """`verb` and `infinitive` are joined to an object by `link`. A relation named by a `noun` is had.
+
+    The verb is in the past tense, which agrees with any subject.
+    """
 
     verb: str
     infinitive: str
@@ -45,18 +49,18 @@ def wording(name: str) -> Wording:
     first, rest = words[0], words[1:]
     if first in ("is", "was", "are", "were"):
         bare = not rest or rest[-1] in _ARTICLES
-        return _state(first, rest, link or ("" if bare else "for"))
+        return _state(rest, link or ("" if bare else "for"))
     if first in ("has", "have", "had") and rest:
         if rest[0] not in BASE and not rest[0].endswith("ed"):
-            return Wording(" ".join(words), " ".join(["have", *rest]), link) if link else _noun(rest)
+            return Wording(" ".join(["had", *rest]), " ".join(["have", *rest]), link) if link else _noun(rest)
         phrase = " ".join(rest if link or len(rest) == 1 else [rest[0], "the", *rest[1:]])
-        return Wording(f"has {phrase}", f"have {phrase}", link)
+        return Wording(f"had {phrase}", f"have {phrase}", link)
     passive = link == "by" or (
         first.endswith("ed") and link == "to" and not rest and first not in _ACTIVE_WITH_TO
     )
     if not passive and (action := _action(words, link)):
         return action
-    return _state("was", words, link) if link else _noun(words)
+    return _state(words, link) if link else _noun(words)
 
 
 def _action(words: list[str], link: str) -> Wording | None:
@@ -66,17 +70,19 @@ def _action(words: list[str], link: str) -> Wording | None:
     opens_phrase = bool(rest) and rest[0] in _ARTICLES
     inflected = first.endswith(("s", "ed")) and not first.endswith(("ss", "us", "is", "eed"))
     if first in PAST or (not inflected and (opens_phrase or first.endswith(("ify", "ize")))):
-        listed = _listed_verbs(words)
-        past = [word if word == "or" else PAST.get(word) or regular_past(word) for word in words[:listed]]
-        return Wording(" ".join(past + words[listed:]), " ".join(words), link or _link(first, words[listed:]))
+        count = _listed_verbs(words)
+        verbs, tail = [word for word in words[:count] if word != "or"], words[count:]
+        past, plain = (" ".join([listed(forms, "or"), *tail]) for forms in (list(map(past_of, verbs)), verbs))
+        return Wording(past, plain, link or _link(first, tail))
     base = base_of_present(first) or BASE.get(first)
     if base is None and inflected and first.endswith("s") and (link or opens_phrase):
         base = first[:-1]
-    if base is None and inflected and first.endswith("ed") and not rest and not link:
-        base = f"have {first}"
-    if base is None:
-        return None
-    return Wording(" ".join(words), " ".join([base, *rest]), link or _link(base, rest))
+    if base is not None:
+        past = " ".join([past_of(base), *rest])
+        return Wording(past, " ".join([base, *rest]), link or _link(base, rest))
+    if inflected and first.endswith("ed") and not rest and not link:
+        return Wording(first, f"have {first}")
+    return None
 
 
 def _listed_verbs(words: list[str]) -> int:
@@ -97,8 +103,8 @@ def _link(verb: str, rest: list[str]) -> str:
     return "to" if verb in _GIVING else "with" if verb in _SHARING else "involving"
 
 
-def _state(copula: str, words: list[str], link: str) -> Wording:
-    return Wording(" ".join([copula, *words]), " ".join(["be", *words]), link)
+def _state(words: list[str], link: str) -> Wording:
+    return Wording(" ".join(["was", *words]), " ".join(["be", *words]), link)
 
 
 def _noun(words: list[str]) -> Wording:
