@@ -18,7 +18,7 @@ MAX_RELATIONS = 30
 MAX_CANDIDATES = 8
 MAX_ROLES = 5
 MAX_TIMES = 6
-MAX_EXAMPLES = 5
+MAX_EXAMPLES = 4
 MAX_HISTORY = 3
 _HISTORY_LENGTH = 300
 _TIME_LENGTH = 60
@@ -53,8 +53,6 @@ class Prompter:
         yield from (self._relation(relation, spellings) for relation in self._main_relations)
         if rest := len(self._graph.relations) - len(self._main_relations):
             yield f"and {rest} more"
-        if span := self._graph.profile.span:
-            yield f"Its facts run from {span[0]} to {span[1]}."
 
     def _relation(self, relation: int, spellings: Spellings) -> str:
         graph, profile = self._graph, self._graph.profile.relations[relation]
@@ -78,7 +76,7 @@ class Prompter:
             yield "More relations of this graph:"
             yield from (self._relation(relation, spellings) for relation in others)
         if hints.entities:
-            yield "Names of this graph that the question may mean, each with its kinds of fact:"
+            yield "Names of this graph that the question may mean, each with plans that it fits:"
             yield from (self._entity(term, likely, spellings) for term in hints.entities[:MAX_CANDIDATES])
         if rest := hints.entities[MAX_CANDIDATES:]:
             yield f"and {len(rest)} more"
@@ -91,7 +89,10 @@ class Prompter:
         patterns = []
         for role in roles[:MAX_ROLES]:
             relation = spellings.show(graph.relations.ref(role // 2))
-            patterns.append(f"(facts _ {relation} {name})" if role % 2 else f"(facts {name} {relation} _)")
+            asked, slots = (
+                ("subjects", f"_ {relation} {name}") if role % 2 else ("objects", f"{name} {relation} _")
+            )
+            patterns.append(f"({asked} (facts {slots}))")
         if rest := roles[MAX_ROLES:]:
             patterns.append(f"and {len(rest)} more")
         if graph.terms.ref(term) != graph.terms.name(term):

@@ -194,7 +194,7 @@ def test_long_name_is_cut_and_restored(ask, server):
     def copy_pattern(request):
         lines = request["messages"][-1]["content"].splitlines()
         line = next(line for line in lines if line.startswith('"Society'))
-        return f"(subjects {line.split(': ')[1]})"
+        return line.split(": ")[1]
 
     assert ask("Who is in the Society?", copy_pattern, names=[LONG]) == ["Bo Strand"]
     assert LONG not in last_message(server)
