@@ -21,6 +21,7 @@ DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
+_UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 _MAX_TOKENS = 128
 _TOKENS_PER_BATCH = 512
 
@@ -174,4 +175,4 @@ class Encoder:
         """Whether the word is a single token of the vocabulary."""
         tokenizer = self._model.tokenizer
         ids = tokenizer.encode(word, add_special_tokens=False).ids
-        return len(ids) == 1 and ids[0] not in tokenizer.get_added_tokens_decoder()
+        return len(ids) == 1 and tokenizer.id_to_token(ids[0]) not in _UNKNOWN_TOKENS

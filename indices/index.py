@@ -27,8 +27,8 @@ def _encoder_for(manifest: Manifest, wanted: str | None) -> Encoder:
             _ = encoder.fingerprint
         except InputError as error:
             raise InputError(
-                f"The index was built with the encoder {manifest.encoder} and cannot be opened with {wanted}. "
-                f"Leave out --encoder, or build the index again with the new one. {error}"
+                f"The index was built with the encoder {manifest.encoder} and cannot be opened with "
+                f"{wanted}. Leave out --encoder, or build the index again with the new one. {error}"
             ) from error
     return encoder
 

@@ -25,7 +25,7 @@ def pack_vectors(vectors: Vectors) -> Array:
 
     count, dimension = vectors.shape
     if count <= EXACT_LIMIT:
-        index = faiss.IndexFlatIP(dimension)
+        index: Any = faiss.IndexFlatIP(dimension)
     else:
         lists = math.isqrt(count)
         index = faiss.index_factory(dimension, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)

@@ -24,7 +24,9 @@ def make_index(tmp_path_factory):
     def make(content, **options):
         folder = tmp_path_factory.mktemp("index")
         if not isinstance(content, str):
-            content = [[*row, *(row[3:] if len(row) == 4 else ["", ""])][:5] for row in content]
+            rows = [[*row, *(row[3:] if len(row) == 4 else ["", ""])][:5] for row in content]
+            header = ["subject", "relation", "object", "start", "end"]
+            content = rows if options.get("header") is False else [header, *rows]
         if isinstance(options.get("labels"), str | list):
             options["labels"] = write(folder / "labels.csv", options["labels"])
         return build_index([write(folder / "facts.csv", content)], folder / "index", BuildOptions(**options))

@@ -84,7 +84,7 @@ class Facts:
             segment.match(subjects, relations, objects) + first
             for segment, first in zip(self._segments, self._firsts, strict=False)
         ]
-        rows = self._row_at[np.concatenate(positions)]
+        rows: Array = self._row_at[np.concatenate(positions)]
         rows = rows[rows >= 0]
         return rows[np.lexsort((self.id[rows], self.start[rows]))]
 

@@ -52,9 +52,8 @@ def _choose_separator(lines: list[str], least: int) -> str | None:
         counts = Counter(width for width in widths if width >= least)
         return counts.total() if separator == "\t" else max(counts.values(), default=0)
 
-    scores = {separator: agreement(separator) for separator in _SEPARATORS}
-    best = max(scores.values())
-    return next(separator for separator in _SEPARATORS if 2 * scores[separator] > best) if best else None
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) else None
 
 
 def _leaves_quote_open(text: str, separator: str) -> bool:

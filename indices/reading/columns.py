@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from indices.options import BuildOptions
 from indices.text import fold
 
@@ -24,6 +26,11 @@ _USUAL_NAMES = {
     "time": "date timestamp datetime eventdate eventtime pointintime time when year ts t",
 }
 
+_HEADING = re.compile(
+    r"(action|actor|col|column|company|concept|entity|event|field|id|item|key|kind|label|link|name|node|"
+    r"organi[sz]ation|person|place|role|thing|title|type|what|where|who|whom)[ab\d]?"
+)
+
 
 def column_key(name: str) -> str:
     return fold(name).replace(" ", "")
@@ -31,6 +38,15 @@ def column_key(name: str) -> str:
 
 def usual_roles(header: list[str]) -> dict[str, int]:
     return find_roles(header, BuildOptions())
+
+
+def sounds_like_header(triple: list[str]) -> bool:
+    """Whether the cells are words for kinds of things, and so unlikely to state a fact."""
+    keys = [column_key(cell) for cell in triple]
+    usual = [
+        len(key) > 1 and key in _USUAL_NAMES[role].split() for key, role in zip(keys, TRIPLE, strict=True)
+    ]
+    return any(usual[::2]) or sum(usual) + sum(bool(_HEADING.fullmatch(key)) for key in keys) > 1
 
 
 def named_column(header: list[str], name: str) -> int | None:

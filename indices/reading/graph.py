@@ -16,7 +16,7 @@ from indices.reading.overrides import per_relation
 from indices.reading.problems import Problems
 from indices.reading.rows import read_rows
 from indices.reading.times import zone_named
-from indices.reading.vocabulary import number_terms, type_objects
+from indices.reading.vocabulary import number_terms, relation_spellings, type_objects
 from indices.relations import RelationRecord
 from indices.storage.segments import Progress, SegmentContent
 from indices.text import identifier_name
@@ -59,6 +59,11 @@ def read_graph(files: Sequence[Path], options: BuildOptions, progress: Progress)
     if options.labels:
         entities = {*rows["subject"].unique(), *rows["object"].unique()}
         labels = read_labels(Path(options.labels), options.encoding, entities, set(keys))
+    spellings = relation_spellings(keys, labels)
+    if len(spellings) < len(keys):
+        firsts = {other: first for first, others in spellings.items() for other in others}
+        rows, keys = rows.with_columns(pl.col("relation").replace(firsts)), list(spellings)
+    aliases = {key: (*labels.get(key, ())[1:], *spellings[key]) for key in keys}
     names = {key: labels[key][0] if key in labels else identifier_name(key) for key in keys}
 
     open_ends = dict.fromkeys(keys, Timing.ONGOING) | per_relation(
@@ -81,7 +86,7 @@ def read_graph(files: Sequence[Path], options: BuildOptions, progress: Progress)
     progress("Reading", len(files), len(files))
     return SegmentContent(
         terms=terms,
-        relations=[RelationRecord(key, names[key], labels.get(key, ())[1:], kinds[key]) for key in keys],
+        relations=[RelationRecord(key, names[key], aliases[key], kinds[key]) for key in keys],
         facts={column.name: column.to_numpy() for column in facts},
         sources=sources,
         qualifiers=qualifiers,

@@ -16,6 +16,7 @@ from indices.reading.columns import (
     find_roles,
     named_column,
     named_roles,
+    sounds_like_header,
     usual_roles,
 )
 from indices.reading.problems import shown
@@ -23,6 +24,7 @@ from indices.reading.times import is_date, is_time_cell
 
 _ROWS_SEARCHED = 30
 _ROWS_SAMPLED = 200
+_WIDEST = 5
 _TIMES_BY_WIDTH = {3: (), 4: ("time",), 5: ("start", "end")}
 
 
@@ -39,26 +41,31 @@ class Layout:
 def _by_position(source: str, width: int, first: int = 0) -> dict[str, int]:
     if width - first not in _TIMES_BY_WIDTH:
         raise InputError(
-            f"{source} has {width - first} columns and no header that names them. Without one, the columns are "
-            "subject, relation, object, and then a time or a start and an end. With one, name its columns "
-            "with --subject, --relation and --object."
+            f"{source} has {width - first} columns and no header that names them. Without one, the columns "
+            "are subject, relation, object, and then a time or a start and an end. With one, name its "
+            "columns with --subject, --relation and --object."
         )
     return {role: column for column, role in enumerate(TRIPLE + _TIMES_BY_WIDTH[width - first], first)}
 
 
-def _without_header(sheet: Sheet, line: int) -> Layout:
+def _without_header(sheet: Sheet, line: int, options: BuildOptions) -> Layout:
     rows = sheet.rows.filter(pl.col("line") >= line)
     used = [int(column) for column in sheet.columns if (rows[column] != "").any()]
+    first, last = used[0], used[-1]
     widths = rows["width"].filter(rows["width"] >= len(TRIPLE))
-    # Editors trim trailing tabs, so there the widest row tells; elsewhere a wider row is a bad row.
     width = max(widths.mode().to_list(), default=len(TRIPLE))
-    if sheet.separator == "\t" and width < used[0] + 5:
-        dated = [column for column in used if column >= width and rows[str(column)].max() != ""]
-        if dated and all(map(is_time_cell, rows[str(dated[-1])].unique())):
-            width = dated[-1] + 1
-    if width - used[0] > 5:
-        width = max(min(width, used[-1] + 1), used[0] + len(TRIPLE))
-    return Layout(line, width, _by_position(sheet.source, width, used[0]))
+    # Editors trim trailing tabs, so a last column of times may be missing from most rows.
+    if sheet.separator == "\t" and last >= width and all(map(is_time_cell, rows[str(last)].unique())):
+        width = last + 1
+    if width - first > _WIDEST:
+        width = min(width, max(last + 1, first + _WIDEST))
+    layout = Layout(line, width, _by_position(sheet.source, width, first))
+    if layout.roles.get("start") == last and not options.open_end:
+        raise InputError(
+            f"{sheet.source} has no header and its fifth column is always empty. Pass --open-end point if "
+            "the facts are events, or --open-end ongoing if they still hold."
+        )
+    return layout
 
 
 def _may_be_header(sheet: Sheet, layout: Layout) -> bool:
@@ -71,11 +78,12 @@ def _may_be_header(sheet: Sheet, layout: Layout) -> bool:
     if first["relation"] in rest["relation"]:
         return False
     words = [first[role] for role in TIMES if role in first and not is_time_cell(first[role])]
-    if any(word[0].isalpha() for word in words) or usual_roles(list(first.values())).keys() & set(TRIPLE):
+    if any(word[0].isalpha() for word in words) or sounds_like_header([first[role] for role in TRIPLE]):
         return True
     is_alone = all(first[end] not in rest[other] for end in TRIPLE[::2] for other in TRIPLE[::2])
     is_undated = len(first) == len(TRIPLE)
-    return is_undated and is_alone and rows.height > 5 and rest["relation"].is_unique().mean() == 0
+    others_recur = rows.height > 5 and 20 * rest["relation"].is_unique().sum() < rows.height
+    return is_undated and is_alone and others_recur
 
 
 def _check_no_time_is_missed(sheet: Sheet, layout: Layout, options: BuildOptions) -> None:
@@ -131,19 +139,21 @@ def find_layout(sheet: Sheet, options: BuildOptions) -> Layout:
     if options.header is False:
         if named_roles(options):
             raise InputError("Columns cannot be named by flag in a file that has no header.")
-        return _without_header(sheet, rows[0][0])
+        return _without_header(sheet, rows[0][0], options)
     for line, cells in rows:
         if find_roles(cells, options).keys() >= set(TRIPLE):
             return _with_header(sheet, line, cells, options)
     line, cells = next((row for row in rows if sum(map(bool, row[1])) >= len(TRIPLE)), rows[0])
-    is_header = len(usual_roles(cells)) > 1 and not any(map(is_date, cells))
+    is_header = len(usual_roles([cell for cell in cells if len(cell) > 1])) > 1 and not any(
+        map(is_date, cells)
+    )
     if options.header or named_roles(options) or is_header:
         return _with_header(sheet, line, cells, options)
-    layout = _without_header(sheet, rows[0][0])
+    layout = _without_header(sheet, rows[0][0], options)
     if _may_be_header(sheet, layout):
         raise InputError(
-            f"{sheet.source}:{layout.first_line}: cannot tell whether {', '.join(map(shown, rows[0][1]))} is a "
-            "header. If it is, name the columns with --subject, --relation and --object, or pass --header to "
-            "take them in that order. If it is a fact, pass --no-header."
+            f"{sheet.source}:{layout.first_line}: cannot tell whether {', '.join(map(shown, rows[0][1]))} "
+            "is a header. If it is, name the columns with --subject, --relation and --object, or pass "
+            "--header to take them in that order. If it is a fact, pass --no-header."
         )
     return layout

@@ -74,8 +74,8 @@ def read_dates(
     for cell in cells:
         if day_first is None and (pair := day_and_month(cell)) and pair[0] != pair[1] and max(pair) <= 12:
             raise InputError(
-                f"{where}: cannot tell the day from the month in {shown(cell)}, and no other date settles it. "
-                "Pass --day-first or --month-first."
+                f"{where}: cannot tell the day from the month in {shown(cell)}, and no other date settles "
+                "it. Pass --day-first or --month-first."
             )
         try:
             read[cell] = read_time(cell, bool(day_first), zone)

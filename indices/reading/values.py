@@ -15,16 +15,16 @@ from indices.text import relation_words
 _MOSTLY = 0.8
 _SAMPLED = 1000
 _WORDS_IN_TEXT = 10
-_TIME_WORDS = set(
-    "year date born birth died death founded established inception released published opened closed built "
-    "since until".split()
+_TIME_WORD = re.compile(
+    r"\b(year|date|born|birth|died|death|founded|established|inception|released|published|opened|closed|"
+    r"built|since|until)\b"
 )
-_AMOUNT_WORDS = set(
-    "amount area attendance budget capacity cost count distance elevation employees height length number "
-    "pages points population price quantity rating rent revenue salary score seats size total value votes "
-    "weight".split()
+_AMOUNT_WORD = re.compile(
+    r"\b(age|amount|area|attendance|budget|capacity|cost|count|distance|elevation|employees|height|length|"
+    r"number|pages|points|population|price|quantity|rank|rating|rent|revenue|salary|score|seats|size|total|"
+    r"value|votes|weight)\b"
 )
-_TEXT_WORDS = {"abstract", "bio", "biography", "comment", "description", "motto", "note", "notes", "summary"}
+_TEXT_WORD = re.compile(r"\b(abstract|bio|biography|comment|description|motto|notes?|summary)$")
 _MISSING = NO_VALUE | UNKNOWN
 
 
@@ -39,9 +39,12 @@ def _is_year(cell: str) -> bool:
 def decide_kind(name: str, objects: Sequence[str], subjects: Container[str], ids: Container[str]) -> TermKind:
     """The kind of a relation's distinct objects. `ids` are the keys known to stand for entities."""
     cells = [cell for cell in objects[:: len(objects) // _SAMPLED + 1] if cell.lower() not in _MISSING]
-    words = set(relation_words(name).split())
-    dating = bool(words & _TIME_WORDS) and not words & _AMOUNT_WORDS
+    words = relation_words(name)
+    measuring = bool(_AMOUNT_WORD.search(words))
+    dating = bool(_TIME_WORD.search(words)) and not measuring
     if not cells or _share(cells, ids.__contains__) > (_MOSTLY if dating else 0.5):
+        return TermKind.ENTITY
+    if not dating and not measuring and _share(cells, subjects.__contains__) > 0.5:
         return TermKind.ENTITY
     if _share(cells, re.compile(r"\d").search) >= _MOSTLY:
         if dating and _share(cells, lambda cell: _is_year(cell) or is_date(cell)) >= _MOSTLY:
@@ -49,13 +52,12 @@ def decide_kind(name: str, objects: Sequence[str], subjects: Container[str], ids
         if any(re.fullmatch(r"0\d+", cell) for cell in objects):
             return TermKind.ENTITY
         numbers = [cell for cell in cells if is_number(cell)]
-        are_years = not words & _AMOUNT_WORDS and all(map(is_date, numbers))
-        if len(numbers) >= _MOSTLY * len(cells) and not are_years:
+        if len(numbers) >= _MOSTLY * len(cells) and (measuring or not all(map(is_date, numbers))):
             return TermKind.NUMBER
         if _share(cells, is_date) >= _MOSTLY:
             return TermKind.TIME
-    is_prose = words & _TEXT_WORDS or _share(cells, lambda cell: cell.count(" ") >= _WORDS_IN_TEXT) > 0.5
-    return TermKind.TEXT if is_prose and _share(cells, subjects.__contains__) < 0.2 else TermKind.ENTITY
+    is_prose = _TEXT_WORD.search(words) or _share(cells, lambda cell: cell.count(" ") >= _WORDS_IN_TEXT) > 0.5
+    return TermKind.TEXT if is_prose else TermKind.ENTITY
 
 
 def read_values(

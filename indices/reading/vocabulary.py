@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -19,13 +20,20 @@ _VALUES = pl.Schema(
 )
 
 
-def _numeric_ids(rows: pl.DataFrame, subjects: set[str]) -> set[str]:
-    """In a graph that numbers its subjects, the numbers that stand for things."""
-    numbered = {subject for subject in subjects if subject.isdigit()}
-    if len(numbered) < 0.9 * len(subjects):
-        return set()
-    is_all_coded = rows["relation"].unique().str.contains(r"^\d+$").all()
-    return set(rows["object"].unique()) if is_all_coded else numbered
+def _known_ids(rows: pl.DataFrame, labels: Labels) -> set[str]:
+    """Labelled keys, and every object of a graph whose subjects and relations are all numbers."""
+    is_coded = all(rows[column].unique().str.contains(r"^\d+$").all() for column in ("relation", "subject"))
+    return set(rows["object"].unique()) if is_coded else set(labels)
+
+
+def relation_spellings(keys: Sequence[str], labels: Labels) -> dict[str, list[str]]:
+    """Each relation's first spelling, with those that differ from it only in case or spacing."""
+    groups: dict[tuple[bool, str], list[str]] = {}
+    for key in keys:
+        is_id = key in labels or ":" in key
+        words = unicodedata.normalize("NFKC", key).casefold().replace("_", " ").removesuffix(".").split()
+        groups.setdefault((is_id, key if is_id else " ".join(words)), []).append(key)
+    return {first: others for first, *others in groups.values()}
 
 
 def type_objects(
@@ -38,7 +46,7 @@ def type_objects(
     """Adds each object's `kind` and canonical `value`, null for a name, and gives each relation's kind."""
     forced = per_relation("--type", options.types, _KINDS, names)
     subjects = set(rows["subject"].unique())
-    ids = labels.keys() | _numeric_ids(rows, subjects)
+    ids = _known_ids(rows, labels)
     kinds: dict[str, TermKind] = {}
     values: list[tuple[str, str, int, str]] = []
     problems = Problems()

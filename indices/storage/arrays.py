@@ -81,4 +81,5 @@ def positions_by_value(values: Iterable[str]) -> dict[str, tuple[int, ...]]:
 def spread(firsts: Array, lasts: Array) -> Array:
     """The ranges from each first up to each last, end to end."""
     sizes = lasts - firsts
-    return np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    positions: Array = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    return positions

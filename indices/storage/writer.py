@@ -12,8 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
-from safetensors import SafetensorError
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from indices.errors import InputError
 from indices.storage.arrays import Arrays
@@ -60,7 +59,7 @@ class Writer:
 
     def add_arrays(self, kind: str, arrays: Arrays) -> StoredFile:
         path = self._new(kind, ".safetensors")
-        save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path)
+        path.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
         _sync(path)
         return StoredFile(name=path.name, size=path.stat().st_size, crc32=checksum(path))
 
@@ -130,5 +129,5 @@ def writing(folder: Path, wait: float = 0) -> Iterator[Writer]:
                         folder.rmdir()
     except Timeout:
         raise InputError(f"Another process is writing to {folder}. Try again when it has finished.") from None
-    except (OSError, SafetensorError) as error:
-        raise InputError(f"Cannot write to {folder}: {error}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from error

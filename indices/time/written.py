@@ -23,7 +23,8 @@ _DATES = [
         r"(?P<year>-\d{1,9}|\+?\d{4,9})-(?P<month>\d\d?)(?:-(?:##|xx|\?\?|00))?",
         r"(?P<year>-\d{1,9}|\+?\d{3,9})(?:-(?:##|xx|\?\?|00)){1,2}",
         r"(?P<year>\d{3})-(?P<month>\d\d)-(?:##|xx|\?\?|00)",
-        r"(?P<year>[-+]\d{1,9}|\d{1,4})(?:\.0)?",
+        r"(?P<year>[-+]\d{1,9}|\d{3,4})(?:\.0)?",
+        r"(?P<year>-?\d{3,4})-(?:##|xx)-\d\d",
         r"(?P<year>\d{4})[/.] ?(?P<month>\d\d?)[/.] ?(?P<day>\d\d?)\.?",
         r"(?P<year>\d{4})/(?P<month>\d\d?)",
         r"(?P<year>[12]\d{3})(?P<month>\d\d)(?P<day>\d\d)",
@@ -39,11 +40,12 @@ _DATES = [
         r"(?P<century>-?\d\d)(?:xx|##)(?:-##-##)?",
         r"(?P<ordinal>\d\d?)(?:st|nd|rd|th) century",
         r"(?P<bc>[1-9]\d{0,8}) ?bce?",
-        r"(?:ad )?(?P<year>\d{1,4})(?: ?(?:ad|ce))?",
+        r"(?P<year>\d{1,4}) ?(?:ad|ce)",
+        r"ad (?P<year>\d{1,4})",
     )
 ]
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})(?!\d)", re.ASCII)
-_SHORT_YEAR = re.compile(r"\d\d?[-/. ](?:\d\d?|[a-z]{3})[-/. ]\d\d|[a-z]{3}-\d\d", re.ASCII)
+_SHORT_YEAR = re.compile(r"\d\d?[-/. ](?:\d\d?|[a-z]{3})[-/. ]\d\d|([a-z]{3}-)?\d\d", re.ASCII)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _CLOCK = re.compile(
     r"(?P<date>.+?)(?:(?<=\d)t|,? (?:at )?(?=\d\d?(?::| ?[ap]m)))"
