@@ -12,6 +12,7 @@ from retriever.execution.arrays import NOTHING, Ints, first_of_each, member
 from retriever.execution.citing import held, triples
 from retriever.execution.evaluator import Evaluator
 from retriever.execution.rows import FactRows, concatenate
+from retriever.execution.scope import Scope
 from retriever.plan import nodes as n
 from retriever.plan.printer import digits
 from retriever.result import ResultTable
@@ -27,21 +28,21 @@ class Answers:
     terms: list[int] | None = None
     facts: FactRows | None = None
 
-    def ids(self, evaluator: Evaluator) -> list[str]:
-        index = evaluator.scope.index
+    def ids(self, scope: Scope) -> list[str]:
+        index = scope.index
         if self.terms is not None:
             return list(map(index.terms.key, self.terms))
         if self.facts is not None:
-            return triples(self.facts, index.terms.key, index.relations.key)
+            return triples(scope, self.facts, index.terms.key, index.relations.key)
         return list(self.names)
 
-    def dates(self) -> list[str | None]:
-        dates = [] if self.facts is None else held(self.facts)
+    def dates(self, scope: Scope) -> list[str | None]:
+        dates = [] if self.facts is None else held(scope, self.facts)
         return dates + [None] * (len(self.names) - len(dates))
 
 
 def answers(evaluator: Evaluator, plan: n.Plan) -> Answers:
-    index = evaluator.scope.index
+    scope, index = evaluator.scope, evaluator.scope.index
     match plan:
         case n.Keys():
             evaluator.terms(plan)
@@ -54,15 +55,15 @@ def answers(evaluator: Evaluator, plan: n.Plan) -> Answers:
             return _named(evaluator, terms, facts)
         case n.Times():
             spans = evaluator.times(plan)
-            return Answers([spans.text(position) for position in spans.distinct().tolist()])
+            return Answers([spans.text(position) for position in scope.paced(spans.distinct().tolist())])
         case n.Facts():
             facts = evaluator.facts(plan).distinct()
             facts = facts.rearranged(facts.chronology())
-            return Answers(triples(facts, index.terms.name, index.relations.name), facts=facts)
+            return Answers(triples(scope, facts, index.terms.name, index.relations.name), facts=facts)
         case n.Table():
             groups = evaluator.table(plan)
             if isinstance(groups.key, Precision):
-                return Answers(list(map(tables.periods(groups).text, range(len(groups)))))
+                return Answers(list(map(tables.periods(groups).text, scope.paced(list(range(len(groups)))))))
             return _named(evaluator, groups.keys, None)
         case n.Number():
             number = evaluator.number(plan)

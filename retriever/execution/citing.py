@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from indices.time.value import Precision, Time
 from retriever.execution.rows import HAS_END, HAS_START, IS_DATED, FactRows
+from retriever.execution.scope import Scope
 from retriever.result import Evidence
-
-if TYPE_CHECKING:
-    from indices.index import Index
 
 
 @lru_cache(maxsize=8192)
@@ -32,28 +29,34 @@ def _ends(facts: FactRows, at: int) -> tuple[str | None, str | None]:
     )
 
 
-def held(facts: FactRows) -> list[str | None]:
+def held(scope: Scope, facts: FactRows) -> list[str | None]:
     timing = facts.table.timing
     return [
-        interval_text(*_ends(facts, at)) if IS_DATED[timing.item(at)] else None for at in facts.at.tolist()
+        interval_text(*_ends(facts, at)) if IS_DATED[timing.item(at)] else None
+        for at in scope.paced(facts.at.tolist())
     ]
 
 
-def triples(facts: FactRows, term: Callable[[int], str], relation: Callable[[int], str]) -> list[str]:
-    columns = zip(facts.subject.tolist(), facts.relation.tolist(), facts.object.tolist(), strict=True)
-    return [f"{term(subject)} | {relation(link)} | {term(object_)}" for subject, link, object_ in columns]
+def triples(
+    scope: Scope, facts: FactRows, term: Callable[[int], str], relation: Callable[[int], str]
+) -> list[str]:
+    subject, link, object_ = facts.table.subject.item, facts.table.relation.item, facts.table.object.item
+    return [
+        f"{term(subject(at))} | {relation(link(at))} | {term(object_(at))}"
+        for at in scope.paced(facts.at.tolist())
+    ]
 
 
-def cite(index: Index, stored: FactRows) -> list[Evidence]:
-    store, name = index.facts, index.terms.name
+def cite(scope: Scope, stored: FactRows) -> list[Evidence]:
+    store, name = scope.index.facts, scope.index.terms.name
     return [
         Evidence(
             name(store.subject.item(row)),
-            index.relations.name(store.relation.item(row)),
+            scope.index.relations.name(store.relation.item(row)),
             name(store.object.item(row)),
             *_ends(stored, row),
             store.source(row),
             store.qualifiers(row),
         )
-        for row in stored.at.tolist()
+        for row in scope.paced(stored.at.tolist())
     ]

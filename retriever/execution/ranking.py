@@ -10,7 +10,7 @@ from retriever.execution.durations import lengths, stints
 from retriever.execution.literals import dated, numbers, numeric
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
-from retriever.execution.sets import shared
+from retriever.execution.sets import seen_in
 
 _Measure = Callable[[FactRows], Ints | Floats]
 
@@ -25,7 +25,7 @@ def extreme(scope: Scope, kind: str, facts: FactRows, count: int) -> FactRows:
         return _extreme(stints(facts), partial(lengths, as_of=scope.as_of), count, highest)
     if len(valued := numeric(scope, facts)):
         return _extreme(valued, partial(numbers, scope), count, highest)
-    return facts[shared(facts, _extreme(dated(scope, facts), _start, count, highest))]
+    return seen_in(facts, _extreme(dated(scope, facts), _start, count, highest))
 
 
 def nth(facts: FactRows, position: int) -> FactRows:

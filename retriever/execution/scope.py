@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from indices.time.value import Time
 from retriever.execution.time_values import TimeValues
@@ -11,6 +12,10 @@ from retriever.graph import TimeLimitError
 
 if TYPE_CHECKING:
     from indices.index import Index
+
+T = TypeVar("T")
+
+_ITEMS_PER_CHECK = 4096
 
 
 class Scope:
@@ -23,6 +28,12 @@ class Scope:
 
     def start_clock(self) -> None:
         self._deadline = monotonic() + self._time_limit
+
+    def paced(self, items: list[T]) -> Iterator[T]:
+        """For the loops that turn results into text, which may be as long as the graph."""
+        for first in range(0, len(items), _ITEMS_PER_CHECK):
+            self.check_clock()
+            yield from items[first : first + _ITEMS_PER_CHECK]
 
     def check_clock(self) -> None:
         """Called before each step. No step does more than sort the facts, so the work stops soon after."""

@@ -22,7 +22,6 @@ from retriever.result import Evidence, Result
 
 class LocalSession:
     def __init__(self, scope: Scope) -> None:
-        self._index = scope.index
         self._scope = scope
         self._evaluator = Evaluator(self._scope)
 
@@ -48,10 +47,10 @@ class LocalSession:
             evidence = evidence[:0]
         return Result(
             answers=found.names,
-            answer_ids=found.ids(evaluator),
-            dates=found.dates(),
+            answer_ids=found.ids(self._scope),
+            dates=found.dates(self._scope),
             table=result_table(evaluator.table(plan), found.names) if isinstance(plan, n.Table) else None,
-            evidence=cite(self._index, _listed(evidence, own, max(evidence_limit, 0))),
+            evidence=cite(self._scope, _listed(evidence, own, max(evidence_limit, 0))),
             evidence_total=len(evidence),
             notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes)),
             reading=to_english(plan, IndexGlossary(evaluator)),
@@ -60,7 +59,7 @@ class LocalSession:
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
         self._scope.start_clock()
         rows = nearest_facts(self._evaluator, plan).row[: max(limit, 0)]
-        return cite(self._index, FactRows(self._index.facts, rows))
+        return cite(self._scope, FactRows(self._scope.index.facts, rows))
 
 
 def _listed(evidence: FactRows, own: int, limit: int) -> FactRows:

@@ -21,7 +21,25 @@ def combine_facts(operator: SetOperator, left: FactRows, right: FactRows) -> Fac
     if operator != "or":
         return left[shared(left, right) == (operator == "and")]
     both = concatenate([left, right])
+    if not both.stored:
+        both = _with_twins_shared(both)
     return both[first_of_each(both.view)]
+
+
+def _with_twins_shared(facts: FactRows) -> FactRows:
+    """Rows that one side knows to be the same fact are the same fact on the other side too."""
+    paired = facts[facts.row != facts.twin]
+    if not len(paired):
+        return facts
+    rows, twins = np.concatenate([paired.row, paired.twin]), np.concatenate([paired.twin, paired.row])
+    order = rows.argsort()
+    at = order.take(rows.searchsorted(facts.row, sorter=order), mode="clip")
+    return FactRows.of(facts.columns() | {"twin": np.where(rows[at] == facts.row, twins[at], facts.row)})
+
+
+def seen_in(facts: FactRows, others: FactRows) -> FactRows:
+    """The facts that are among the others, and seen the same way round there."""
+    return facts[member(facts.view, unique(others.view))]
 
 
 def shared(facts: FactRows, others: FactRows) -> Mask:

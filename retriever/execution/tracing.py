@@ -8,7 +8,7 @@ from retriever.execution import classes, durations, literals, notes
 from retriever.execution.arrays import Ints, first_of_each, member, unique
 from retriever.execution.evaluator import Evaluator
 from retriever.execution.rows import FactRows
-from retriever.execution.sets import shared
+from retriever.execution.sets import seen_in, shared
 from retriever.execution.spans import Spans
 from retriever.execution.time_tests import overlapping, tested_time
 from retriever.plan import nodes as n
@@ -101,8 +101,7 @@ class Trace:
                 self._facts(plan.facts, needed, hop)
                 self._compared(plan, needed, hop + 1)
             case n.Dated():
-                inner = value.facts(plan.facts)
-                self._facts(plan.facts, inner[member(inner.view, unique(needed.view))], hop)
+                self._facts(plan.facts, seen_in(value.facts(plan.facts), needed), hop)
             case n.FactSet():
                 self._operands(plan, needed, hop)
 

@@ -55,6 +55,8 @@ def wording(name: str) -> Wording:
             return Wording(" ".join(["had", *rest]), " ".join(["have", *rest]), link) if link else _noun(rest)
         phrase = " ".join(rest if link or len(rest) == 1 else [rest[0], "the", *rest[1:]])
         return Wording(f"had {phrase}", f"have {phrase}", link)
+    if first in _PREPOSITIONS:
+        return _state(words, link)
     passive = link == "by" or (
         first.endswith("ed") and link == "to" and not rest and first not in _ACTIVE_WITH_TO
     )
@@ -69,7 +71,9 @@ def _action(words: list[str], link: str) -> Wording | None:
         return None
     opens_phrase = bool(rest) and rest[0] in _ARTICLES
     inflected = first.endswith(("s", "ed")) and not first.endswith(("ss", "us", "is", "eed"))
-    if first in PAST or (not inflected and (opens_phrase or first.endswith(("ify", "ize")))):
+    continues = len(rest) > 1 and rest[0] in ("to", "for", "with")
+    looks_plain = opens_phrase or continues or first.endswith(("ify", "ize"))
+    if first in PAST or (looks_plain and not inflected and first not in BASE):
         count = _listed_verbs(words)
         verbs, tail = [word for word in words[:count] if word != "or"], words[count:]
         past, plain = (" ".join([listed(forms, "or"), *tail]) for forms in (list(map(past_of, verbs)), verbs))
@@ -98,8 +102,8 @@ def _link(verb: str, rest: list[str]) -> str:
     """What joins a phrase that ends in a noun to the object."""
     if not rest:
         return ""
-    if "to" in rest:
-        return "with"
+    if "to" in rest[:-1] and rest[position := rest.index("to") + 1] in PAST:
+        return _link(rest[position], rest[position + 1 :])
     return "to" if verb in _GIVING else "with" if verb in _SHARING else "involving"
 
 

@@ -162,9 +162,12 @@ class Oracle:
         facts, *others = map(self.value, plan.operands)
         for other in others:
             if plan.operator == "or":
-                facts = facts + [
-                    f for f in other if all((f.line, f.turned) != (g.line, g.turned) for g in facts)
+                both = facts + other
+                both = [
+                    replace(f, lines=f.lines.union(*(g.lines for g in both if f.line in g.lines)))
+                    for f in both
                 ]
+                facts = list({(f.line, f.turned): f for f in reversed(both)}.values())[::-1]
             else:
                 facts = [
                     f for f in facts if any(f.lines & g.lines for g in other) == (plan.operator == "and")

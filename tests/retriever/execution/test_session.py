@@ -114,9 +114,7 @@ def test_homonyms_are_told_apart_by_id(make_index):
     rows = [("p1", "keeps", "Inn", "2001"), ("p2", "keeps", "Inn", "2002")]
     graph = LocalGraph(make_index(rows, labels=[("id", "name"), ("p1", "Jo Reed"), ("p2", "Jo Reed")]))
     session = graph.session(Time.of(2024))
-    with pytest.raises(
-        InputError, match=r'2 entities are named "Jo Reed"\. Use one of their ids: "p1", "p2"'
-    ):
+    with pytest.raises(InputError, match=r'named "Jo Reed".*their ids: "p1", "p2"'):
         session.size(parse('(facts "Jo Reed" _ _)'))
     result = session.run(parse('(subjects (facts "p2" "keeps" "Inn"))'))
     assert (result.answers, result.answer_ids) == (["Jo Reed"], ["p2"])

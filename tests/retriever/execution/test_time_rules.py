@@ -82,6 +82,8 @@ VALUES = {
     '(objects (linked "Ada" "married" _))': ["Bo", "Cy"],
     '(keys (top (group (linked _ "married" _) subject count)))': ["Ada"],
     '(objects (facts (subjects (facts _ "winner" "Ada")) "venue" _))': ["Vale"],
+    '(objects (lowest (linked _ "founded" _)))': ["1890-05-02"],
+    '(count (or (facts _ "married" _) (linked "Bo" "married" _)))': ["2"],
     '(of-type "Maker")': ["Ada"],
 }
 

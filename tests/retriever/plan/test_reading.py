@@ -12,6 +12,8 @@ from retriever.plan.reading import to_english
         ("<http://example.org/paintsFor>", "Ada painted for Bo", "paint for Bo"),
         ("Send_a_letter", "Ada sent a letter to Bo", "send a letter to Bo"),
         ("Buy, sell or lend", "Ada bought, sold or lent Bo", "buy, sell or lend Bo"),
+        ("lost a bet against", "Ada lost a bet against Bo", "lose a bet against Bo"),
+        ("Promise to send help", "Ada promised to send help to Bo", "promise to send help to Bo"),
         ("leads", "Ada led Bo", "lead Bo"),
         ("mentored", "Ada mentored Bo", "have mentored Bo"),
         ("engaged_to", "Ada was engaged to Bo", "be engaged to Bo"),
