@@ -15,6 +15,7 @@ from agent.evaluation import provenance
 from agent.evaluation.metrics import Marks, mark, summarise
 from agent.evaluation.output import Output, Record, open_output
 from agent.evaluation.questions import Question, read_questions
+from agent.flow.graph import agent_graph
 from agent.limits import QuestionError
 from agent.llm.errors import ModelServerError
 from agent.resources import Resources
@@ -43,6 +44,9 @@ def evaluate(
     with nullcontext() if out is None or str(out) == os.devnull else open_output(out) as output:
         marks = _resume(output, questions, run, today, overwrite)[:limit] if output else []
         resumed = len(marks)
+        if resumed < len(wanted):
+            agent.examples(1)  # Loads the planner, which is no part of the first question's latency.
+            agent_graph()
         for question in wanted[resumed:]:
             if progress:
                 progress("Answering", len(marks), len(wanted))

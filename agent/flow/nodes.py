@@ -21,6 +21,7 @@ from agent.planner.decision import Choice
 Update = dict[str, Any]
 
 _EXAMPLES = 6
+_REREAD = 4
 _UNSUPPORTED = "I did not understand the question: the reading that I found rests on no fact in the graph."
 
 
@@ -103,7 +104,9 @@ def _recall(context: Context, dialogue: Dialogue) -> object:
 
 
 def _choices(context: Context, dialogue: Dialogue) -> Sequence[Choice]:
+    """Each earlier message may need this, so it looks back only a little: the cost stays linear."""
     planner = context.resources.planner
+    dialogue = Dialogue(dialogue.questions[-_REREAD:], dialogue.picks)
     classified = planner.classify(dialogue.questions[-1], context.as_of)
     linked = planner.link(classified, _recall(context, dialogue), dialogue.picks)
     return planner.decide(planner.decompose(linked, context.session), context.session).choices
