@@ -1,0 +1,137 @@
+"""A clause is a plan under construction: one pattern with its filters, and the words that it explains."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from agent.planner.weights import Factor
+from retriever.linking.relations import Trigger
+from retriever.plan import nodes as n
+
+ENDS: tuple[n.End, n.End] = ("subject", "object")
+
+
+class Argument(NamedTuple):
+    """Something that can stand at an end of a pattern."""
+
+    terms: n.Terms
+    kind: Literal["name", "family", "pronoun", "derived"]
+    mask: int
+    factors: tuple[Factor, ...]
+    steps: float
+    roles: Mapping[int, int]
+    ids: tuple[int, ...] = ()
+    source: Clause | None = None
+
+
+class Window(NamedTuple):
+    test: n.TimeTest
+    times: n.Times
+
+
+class Selector(NamedTuple):
+    """Keeps the facts at one extreme or position."""
+
+    kind: Literal["first", "last", "longest", "shortest", "highest", "lowest", "nth"]
+    number: int = 1
+
+
+class Ranking(NamedTuple):
+    """Keeps the things at the open end whose measure is at one extreme or passes a test."""
+
+    kind: Literal["top", "bottom"] | n.Comparison
+    measure: n.Measure
+    number: float = 1
+
+
+class Clause(NamedTuple):
+    relation: int
+    ref: str
+    ends: tuple[n.Terms | None, n.Terms | None] = (None, None)
+    focus: int | None = None
+    """The open end whose terms the clause stands for."""
+    either: bool = False
+    dated: bool = False
+    """Whether its times are its objects."""
+    trigger: Trigger | None = None
+    aspect: str = ""
+    within: tuple[n.Terms, ...] = ()
+    without: tuple[n.Terms, ...] = ()
+    twin: tuple[n.SetOperator, int, n.Terms] | None = None
+    """The same clause with other terms at one end, and how the two results are joined."""
+    window: Window | None = None
+    anchor: Window | None = None
+    test: tuple[n.Comparison, float] | None = None
+    selector: Selector | Ranking | None = None
+
+    arguments: tuple[tuple[int, Argument], ...] = ()
+    names: tuple[Argument, ...] = ()
+    """Every mention that it uses, at any depth."""
+    relations: tuple[int, ...] = ()
+    operators: tuple[str, ...] = ()
+    mask: int = 0
+    factors: tuple[Factor, ...] = ()
+    steps: float = 0.0
+    """The summed score of `factors`."""
+    score: float = 0.0
+    """`steps`, and the cost of the words that it leaves."""
+
+    @property
+    def role(self) -> int:
+        return 2 * self.relation + (self.focus or 0)
+
+    @property
+    def carried(self) -> bool:
+        """Whether it goes on from the question before."""
+        return self.operators[0] == "carry"
+
+    def pattern(self, end: int | None = None, terms: n.Terms | None = None) -> n.Facts:
+        """Its bare pattern, if need be with other terms at one end."""
+        subject, other = (terms if end == at else self.ends[at] for at in (0, 1))
+        match = n.Match(subject, (self.ref,), other, self.either)
+        return n.Dated(match) if self.dated else match
+
+    def facts(self) -> n.Facts:
+        allowed = list(self.within)
+        if self.without and self.focus is not None:
+            everything = _joined("and", allowed) if allowed else n.Ends(ENDS[self.focus], self.pattern())
+            allowed = [n.TermSet("except", (everything, *self.without))]
+        facts = self.pattern(self.focus, _joined("and", allowed)) if allowed else self.pattern()
+        if self.test:
+            facts = n.Where(facts, self.test[0], n.Constant(self.test[1]))
+        for window in (self.window, self.anchor):
+            if window:
+                facts = n.Timed(window.test, facts, window.times)
+        if isinstance(self.selector, Selector):
+            kind, number = self.selector
+            return n.Nth(facts, number) if kind == "nth" else n.Extreme(kind, facts, number)
+        return facts
+
+    def table(self, ranking: Ranking) -> n.Table:
+        group = n.Group(self.facts(), ENDS[self.focus or 0], ranking.measure)
+        if ranking.kind == "top" or ranking.kind == "bottom":
+            return n.Top(ranking.kind, group, int(ranking.number))
+        return n.Having(group, ranking.kind, ranking.number)
+
+    def terms(self) -> n.Terms:
+        if self.twin:
+            operator, end, terms = self.twin
+            alone = self._replace(twin=None)
+            other = alone._replace(ends=with_end(self.ends, end, terms))
+            return n.TermSet(operator, (alone.terms(), other.terms()))
+        if isinstance(self.selector, Ranking):
+            return n.Keys(self.table(self.selector))
+        if self.without and self.selector is None:
+            return n.TermSet("except", (self._replace(without=()).terms(), *self.without))
+        return n.Ends(ENDS[self.focus or 0], self.facts())
+
+
+def with_end(
+    ends: tuple[n.Terms | None, n.Terms | None], end: int, terms: n.Terms | None
+) -> tuple[n.Terms | None, n.Terms | None]:
+    return (terms, ends[1]) if end == 0 else (ends[0], terms)
+
+
+def _joined(operator: n.SetOperator, operands: list[n.Terms]) -> n.Terms:
+    return operands[0] if len(operands) == 1 else n.TermSet(operator, tuple(operands))

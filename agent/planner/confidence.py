@@ -1,0 +1,59 @@
+"""How far to trust the best reading: the chance that its answer is the right one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from agent.planner.search import Reading
+from agent.planner.weights import Weights
+from agent.planner.workspace import Workspace
+from retriever.linking.signals import ladder
+
+_RIVALS = 6
+_NEGLIGIBLE = 6.0
+_ODDS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99)
+_COSTS = (0.5, 1, 1.5, 2, 3, 4, 5, 6, 8)
+_SCORES = (-4, -2, -1, 0, 1, 2, 3, 4, 6, 8)
+_JUDGED = ("left", "suits", "capital", "shape", "stray", "lacks", "unspoken ", "result", "sense", "like ")
+
+
+def agreement(space: Workspace, readings: Sequence[Reading]) -> float:
+    """The share of the readings' probability that goes to the best one's answers."""
+    best = readings[0]
+    answers = set(space.session.answers(best.plan))
+    odds = [math.exp(reading.score - best.score) for reading in readings]
+    agreeing = 1 + sum(
+        share
+        for reading, share in zip(readings[1:_RIVALS], odds[1:], strict=False)
+        if reading.score > best.score - _NEGLIGIBLE and set(space.session.answers(reading.plan)) == answers
+    )
+    return agreeing / sum(odds)
+
+
+def trust_signals(space: Workspace, readings: Sequence[Reading]) -> list[str]:
+    best, question = readings[0], space.question
+    left = space.linked.leftovers.factors(best.mask, best.clause.relations)
+    costs = [-factor.score for at, factor in left.items() if question.tokens[at].content]
+    used = [signal for factor in (*best.factors, *left.values()) for signal in factor.signals]
+    signals = ["bias", f"form {question.form}|{best.head.kind}", f"empty {best.size == 0}|{space.asks}"]
+    signals += ladder("agreement", agreement(space, readings), _ODDS)
+    signals += ladder("worst word", max(costs, default=0), _COSTS) + ladder("all words", sum(costs), _COSTS)
+    signals += ladder("score a word", best.score / max(1, sum(t.content for t in question.tokens)), _SCORES)
+    signals += ladder("worst step", min(factor.score for factor in best.factors), _SCORES)
+    signals += ladder("worst name", min((name.steps for name in best.names), default=9), _SCORES)
+    signals += [f"operator {operator}" for operator in best.clause.operators]
+    signals += [f"target left {left[at].score < -1.5}" for at in question.targets if at in left]
+    judged = [
+        s for s in used if s.startswith(_JUDGED) and not s.startswith("left word") and "|word|" not in s
+    ]
+    return (
+        signals
+        + judged
+        + [s for s in used if s in ("loose", "lexicon", "own name", "taught", "bare", "family")]
+    )
+
+
+def confidence(weights: Weights, signals: Sequence[str]) -> float:
+    logit = sum(weights.confidence.get(signal, 0.0) for signal in signals)
+    return 1 / (1 + math.exp(-max(logit, -50)))

@@ -1,0 +1,139 @@
+"""The words that call for an operator, whatever the graph. Which operator is for the weights to say."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from retriever.lexicon.words import lemma
+from retriever.linking.tokens import Token, span
+
+_UNITS = ("day", "month", "quarter", "year", "decade")
+_PHRASES = {
+    "first": "first, earliest, original, initial, inaugural, maiden, debut, oldest, founding",
+    "last": "last, latest, most recent, final, newest, recent",
+    "before": "before, prior to, prior, earlier than, earlier, ahead of, until, till, up to, by the time,"
+    " pre, beforehand, predate, sooner",
+    "after": "after, following, since, later than, later, subsequent to, subsequent, once, afterwards, post,"
+    " thereafter",
+    "succeed": "succeed, replace, take over, follow, inherit, supersede, take the place, step in, oust,"
+    " displace, unseat, dethrone, relieve, supplant, pick up, take the reins",
+    "precede": "precede, hand over, hand, give way, make way, pass, switch, move, change, swap, rename",
+    "successor": "successor, replacement, next, heir, then",
+    "predecessor": "predecessor, previous, forerunner, precursor",
+    "direct": "immediate, right, just, directly, straight",
+    "during": "while, whilst, when, during, at the time, under, in the days, throughout, as, amid, on, in",
+    "together": "same time, together, overlap, alongside, concurrent, simultaneous, coincide, contemporary",
+    "share": "share, same, co, fellow, also, other, else, colleague, teammate, in common, with, besides",
+    "longest": "longest, most time, most days, most years, lengthiest, longer, longest serving",
+    "shortest": "shortest, briefest, least time, quickest, fastest, fewest days, shorter, least long",
+    "most": "most, greatest, largest, biggest, highest, top, busiest, more than any, best, maximum, max,"
+    " commonest, leading, record, peak, more, dearest, priciest, heaviest, rank",
+    "fewest": "fewest, least, smallest, lowest, minimum, min, bottom, rarest, cheapest, quietest, fewer",
+    "count": "how many, number of, count, how often, tally, headcount, total, size, no of",
+    "length": "how long, length, duration, how many days, how many months, how many years, how much time",
+    "sum": "total, sum, combined, altogether, in all, add up, overall",
+    "average": "average, mean, avg, typical",
+    "not": "not, never, except, excluding, without, other than, apart from, neither, no, besides, non,"
+    " aside from, yet to, outside",
+    "or": "or, nor, /",
+    "and": "and, as well as, plus, ,",
+    "begin": "begin, start, become, join, since when, enter, take office, take up, appoint, elect, swear in,"
+    " assume, arrive, commence, take over, take charge, new, come, name, make, get, sign, open",
+    "end": "end, leave, stop, quit, finish, step down, resign, retire, until when, cease, depart, lose,"
+    " over, expire, exit, stand down, give up, terminate, close, drop, departure",
+    "former": "former, ex, past, no longer, used to",
+    "each": "per, each, every, by, breakdown, break down",
+    ">": "more than, over, above, greater than, exceed, higher than, bigger than, larger than, upwards of",
+    ">=": "at least, no less than, or more",
+    "<": "less than, fewer than, under, below, lower than, smaller than",
+    "<=": "at most, no more than, or less, or fewer",
+    "=": "exactly, only",
+    **{f"same {unit}": f"same {unit}, the {unit}, that {unit}" for unit in _UNITS},
+    **{
+        f"each {unit}": f"per {unit}, each {unit}, by {unit}, every {unit}, {unit} by {unit}, {adverb}"
+        for unit, adverb in zip(
+            _UNITS, ("daily", "monthly", "quarterly", "yearly, annual", "decadal"), strict=True
+        )
+    },
+}
+_EXACT_WORDS = {"daily", "monthly", "quarterly", "yearly", "following", "founding", "leading", "used"}
+_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: n for n, word in enumerate(_CARDINALS.split(), 1)} | {
+    "once": 1,
+    "twice": 2,
+    "thrice": 3,
+}
+_POSITIONS = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"penultimate": -2}
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "b": 1e9, "billion": 1e9}
+_NUMBER = re.compile(rf"(\d{{1,3}}(?:,\d{{3}})+|\d+)(\.\d+)? ?({'|'.join(_SCALES)})?\b", re.I)
+
+
+class Cue(NamedTuple):
+    kind: str
+    mask: int
+    head: int
+    wording: str
+    value: float = 0
+
+
+@cache
+def _by_first_word() -> dict[str, list[tuple[str, tuple[str, ...]]]]:
+    table: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
+    for kind, phrases in _PHRASES.items():
+        for phrase in phrases.split(", "):
+            words = tuple(word if word in _EXACT_WORDS else lemma(word) for word in phrase.split())
+            table.setdefault(words[0], []).append((kind, words))
+    return table
+
+
+def cue_lemmas() -> set[str]:
+    return {word for entries in _by_first_word().values() for _, words in entries for word in words}
+
+
+def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
+    """The cues outside the mask `taken`. They may overlap each other, and names."""
+    cues = []
+    lemmas = [token.lemma for token in tokens]
+    for at, token in enumerate(tokens):
+        for opening in dict.fromkeys((token.lemma, token.word)):
+            for kind, words in _by_first_word().get(opening, ()):
+                if tuple(lemmas[at + 1 : at + len(words)]) == words[1:]:
+                    cues.append(Cue(kind, span(at, at + len(words) - 1), at, " ".join(words)))
+        cues += _numeric(question, tokens, at)
+    cues = [cue for cue in dict.fromkeys(cues) if not cue.mask & taken]
+    longer = [(cue.kind, cue.mask) for cue in cues]
+    return [
+        c for c in cues if not any(k == c.kind and m != c.mask and m & c.mask == c.mask for k, m in longer)
+    ]
+
+
+def _numeric(question: str, tokens: Sequence[Token], at: int) -> Iterator[Cue]:
+    word = tokens[at].word
+    written = re.fullmatch(r"(\d{1,6})(?:st|nd|rd|th)", word)
+    if position := int(written[1]) if written else _POSITIONS.get(word):
+        after = [token.word for token in tokens[at + 1 : at + 5]]
+        back = next((i for i, w in enumerate(after) if w in ("last", "latest", "recent", "recently")), None)
+        if back is not None and set(after[:back]) <= {"-", "to", "from", "most", "the"}:
+            yield Cue("nth", span(at, at + 1 + back), at, "nth last", -position)
+        else:
+            yield Cue("nth", 1 << at, at, "nth", position)
+    elif word in _NUMBER_WORDS:
+        yield Cue("number", 1 << at, at, word, _NUMBER_WORDS[word])
+    elif (number := _NUMBER.match(question, tokens[at].start)) and not _continues(tokens, at):
+        value = float(number[1].replace(",", "") + (number[2] or "")) * _SCALES.get(
+            (number[3] or "").lower(), 1
+        )
+        last = max(i for i in range(at, len(tokens)) if tokens[i].start < number.end())
+        negative = at > 0 and tokens[at - 1].text in "-−" and tokens[at - 1].end == tokens[at].start
+        negative = negative and (at == 1 or tokens[at - 2].end < tokens[at - 1].start)
+        yield Cue("number", span(at, last), at, "digits", -value if negative else value)
+
+
+def _continues(tokens: Sequence[Token], at: int) -> bool:
+    """Whether the digits go on from a number before them, as in 1,250 or 2.5."""
+    joined = at > 1 and tokens[at - 2].end + 1 == tokens[at].start
+    return joined and tokens[at - 1].text in ",." and tokens[at - 2].text.isdigit()

@@ -1,0 +1,64 @@
+"""Questions to suggest, worded from a graph's own relations and names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from agent.planner.knowledge import Knowledge
+from indices.time.parsing import parse_time
+from indices.time.value import Precision
+from retriever.graph import Session
+from retriever.lexicon.words import AUXILIARIES, BE, PREPOSITIONS, is_participle
+from retriever.plan import nodes as n
+
+_MOST_RELATIONS = 12
+
+
+def suggestions(knowledge: Knowledge, session: Session) -> Iterator[tuple[str, n.Plan]]:
+    """Questions of varied kinds about the commonest relations, each with the plan that it should get."""
+    profiles = knowledge.graph.profile.relations
+    common = sorted(range(len(profiles)), key=lambda relation: -profiles[relation].facts)[:_MOST_RELATIONS]
+    by_relation = []
+    for turn, relation in enumerate(r for r in common if not profiles[r].of_event):
+        questions = list(_about(knowledge, session, relation))
+        shift = turn % max(len(questions), 1)
+        by_relation.append(questions[shift:] + questions[:shift])
+    for row in zip_longest(*by_relation):
+        yield from filter(None, row)
+
+
+def _predicate(knowledge: Knowledge, relation: int) -> str:
+    """The relation as it reads between "who" and a name."""
+    words = knowledge.graph.profile.relations[relation].words.split()
+    if words[0] in AUXILIARIES:
+        return " ".join(words)
+    if knowledge.relations.own[relation].form == "noun":
+        return " ".join(["was", *words] if words[-1] in PREPOSITIONS else ["had as", *words])
+    passive = is_participle(words[0]) and words[-1] == "by" and words[0] not in BE
+    return " ".join(["was"] * passive + words)
+
+
+def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tuple[str, n.Plan]]:
+    graph, refs = knowledge.graph, (knowledge.refs[relation],)
+    if knowledge.roles.sort(2 * relation + 1) in ("number", "time"):
+        for subject in graph.profile.examples(2 * relation)[:1]:
+            words = graph.profile.relations[relation].words.removeprefix("has ")
+            own = n.Match(n.Term(graph.terms.ref(subject)), refs, None)
+            yield f"What is the {words} of {graph.terms.name(subject)}?", n.Ends("object", own)
+        return
+    for term in graph.profile.examples(2 * relation + 1)[:1]:
+        facts = n.Match(None, refs, n.Term(graph.terms.ref(term)))
+        who = "Who" if knowledge.roles.sort(2 * relation) in ("person", "organisation", "place") else "What"
+        asked = f"{_predicate(knowledge, relation)} {graph.terms.name(term)}"
+        if years := session.answers(n.Coarse(Precision.YEAR, n.TimesOf("start", n.Extreme("last", facts)))):
+            in_year = n.Timed("during", facts, n.Date(parse_time(years[0])))
+            yield f"{who} {asked} in {years[0]}?", n.Ends("subject", in_year)
+            yield f"{who} {asked} first?", n.Ends("subject", n.Extreme("first", facts))
+            for other in session.term_ids(n.Ends("subject", n.Extreme("last", facts)))[:1].tolist():
+                own = n.Match(n.Term(graph.terms.ref(other)), refs, facts.object)
+                before = n.Extreme("last", n.Timed("before", facts, n.TimesOf("start", own)))
+                yield f"{who} {asked} just before {graph.terms.name(other)}?", n.Ends("subject", before)
+        else:
+            yield f"{who} {asked}?", n.Ends("subject", facts)
+        yield f"How many {asked}?", n.Count(n.Ends("subject", facts))

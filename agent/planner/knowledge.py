@@ -1,0 +1,76 @@
+"""What the planner knows of one graph before any question is asked."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from agent.planner.teaching import Teaching
+from agent.planner.weights import Factor, Weights
+from indices.terms import TermKind
+from retriever.graph import Graph
+from retriever.lexicon.vectors import LexiconVectors
+from retriever.linking.entities import EntityLinker
+from retriever.linking.relations import RelationLinker
+from retriever.linking.roles import RoleKinds
+from retriever.linking.signals import SHARES, ladder
+from retriever.linking.tokens import Token, make_token
+
+_LEAST_LEARNED_WEIGHT = 0.3
+
+
+class Knowledge:
+    def __init__(self, graph: Graph, weights: Weights, teaching: Teaching) -> None:
+        vectors = LexiconVectors.of(graph.encoder)
+        self.graph = graph
+        self.entities = EntityLinker(graph, teaching.aliases)
+        self.relations = RelationLinker(graph, vectors, teaching.phrases)
+        self.roles = RoleKinds(graph, vectors)
+        self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]
+        self.timings = [self._timing(relation) for relation in range(len(graph.relations))]
+        self._facts = sum(relation.facts for relation in graph.profile.relations)
+        self.use(weights)
+
+    def use(self, weights: Weights) -> None:
+        self.weights = weights
+        self._suit = lru_cache(maxsize=50_000)(self._find_suit)
+        self.prior = lru_cache(maxsize=None)(self._prior)
+        self.learned: dict[str, list[int]] = {}
+        """The relations that adapted weights tie to each lemma."""
+        by_ref = {ref: relation for relation, ref in enumerate(self.refs)}
+        for name, weight in weights.ranking.items() if weights.adapted else ():
+            if name.startswith("@word ") and weight > _LEAST_LEARNED_WEIGHT:
+                word, _, ref = name.removeprefix("@word ").partition("|")
+                if ref in by_ref:
+                    self.learned.setdefault(word, []).append(by_ref[ref])
+
+    def _timing(self, relation: int) -> str:
+        """point, interval or undated; `valued` where the relation has no dates but its objects are times."""
+        profile = self.graph.profile.relations[relation]
+        if profile.undated < 0.999:
+            return "interval" if profile.interval > 0.2 * profile.point else "point"
+        return "valued" if self.graph.relations.value_kind(relation) == TermKind.TIME else "undated"
+
+    def is_numeric(self, relation: int) -> bool:
+        return self.graph.relations.value_kind(relation) == TermKind.NUMBER
+
+    def is_word(self, token: Token) -> bool:
+        if not token.content or self.graph.encoder.knows(token.word.removesuffix("s")):
+            return True
+        return self.graph.encoder.knows(token.word) or bool(self.entities.words.entries((token.folded,)))
+
+    def _prior(self, relation: int) -> Factor:
+        share = self.graph.profile.relations[relation].facts / self._facts
+        signals = ladder("relation share", share, (0.0003, 0.002, 0.008, *SHARES[:2]))
+        return self.weights.factor(signals, [f"relation {self.refs[relation]}"])
+
+    def suit(self, token: Token, relation: int) -> Factor:
+        """How well a word that stands for nothing by itself goes with a relation, or with its ends."""
+        return self._suit(token.word, token.capital, relation)
+
+    def _find_suit(self, word: str, capital: bool, relation: int) -> Factor:
+        token = make_token(word, 0, word, "lower")
+        prefix = "capital suits" if capital else "suits"
+        near = [f"{prefix} {signal}" for signal in self.relations.word_signals(token, relation)]
+        wordings = [f"word {token.lemma}|{self.refs[relation]}"] * (not capital)
+        ends = (self.roles.noun_signals(token, 2 * relation + end) for end in (0, 1))
+        return max(self.weights.factor(near + [f"{prefix} {s}" for s in end], wordings) for end in ends)

@@ -1,0 +1,108 @@
+"""The local planner's steps, one for each node of the agent graph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from agent.planner import outcomes
+from agent.planner.confidence import confidence, trust_signals
+from agent.planner.context import Context
+from agent.planner.decision import Decision
+from agent.planner.examples import suggestions
+from agent.planner.knowledge import Knowledge
+from agent.planner.linked import Linked, link
+from agent.planner.memory import remember
+from agent.planner.question import Question, classify
+from agent.planner.search import Reading, search
+from agent.planner.teaching import Teaching
+from agent.planner.weights import SHIPPED, Weights
+from agent.planner.workspace import Workspace
+from indices.errors import InputError
+from indices.time.value import Time
+from retriever.graph import Graph, Session
+
+THRESHOLD = 0.3
+"""The confidence below which a question counts as not understood."""
+_TRIES_AN_EXAMPLE = 6
+
+
+class Readings(NamedTuple):
+    space: Workspace
+    ranked: Sequence[Reading]
+
+
+class LocalPlanner:
+    def __init__(
+        self,
+        graph: Graph,
+        weights: Path | None = None,
+        teaching: Teaching | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        self.knowledge = Knowledge(graph, Weights.load(weights or SHIPPED), teaching or Teaching())
+        self._threshold = THRESHOLD if threshold is None else threshold
+
+    def recall(self, history: Sequence[str], as_of: Time, session: Session, pick: Sequence[str]) -> Context:
+        """Reads the earlier questions again. One that was not understood leaves nothing to refer to."""
+        context = Context()
+        for question in history:
+            try:
+                readings = self.decompose(self.link(self.classify(question, as_of), context, pick), session)
+            except InputError:
+                continue
+            if readings.ranked and self._confidence(readings) >= self._threshold:
+                context = remember(readings.space, readings.ranked[0])
+            else:
+                context = Context()
+        return context
+
+    def classify(self, question: str, as_of: Time) -> Question:
+        return classify(question, as_of, self.knowledge.is_word)
+
+    def link(self, question: Question, context: Context, pick: Sequence[str]) -> Linked:
+        return link(self.knowledge, question, context, pick)
+
+    def decompose(self, linked: Linked, session: Session) -> Readings:
+        space = Workspace(self.knowledge, linked, session)
+        return Readings(space, search(space))
+
+    def _confidence(self, readings: Readings) -> float:
+        if not readings.ranked or outcomes.drops_a_constraint(readings.space, readings.ranked[0]):
+            return 0.0
+        return confidence(self.knowledge.weights, trust_signals(*readings))
+
+    def decide(self, readings: Readings, session: Session) -> Decision:
+        space, ranked = readings
+        trust = self._confidence(readings)
+        if ranked and (choices := outcomes.choices(space, ranked)):
+            return Decision("ambiguous", trust, choices=tuple(choices))
+        if ranked and trust >= self._threshold and trust > 0:
+            return Decision("planned", trust, ranked[0].plan)
+        unplaced = outcomes.unplaced(space, ranked[0] if ranked else None)
+        relations = [r for reading in ranked for r in reading.clause.relations]
+        relations += [trigger.relation for trigger, _ in space.linked.triggers]
+        return Decision(
+            "not_understood",
+            trust,
+            unplaced=tuple(unplaced),
+            nearest=tuple(outcomes.nearest(self.knowledge, unplaced)),
+            entities=tuple(dict.fromkeys(term for name in space.names for term in name.ids)),
+            relations=tuple(dict.fromkeys(relations)),
+        )
+
+    def examples(self, count: int) -> list[str]:
+        """Questions about this graph. Each is asked first, and kept only if it gets the right answer."""
+        today = Time.today()
+        session = self.knowledge.graph.session(today)
+        found: list[str] = []
+        for question, plan in islice(suggestions(self.knowledge, session), _TRIES_AN_EXAMPLE * count):
+            linked = self.link(self.classify(question, today), Context(), ())
+            chosen = self.decide(self.decompose(linked, session), session).plan
+            if chosen and session.size(plan) and session.answers(chosen) == session.answers(plan):
+                found.append(question)
+            if len(found) == count:
+                break
+        return found

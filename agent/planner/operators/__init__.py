@@ -1,0 +1,1 @@
+"""The steps that grow a clause. Each offers its candidates to a beam of its own."""

@@ -1,0 +1,84 @@
+"""Going on from the question before: "and in 2010?", "what about Ada?", "and the treasurer?"."""
+
+from __future__ import annotations
+
+from agent.planner.clause import Argument, Clause, with_end
+from agent.planner.operators.patterns import blank
+from agent.planner.workspace import Beam, Workspace
+from retriever.plan import nodes as n
+from retriever.plan.walk import rebuild
+
+
+def _swapped(clause: Clause, old: n.Terms, new: n.Terms) -> Clause:
+    def swap(plan: n.Plan) -> n.Plan:
+        return new if plan == old else plan
+
+    def swap_all(value: object) -> object:
+        if isinstance(value, n.Plan):
+            return rebuild(value, swap)
+        if isinstance(value, tuple):
+            parts = map(swap_all, value)
+            return type(value)(*parts) if hasattr(value, "_fields") else tuple(parts)
+        return value
+
+    fields = ("ends", "within", "without", "twin", "window", "anchor")
+    return clause._replace(**{field: swap_all(getattr(clause, field)) for field in fields})  # type: ignore[arg-type]
+
+
+def carry(space: Workspace, width: int) -> list[Clause]:
+    """The last reading as it was, with one name or its relation replaced, or with an end opened."""
+    before = space.linked.context.clause
+    if before is None:
+        return []
+    beam = Beam(space, width)
+    question = space.question
+    names = tuple(name._replace(mask=0) for name in before.names)
+    seed = before._replace(
+        mask=0, factors=(), steps=0.0, operators=(), trigger=None, arguments=(), names=names
+    )
+    content = min(sum(token.content for token in question.tokens), 6)
+
+    def offer(how: str, clause: Clause, mask: int, *more: str, **changes: object) -> None:
+        factor = space.factor([f"carry {how}|{question.form}", f"carry {how}|{content}", *more])
+        beam.offer(
+            clause, "carry", mask, (factor, space.bag("carry"), *changes.pop("factors", ())), **changes
+        )  # type: ignore[misc]
+
+    offer("same", seed, 0)
+    for end in (0, 1) if before.focus is None else ():
+        offer("opened", seed, 0, f"carry opened {end}", ends=with_end(seed.ends, end, None), focus=end)
+    if before.focus is not None:
+        offer("others", seed._replace(window=None, anchor=None, selector=None), 0)
+    for new in space.linked.arguments:
+        for old in names if new.kind != "pronoun" else ():
+            if old.terms != new.terms and (fit := space.fit(new, _role_of(before, old))):
+                kept = tuple(new if name is old else name for name in names)
+                same = (
+                    f"carry same roles {max(new.roles, key=new.roles.__getitem__, default=-1) in old.roles}"
+                )
+                swapped = _swapped(seed, old.terms, new.terms)
+                offer("name", swapped, new.mask, same, names=kept, factors=(*new.factors, fit))
+    for trigger, spoken in space.linked.triggers:
+        for end, name in before.arguments if trigger.relation != before.relation else ():
+            for slot in (0, 1):
+                if fit := space.fit(name, 2 * trigger.relation + slot):
+                    other = blank(space, trigger.relation)._replace(
+                        ends=with_end((None, None), slot, name.terms),
+                        focus=1 - slot,
+                        aspect=trigger.aspect,
+                        names=(name._replace(mask=0),),
+                        relations=(trigger.relation,),
+                    )
+                    if space.knowledge.timings[trigger.relation] != "undated":
+                        other = other._replace(window=before.window, selector=before.selector)
+                    how = f"carry relation {slot == end}|{trigger.form}|{slot == trigger.side}"
+                    offer("relation", other, trigger.mask, how, factors=(spoken, fit), trigger=trigger)
+    return beam.best()
+
+
+def _role_of(clause: Clause, name: Argument) -> int:
+    for end in (0, 1):
+        if clause.ends[end] == name.terms:
+            return 2 * clause.relation + end
+    used = [role for role in name.roles if role // 2 in clause.relations] or list(name.roles)
+    return max(used, key=name.roles.__getitem__, default=clause.role)

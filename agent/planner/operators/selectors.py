@@ -1,0 +1,109 @@
+"""Keeping part of a clause: the first, the longest, those with the most, those above a value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from agent.planner.clause import Clause, Ranking, Selector
+from agent.planner.cues import Cue
+from agent.planner.workspace import Beam, Workspace
+from retriever.linking.tokens import first_of, last_of
+from retriever.plan import nodes as n
+
+_COMPARISONS: dict[str, n.Comparison] = {">": ">", ">=": ">=", "<": "<", "<=": "<=", "=": "="}
+_MOST_ROWS = 1000
+
+
+def _measures(space: Workspace, clause: Clause) -> Iterator[n.Measure]:
+    if clause.focus is not None:
+        yield "count"
+        yield "subjects" if clause.focus else "objects"
+        if clause.focus == 0 and space.knowledge.is_numeric(clause.relation):
+            yield "sum"
+
+
+def _selectors(space: Workspace, clause: Clause, cue: Cue, count: int) -> Iterator[Selector | Ranking]:
+    timing = space.knowledge.timings[clause.relation]
+    if cue.kind in ("most", "fewest"):
+        most = cue.kind == "most"
+        yield from (Ranking("top" if most else "bottom", m, count) for m in _measures(space, clause))
+        if space.knowledge.is_numeric(clause.relation):
+            yield Selector("highest" if most else "lowest", count)
+    elif cue.kind in ("longest", "shortest"):
+        if timing == "interval":
+            yield Selector("longest" if cue.kind == "longest" else "shortest", count)
+            if clause.focus is not None:
+                yield Ranking("top" if cue.kind == "longest" else "bottom", "duration", count)
+    elif timing != "undated":
+        if cue.kind == "nth":
+            yield Selector("nth", int(cue.value))
+        else:
+            yield Selector("first" if cue.kind == "first" else "last", count)
+
+
+def _counts(space: Workspace, cue: Cue) -> Iterator[tuple[int, int, str]]:
+    """How many to keep, with the tokens that say so."""
+    yield 1, 0, "one"
+    for number in space.question.cues_of("number"):
+        if cue.kind != "nth" and number.value == int(number.value) and 1 < number.value <= _MOST_ROWS:
+            yield int(number.value), number.mask, space.syntax.gap(number.mask, cue.mask)
+
+
+def select(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
+    beam = Beam(space, width)
+    syntax = space.syntax
+    for cue in space.question.cues_of("first", "last", "nth", "longest", "shortest", "most", "fewest"):
+        for clause in clauses:
+            if cue.mask & clause.mask or (clause.selector and not clause.carried):
+                continue
+            for count, counted, count_gap in _counts(space, cue):
+                for selector in _selectors(space, clause, cue, count) if not counted & clause.mask else ():
+                    name = selector.kind if isinstance(selector, Selector) else f"rank {selector.measure}"
+                    signals = [
+                        f"select {name}|{cue.wording}",
+                        f"select {name}|{space.knowledge.timings[clause.relation]}|{len(clause.arguments)}",
+                        f"select {syntax.side(cue.mask, clause.mask)}|{syntax.gap(cue.mask, clause.mask)}",
+                        f"select {cue.kind}|{clause.operators[0]}|{clause.operators[-1]}",
+                        f"select count {count_gap}",
+                    ]
+                    if trigger := clause.trigger:
+                        signals.append(f"select trigger {trigger.form}|{syntax.gap(cue.mask, trigger.mask)}")
+                        if isinstance(selector, Ranking):
+                            side = syntax.side(cue.mask, trigger.mask)
+                            signals.append(f"rank {trigger.form}|{side}|{clause.focus == trigger.side}")
+                    factors = (space.factor(signals), space.bag(f"select {name}"))
+                    beam.offer(clause, "select", cue.mask | counted, factors, selector=selector)
+    return beam.best()
+
+
+def compare(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
+    """Tests a value, or how many facts each thing has, against a number."""
+    beam = Beam(space, width)
+    for number in space.question.cues_of("number"):
+        tests = [
+            (_COMPARISONS[cue.kind], cue.mask, cue.wording)
+            for cue in space.question.cues_of(*_COMPARISONS)
+            if 0 < first_of(number.mask) - last_of(cue.mask) <= 2
+            or 0 < first_of(cue.mask) - last_of(number.mask) <= 2
+        ]
+        for comparison, mask, wording in tests or [("=", 0, number.wording)]:
+            mask |= number.mask
+            for clause in clauses:
+                if mask & clause.mask or clause.selector:
+                    continue
+                gap = space.syntax.gap(mask, clause.mask)
+                if space.knowledge.is_numeric(clause.relation):
+                    factor = space.factor(["compare value", f"compare value|{wording}", f"compare {gap}"])
+                    beam.offer(clause, "compare", mask, (factor,), test=(comparison, number.value))
+                for measure in _measures(space, clause):
+                    factor = space.factor(
+                        [f"compare {measure}", f"compare count|{wording}", f"compare {gap}"]
+                    )
+                    beam.offer(
+                        clause,
+                        "compare",
+                        mask,
+                        (factor,),
+                        selector=Ranking(comparison, measure, number.value),
+                    )
+    return beam.best()

@@ -1,0 +1,85 @@
+"""Filtering a clause by a time that the question gives or implies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from agent.planner.clause import Clause, Window
+from agent.planner.question import TimePhrase
+from agent.planner.workspace import Beam, Workspace
+from indices.time.value import Precision
+from retriever.plan import nodes as n
+
+_INTERVAL_TESTS: tuple[n.TimeTest, ...] = ("during", "starts-in", "ends-in")
+
+
+def mark_aspect(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
+    """Takes a word such as "became" or "stopped" to speak of one end of a lasting fact."""
+    beam = Beam(space, width)
+    for cue in space.question.cues_of("begin", "end"):
+        for clause in clauses:
+            if (
+                cue.mask & clause.mask
+                or clause.aspect
+                or space.knowledge.timings[clause.relation] != "interval"
+            ):
+                continue
+            gap = space.syntax.gap(cue.mask, clause.mask)
+            factor = space.factor(
+                [f"aspect {cue.kind}|{cue.wording}", f"aspect {gap}|{clause.trigger is not None}"]
+            )
+            beam.offer(clause, "aspect", cue.mask, (factor,), aspect=cue.kind)
+    return beam.best()
+
+
+def windows(phrase: TimePhrase, timing: str) -> Iterator[Window]:
+    tests = _INTERVAL_TESTS if timing == "interval" else _INTERVAL_TESTS[:1]
+    times = phrase.times
+    if phrase.relation in ("before", "after"):
+        later = phrase.relation == "after"
+        yield Window("after" if later else "before", times)
+        if timing == "interval" and isinstance(times, n.Date):
+            beside = n.Date(times.time.shift(1 if later else -1, times.time.precision))
+            yield Window("ends-in", n.Range(beside, None) if later else n.Range(None, beside))
+        return
+    if phrase.relation in ("since", "until"):
+        times = n.Range(times, None) if phrase.relation == "since" else n.Range(None, times)
+    yield from (Window(test, times) for test in tests)
+
+
+def limit(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
+    beam = Beam(space, width)
+    question, syntax = space.question, space.syntax
+    for clause in clauses:
+        timing = space.knowledge.timings[clause.relation]
+        if timing == "undated":
+            continue
+        reset = {"anchor": None} if clause.carried else {}
+        for phrase in question.times:
+            if clause.mask >> phrase.head & 1:
+                continue
+            side, gap = syntax.side(phrase.mask, clause.mask), syntax.gap(phrase.mask, clause.mask)
+            for window in windows(phrase, timing):
+                signals = [
+                    f"time {window.test}|{phrase.relation}|{timing}",
+                    f"time {window.test}|{clause.aspect}|{timing}",
+                    f"time place {side}|{gap}",
+                    f"time on {clause.operators[0]}",
+                ]
+                factors = (space.factor(signals), space.bag(f"time {window.test}"))
+                beam.offer(clause, "time", phrase.mask & ~clause.mask, factors, window=window, **reset)
+        if timing != "interval" or clause.window:
+            continue
+        if question.tense != "past":
+            verb = syntax.voice(clause.trigger.head) if clause.trigger else "none"
+            signals = [f"implied now|{question.tense}|{verb}", f"implied now|{question.form}|{clause.aspect}"]
+            factors = (space.factor(signals), space.bag("implied now"))
+            beam.offer(clause, "now", 0, factors, window=Window("during", n.Now()))
+        for cue in question.cues_of("former"):
+            if not cue.mask & clause.mask:
+                ended = Window("ends-in", n.Range(None, n.Shift(n.Now(), -1, Precision.DAY)))
+                factor = space.factor(
+                    [f"former {cue.wording}", f"former {syntax.gap(cue.mask, clause.mask)}"]
+                )
+                beam.offer(clause, "former", cue.mask, (factor,), window=ended)
+    return beam.best()

@@ -1,0 +1,103 @@
+"""The reasons not to answer: words that nothing explains, and names that may mean several things."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agent.planner.clause import Argument
+from agent.planner.decision import Choice
+from agent.planner.knowledge import Knowledge
+from agent.planner.search import Reading
+from agent.planner.workspace import Workspace
+from indices.text import fold
+from retriever.linking.tokens import positions
+from retriever.plan import nodes as n
+from retriever.plan.walk import rebuild
+
+_NOTICEABLE_COST = 1.0
+_CLOSE_CALL = 0.35
+_MOST_CHOICES = 10
+
+
+def unplaced(space: Workspace, reading: Reading | None) -> list[str]:
+    """The stretches of the question that the reading does not explain."""
+    question = space.question
+    mask, relations = (reading.mask, reading.clause.relations) if reading else (0, ())
+    if reading is None:
+        for argument in space.names:
+            mask |= argument.mask
+    left = space.linked.leftovers.factors(mask, relations)
+    costly = {
+        at for at, factor in left.items() if question.tokens[at].content and factor.score < -_NOTICEABLE_COST
+    }
+    for time in question.times:
+        costly |= set(positions(time.mask)) if time.head in costly else set()
+    if not costly and reading and reading.clause.trigger:
+        costly = set(positions(reading.clause.trigger.mask))
+    runs: list[list[int]] = []
+    for at in sorted(costly):
+        between = [token.word for token in question.tokens[runs[-1][-1] + 1 : at]] if runs else None
+        if between in ([], ["of"], ["-"]):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    return [question.text[question.tokens[run[0]].start : question.tokens[run[-1]].end] for run in runs]
+
+
+def nearest(knowledge: Knowledge, phrases: Sequence[str]) -> list[str]:
+    """The relation and the names that come closest to each phrase."""
+    graph, found = knowledge.graph, []
+    for phrase in phrases[:3]:
+        relation = int((graph.profile.relation_vectors @ graph.encoder.vector(phrase)).argmax())
+        found += [
+            graph.terms.name(int(graph.names.term[e])) for e, _ in knowledge.entities.nearest(phrase, 2)
+        ]
+        found.append(graph.relations.name(relation))
+    return list(dict.fromkeys(found))
+
+
+def drops_a_constraint(space: Workspace, reading: Reading) -> bool:
+    """Whether the reading passes over a date. However sure it is otherwise, its answer would mislead."""
+    return any(
+        not reading.mask >> time.head & 1 and time.relation not in ("now", "number", "that")
+        for time in space.question.times
+    )
+
+
+def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
+    """What a name of the best reading may mean, where the question does not tell and the answer differs."""
+    best = readings[0]
+    for name in best.names:
+        if name.kind != "name" or not name.mask:
+            continue
+        rivals = [other for other in space.names if other.mask == name.mask and other.ids != name.ids]
+        close = [name.ids[0], *(other.ids[0] for other in rivals if _is_close(space, readings, name, other))]
+        if len(close) > 1:
+            return [_choice(space, term) for term in close[:_MOST_CHOICES]]
+    return []
+
+
+def _is_close(space: Workspace, readings: Sequence[Reading], name: Argument, other: Argument) -> bool:
+    best, terms = readings[0], space.knowledge.graph.terms
+    swapped = rebuild(best.plan, lambda plan: other.terms if plan == name.terms else plan)
+    if set(space.session.answers(swapped)) == set(space.session.answers(best.plan)):
+        return False
+    used = {role for role in name.roles if role // 2 in best.clause.relations}
+    if fold(terms.name(name.ids[0])) == fold(terms.name(other.ids[0])):
+        spelled = ("same spelling" in argument.factors[0].signals for argument in (name, other))
+        return next(spelled) == next(spelled) and (not used or not used.isdisjoint(other.roles))
+    return any(r.plan == swapped and r.size and r.score > best.score - _CLOSE_CALL for r in readings)
+
+
+def _choice(space: Workspace, term: int) -> Choice:
+    knowledge, graph = space.knowledge, space.knowledge.graph
+    roles = knowledge.entities.roles(term)
+    own = n.Term(graph.terms.ref(term))
+    hints = []
+    for role in sorted(roles, key=lambda role: -roles[role])[:2]:
+        relation = (knowledge.refs[role // 2],)
+        match = n.Match(None, relation, own) if role % 2 else n.Match(own, relation, None)
+        hints += [
+            f"{fact.subject} {fact.relation} {fact.object}" for fact in space.session.run(match, 1).evidence
+        ]
+    return Choice(graph.terms.key(term), graph.terms.name(term), "; ".join(hints))
