@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from indices.terms import TermKind
 from retriever.execution.evaluator import Evaluator
 from retriever.execution.resolving import relation_id
 from retriever.plan import nodes as n
@@ -20,6 +21,12 @@ class IndexGlossary(Glossary):
 
     def relation(self, ref: str) -> str:
         return self._index.relations.name(relation_id(self._index, ref))
+
+    def objects(self, relation: str) -> TermKind:
+        return self._index.relations.value_kind(relation_id(self._index, relation))
+
+    def is_momentary(self, relation: str) -> bool:
+        return not self._index.profile.relations[relation_id(self._index, relation)].interval
 
     def dates(self, times: n.Times, which: Occurrence) -> str | None:
         spans = self._evaluator.times(times)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from indices.terms import TermKind
 from retriever.plan import nodes as n
 
 Occurrence = Literal["earliest", "latest", "all"]
@@ -17,6 +18,13 @@ class Glossary:
 
     def relation(self, ref: str) -> str:
         return ref
+
+    def objects(self, relation: str) -> TermKind:
+        return TermKind.ENTITY
+
+    def is_momentary(self, relation: str) -> bool:
+        """Whether every dated fact of the relation is a point event."""
+        return False
 
     def dates(self, times: n.Times, which: Occurrence) -> str | None:
         return None

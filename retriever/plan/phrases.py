@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from indices.time.value import Precision
+from indices.time.value import Precision, Time
 from retriever.plan.nodes import Comparison, Having, Measure, Top
 from retriever.plan.printer import digits
 
@@ -31,6 +31,31 @@ MEASURES: dict[Measure, str] = {
     "average": "average value",
 }
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+def article(noun: str) -> str:
+    vowel = noun.startswith((*"aeiou", "hour", "honor", "honour", "heir"))
+    return f"{'an' if vowel and not noun.startswith(('eu', 'uni', 'use', 'url')) else 'a'} {noun}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("child"):
+        return f"{noun}ren"
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{noun[:-1]}ies"
+    if noun.endswith(("ss", "us", "x", "ch", "sh")):
+        return f"{noun}es"
+    return noun if noun.endswith(("s", "craft")) or not noun.isascii() else f"{noun}s"
+
+
+def date(time: Time) -> str:
+    """`188X` is "the 1880s". A century is spelled out, since "the 1900s" may be a decade."""
+    text = str(time)
+    if time.precision > Precision.DECADE or text.startswith("-"):
+        return text
+    if time.precision is Precision.DECADE:
+        return f"the {text.replace('X', '0')}s"
+    return f"the years {text.replace('X', '0')} to {text.replace('X', '9')}"
 
 
 def ordinal(position: int) -> str:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from typing import NamedTuple
 
 from indices.time.value import Precision
 from retriever.plan import nodes as n
-from retriever.plan.clauses import Cases, Clause, Value
+from retriever.plan.clauses import Cases, Clause, Party, Value
 from retriever.plan.glossary import Glossary, Occurrence
 from retriever.plan.phrases import (
     AMOUNTS,
     MEASURES,
     MOMENTS,
     chosen_rows,
+    date,
     listed,
     ordinal,
     preposition,
@@ -26,6 +27,16 @@ _ANY_RELATION = Wording("had any link", "have any link", "to")
 
 def to_english(plan: n.Plan, glossary: Glossary | None = None) -> str:
     return _Reader(glossary or Glossary()).phrase(plan)
+
+
+class _Event(NamedTuple):
+    """A time, told by a clause ("Ana left") or by a noun phrase ("the end of ...")."""
+
+    text: str
+    is_clause: bool
+
+    def after(self, conjunction: str, otherwise: str = "") -> str:
+        return f"{conjunction if self.is_clause else otherwise} {self.text}".lstrip()
 
 
 class _Reader:
@@ -49,13 +60,7 @@ class _Reader:
     def _facts(self, plan: n.Facts) -> Clause | Cases:
         match plan:
             case n.Match():
-                relations = tuple(wording(self._glossary.relation(ref)) for ref in plan.relations)
-                subject, object_ = (
-                    self._terms(end, nested=True) if end else None for end in (plan.subject, plan.object)
-                )
-                return Clause(
-                    subject, relations or (_ANY_RELATION,), object_, ("(either way round)",) * plan.either
-                )
+                return self._pattern(plan)
             case n.Timed():
                 facts = self._facts(plan.facts)
                 return facts.narrowed(self._test(plan.test, plan.times, facts))
@@ -72,7 +77,7 @@ class _Reader:
             case n.Where(facts_, comparison, n.Times() as times):
                 which: Occurrence = "all" if comparison in ("=", "!=") else "earliest"
                 return self._facts(facts_).valued(
-                    Value(bound=f"{MOMENTS[comparison]} {self._dated(times, which)}")
+                    Value(bound=f"{MOMENTS[comparison]} {self._dated(times, which)}", noun="time")
                 )
             case n.Where():
                 return self._facts(plan.facts).valued(
@@ -85,42 +90,58 @@ class _Reader:
         joint = {"and": ", that are also ", "or": ", together with ", "except": ", except "}[plan.operator]
         return Cases(joint.join([first, *rest]))
 
+    def _pattern(self, plan: n.Match) -> Clause:
+        known = self._glossary
+        relations = tuple(wording(known.relation(ref), known.objects(ref)) for ref in plan.relations)
+        subject, object_ = (Party(end, self._terms) if end else None for end in (plan.subject, plan.object))
+        momentary = bool(relations) and all(map(known.is_momentary, plan.relations))
+        return Clause(subject, relations or (_ANY_RELATION,), object_, plan.either, momentary)
+
     def _test(self, test: n.TimeTest, times: n.Times, tested: Clause | Cases) -> str:
         if test in ("before", "after"):
             if isinstance(times, n.TimesOf):
-                return f"{test} {self._event(times, tested)}{self._dates(times, 'earliest')}"
+                return f"{test} {self._event(times, tested).text}{self._dates(times, 'earliest')}"
             return f"{test} {self._dated(times, 'earliest')}"
         verb = {"starts-in": "starting ", "ends-in": "ending "}.get(test, "")
         match times:
             case n.Date():
-                return f"{verb}{preposition(times.time.precision)} {times.time}"
+                return f"{verb}{preposition(times.time.precision)} {date(times.time)}"
             case n.Now():
                 return f"{verb or 'as of '}{self._dated(times, 'all')}"
+            case n.Range(None, None) if verb:
+                return f"(if the {'start' if test == 'starts-in' else 'end'} is recorded)"
             case n.Range():
-                return f"{verb}{self._range(times)}"
-            case n.TimesOf("when"):
-                return f"{verb}when {self._event(times, tested)}{self._dates(times, 'all')}"
-            case n.Coarse(unit, n.TimesOf("when") as inner):
-                event = f"{self._event(inner, tested)}{self._dates(times, 'all')}"
-                return f"{verb}{preposition(unit)} the same {units(unit, 1)} that {event}"
+                return f"{verb and f'{verb}at some time '}{self._range(times)}"
+            case n.TimesOf():
+                event = self._event(times, tested)
+                return f"{verb}{event.after('when', 'at')}{self._dates(times, 'all')}"
+            case n.Coarse(unit, n.TimesOf() as inner):
+                event = self._event(inner, tested)
+                same = f"{preposition(unit)} the same {units(unit, 1)}"
+                return f"{verb}{same} {event.after('that', 'as')}{self._dates(times, 'all')}"
             case n.Shift():
                 return f"{verb}{self._dated(times, 'all')}"
-        return f"{verb}{'at' if isinstance(times, n.TimesOf) else 'in'} {self._dated(times, 'all')}"
+        return f"{verb}in {self._dated(times, 'all')}"
 
-    def _event(self, times: n.TimesOf, tested: Clause | Cases) -> str:
+    def _event(self, times: n.TimesOf, tested: Clause | Cases | None = None) -> _Event:
         """An anchor that repeats the tested action reads "after Ana did"."""
         event = self._facts(times.facts)
-        if isinstance(event, Cases) or (event.closed and times.part != "when"):
-            return self._times(times)
-        if times.part != "when":
-            return event.change("began" if times.part == "start" else "ceased")
+        if isinstance(event, Cases):
+            return _Event(f"the {'time' if times.part == 'when' else times.part} of {event.cases()}", False)
+        if times.part != "when" and not event.momentary:
+            if change := event.change(times.part):
+                return _Event(change, True)
+            time = event.cases() if event.rank else f"the time when {event.statement()}"
+            return _Event(f"the {times.part} of {time}", False)
+        if tested is None and event.rank:
+            return _Event(event.cases(), False)
         echoes = isinstance(tested, Clause) and (tested.relations, tested.object) == (
             event.relations,
             event.object,
         )
         if echoes and event.subject and not event.value and all(r.is_action for r in event.relations):
-            event = replace(event, relations=(Wording("did", "do"),), object="")
-        return event.statement()
+            event = event.echo()
+        return _Event(event.statement(), True)
 
     def _dates(self, times: n.Times, which: Occurrence) -> str:
         dates = None if isinstance(times, n.Date | n.Range) else self._glossary.dates(times, which)
@@ -139,17 +160,15 @@ class _Reader:
     def _times(self, plan: n.Times) -> str:
         match plan:
             case n.Date():
-                return str(plan.time)
+                return date(plan.time)
             case n.Now():
                 return "now"
             case n.Range():
                 return f"the period {self._range(plan)}"
             case n.TimesOf():
-                facts = self._facts(plan.facts)
-                if isinstance(facts, Cases):
-                    return f"the {'time' if plan.part == 'when' else plan.part} of {facts.cases()}"
-                time = facts.cases() if facts.rank else f"the time when {facts.statement()}"
-                return time if plan.part == "when" else f"the {plan.part} of {time}"
+                return self._event(plan).after("the time when")
+            case n.Coarse(unit, n.TimesOf() as inner):
+                return f"the {units(unit, 1)} {self._event(inner).after(f'{preposition(unit)} which', 'of')}"
             case n.Coarse():
                 return f"the {units(plan.unit, 1)} of {self._times(plan.times)}"
             case n.Shift():
@@ -164,25 +183,35 @@ class _Reader:
                 return self._glossary.term(plan)
             case n.Ends():
                 return self._facts(plan.facts).ends(plan.end, nested)
+            case n.TermSet("or"):
+                return listed([self._terms(operand, nested) for operand in plan.operands], "or")
             case n.TermSet():
-                first, *rest = map(self._terms, plan.operands)
-                if plan.operator == "or" or not rest:
-                    return listed([first, *rest], "or")
+                first = self._terms(plan.operands[0], nested)
+                rest = [self._operand(operand) for operand in plan.operands[1:]]
+                if not rest:
+                    return first
                 if plan.operator == "except":
                     return f"{first}, except {listed(rest, 'and')}"
                 return f"{first}, if also among {' and among '.join(rest)}"
             case n.Named():
-                return self._among(f'with "{plan.words}" in the name', plan.terms)
+                return self._among(f'with "{plan.words}" in the name', plan.terms, nested)
             case n.OfType():
-                return self._among(f"of type {self._glossary.term(n.Term(plan.type))}", plan.terms)
+                return self._among(f"of type {self._glossary.term(n.Term(plan.type))}", plan.terms, nested)
         assert isinstance(plan, n.Keys)
-        return self._table(plan.table, keys=True)
+        return f"{'any of ' * nested}{self._table(plan.table, keys=True)}"
 
-    def _among(self, quality: str, terms: n.Terms | None) -> str:
-        described = self._terms(terms) if terms else "those"
-        if described.startswith("those"):
-            return described.replace("those", f"those {quality}", 1)
-        return f"{described}, if {quality}"
+    def _operand(self, plan: n.Terms) -> str:
+        text = self._terms(plan)
+        return f"({text})" if isinstance(plan, n.TermSet) and plan.operator != "or" else text
+
+    def _among(self, quality: str, terms: n.Terms | None, nested: bool) -> str:
+        head = "anything" if nested else "those"
+        if terms is None:
+            return f"{head} {quality}"
+        described = self._terms(terms, nested)
+        if isinstance(terms, n.Ends) and described.startswith(f"{head} "):
+            return described.replace(head, f"{head} {quality}", 1)
+        return f"{described}, keeping only those {quality}"
 
     def _number(self, plan: n.Number) -> str:
         match plan:
@@ -193,7 +222,10 @@ class _Reader:
             case n.Count(n.Times() as times):
                 return f"the number of different values for {self._times(times)}"
             case n.Count():
-                return f"the count of {self.phrase(plan.items)}"
+                counted = self.phrase(plan.items)
+                if counted.startswith("those "):
+                    return f"the number of {counted}"
+                return f"the number of different answers for {counted}"
             case n.Duration():
                 return f"the total length in {units(plan.unit)} of {self._facts(plan.facts).cases()}"
             case n.Gap():
@@ -207,13 +239,17 @@ class _Reader:
             case n.Exists(n.Facts() as facts):
                 return self._facts(facts).statement()
             case n.Exists():
-                return f"there is any of {self.phrase(plan.items)}"
+                return f"there are any among {self.phrase(plan.items)}"
             case n.Not():
-                return f"it is untrue that {self._claim(plan.operand)}"
+                return f"it is untrue that {self._premise(plan.operand)}"
             case n.Logic():
-                return f", {plan.operator} ".join(map(self._claim, plan.operands))
+                return f", {plan.operator} ".join(map(self._premise, plan.operands))
         assert isinstance(plan, n.Compare)
         return f"{self._number(plan.left)} is {AMOUNTS[plan.comparison]} {self._number(plan.right)}"
+
+    def _premise(self, plan: n.Truth) -> str:
+        claim = self._claim(plan)
+        return f"({claim})" if isinstance(plan, n.Logic | n.Not) else claim
 
     def _table(self, plan: n.Plan, keys: bool = False) -> str:
         choices = []
