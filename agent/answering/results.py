@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from agent.answering.answer import Answer
-from agent.answering.wording import dated, fact_line, listed, period, sentence
+from agent.answering.wording import dated, fact_line, listed, period, rounded, sentence
 from retriever.graph import Session
 from retriever.plan import nodes
-from retriever.plan.printer import to_text
+from retriever.plan.printer import digits, to_text
 from retriever.plan.walk import walk
 from retriever.result import Evidence, Result
 
@@ -60,10 +60,13 @@ def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
             name = unit.name.lower()
             plural = "centuries" if name == "century" else f"{name}s"
             return f"{first} {name if first == '1' else plural}."
+        case nodes.Aggregate(kind="average"):
+            return f"{_average(float(first)).capitalize()}."
         case nodes.Times():
             items = [period(time) for time in result.answers]
         case nodes.Table() if result.table:
-            items = [f"{key} ({measure})" for key, measure in result.table.rows]
+            shown = _average if _measure(plan) == "average" else digits
+            items = [f"{key} ({shown(float(measure))})" for key, measure in result.table.rows]
         case nodes.Terms() | nodes.Facts() if len(result.answers) == 1 and result.dates[0]:
             items = [f"{first}, {dated(result.dates[0])}"]
         case nodes.Terms() | nodes.Facts() if len(result.answers) <= _DATED_NAMES:
@@ -72,6 +75,18 @@ def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
         case _:
             items = result.answers
     return sentence(listed(items, max_names))
+
+
+def _measure(table: nodes.Plan) -> nodes.Measure:
+    while isinstance(table, nodes.Top | nodes.Having):
+        table = table.table
+    assert isinstance(table, nodes.Group)
+    return table.measure
+
+
+def _average(value: float) -> str:
+    text = rounded(value)
+    return text if float(text) == value else f"about {text}"
 
 
 def _nothing(reading: str, nearby: list[Evidence]) -> str:

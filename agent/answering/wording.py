@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from decimal import Decimal
 
 from retriever.result import Evidence
 
@@ -20,6 +22,12 @@ def listed(items: Sequence[str], limit: int, last: str = "and") -> str:
 
 def counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
+
+
+def rounded(number: float) -> str:
+    """To two decimal places, or to three significant digits where those say more."""
+    leading = math.floor(math.log10(abs(number))) if number and math.isfinite(number) else 0
+    return format(Decimal(repr(round(number + 0.0, max(2, 2 - leading)))).normalize(), "f")
 
 
 def sentence(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from agent.answering.wording import fact_period
+from agent.answering.wording import fact_period, rounded
 from agent.terminal.output import say, show_table
 
 if TYPE_CHECKING:
@@ -19,7 +19,10 @@ def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) 
         say(f"Read as: {answer.reading}", "dim")
     if answer.table and answer.table.rows:
         say("")
-        show_table(answer.table.columns, answer.table.rows, numeric=True)
+        columns, rows = answer.table.columns, answer.table.rows
+        if columns[-1] == "average":
+            rows = [[key, rounded(float(value))] for key, value in rows]
+        show_table(columns, rows, numeric=True)
     if evidence and answer.evidence:
         say("")
         _show_facts(answer.evidence)

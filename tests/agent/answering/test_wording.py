@@ -5,7 +5,8 @@ import pytest
 
 from agent.answering.answer import Answer
 from agent.answering.spreadsheet import to_csv
-from agent.answering.wording import dated, listed
+from agent.answering.wording import dated, listed, rounded
+from tests.agent.scripted import scripted_agent
 
 VISITS = '(facts _ "visited" "Norhaven")'
 
@@ -57,3 +58,22 @@ def test_no_csv_cell_is_a_formula():
 def test_a_grouped_result_is_exported_as_its_table(guild_agent):
     rows = to_csv(guild_agent.query(f"(group {VISITS} year count)")).splitlines()
     assert rows[1:] == ["2005,1", "2006,2", "2008,1"]
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [(1234567.891, "1234567.89"), (-2 / 3, "-0.667"), (0.0000123456, "0.0000123"), (2.5, "2.5"), (0, "0")],
+)
+def test_rounding_keeps_small_numbers_legible(number, text):
+    assert rounded(number) == text
+
+
+def test_an_average_is_rounded_in_the_text_alone(make_index, tmp_path):
+    rows = [("Mill", "output", value, year) for value, year in [("1", "2001"), ("1", "2002"), ("2", "2003")]]
+    agent = scripted_agent(make_index([*rows, ("Kiln", "output", "0.12345", "2001")]), home=tmp_path)
+    mill = '(facts "Mill" "output" _)'
+    answer = agent.query(f"(average {mill})")
+    assert (answer.text, answer.answers) == ("About 1.33.", ["1.33333333333333"])
+    assert agent.query(f"(top (group {mill} subject average))").text == "Mill (about 1.33)."
+    assert agent.query(f"(average (last {mill} 2))").text == "1.5."
+    assert agent.query('(sum (facts "Kiln" "output" _))').text == "0.12345."
