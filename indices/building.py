@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from indices.facts.table import Facts
 from indices.index import Index
 from indices.names import Names
 from indices.options import BuildOptions
+from indices.parts import recover_parts
 from indices.relations import Relations
 from indices.storage.manifest import Manifest, StoredPart, read_manifest
 from indices.storage.segments import Progress, content_digest, pack_segment
@@ -21,12 +23,11 @@ __all__ = ["BuildOptions", "Progress", "build_index"]
 _DEFAULTS = BuildOptions()
 
 
-def _parts_that_still_fit(out: Path, version: str, encoder: Encoder) -> dict[str, StoredPart]:
+def _existing_parts(out: Path) -> dict[str, StoredPart]:
     try:
-        old = read_manifest(out)
+        return read_manifest(out).parts
     except InputError:
-        return {}
-    return old.parts if (old.version, old.encoder_fingerprint) == (version, encoder.fingerprint) else {}
+        return recover_parts(out)
 
 
 def build_index(
@@ -34,6 +35,7 @@ def build_index(
 ) -> Index:
     """Indexes the files into `out`. An index already there is replaced only once the new one is whole.
 
+    Its trained parts are kept, with a warning for each that the new index cannot use.
     `progress` is called with a stage's name, the work done, and the total if that is known.
     """
     # Polars and SciPy are slow to import, and asking a question needs neither.
@@ -62,8 +64,11 @@ def build_index(
             open_end=options.open_end,
             segments=(writer.add_arrays("segment", segment),),
             profile=writer.add_arrays("profile", profile),
-            parts=_parts_that_still_fit(out, version, encoder),
+            parts=_existing_parts(out),
         )
         writer.commit(manifest)
         report("Writing", 1, 1)
-        return Index(out, manifest, encoder)
+        index = Index(out, manifest, encoder)
+    for message in index.parts.misfits().values():
+        warnings.warn(message, stacklevel=2)
+    return index

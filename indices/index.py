@@ -52,7 +52,7 @@ class Index:
             self.profile = Profile(profile)
         except (KeyError, ValueError, TypeError) as error:
             raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
-        self.parts = Parts(self._folder, manifest.parts)
+        self.parts = Parts(self._folder, manifest)
 
     @classmethod
     def open(cls, path: str | Path, encoder: str | None = None) -> Index:
@@ -72,7 +72,7 @@ class Index:
         """Copies a trained part in, replacing any of that name, and returns the index that has it."""
         from indices.storage.writer import writing
 
-        files = part_files(Path(folder), card)
+        files = part_files(name, Path(folder), card, self._manifest.encoder_fingerprint)
         with writing(self._folder, _ATTACH_WAIT_SECONDS) as writer:
             current = read_manifest(self._folder)
             if (current.version, current.encoder) != (self.version, self._manifest.encoder):
@@ -89,6 +89,7 @@ class Index:
         warnings += [
             f"The trained part {name!r} is damaged. Train it again." for name in self.parts.damaged()
         ]
+        warnings += self.parts.misfits().values()
         span = self.profile.span
         return {
             "facts": len(self.facts),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import warnings
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,14 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from indices.errors import InputError
-from indices.storage.manifest import StoredPart
+from indices.storage.manifest import OWN_NAME, Manifest, StoredPart
 
 _CARD = "tkgqa-card.json"
 _PLAIN_DATA = (".safetensors", ".onnx", ".json", ".jsonl", ".faiss", ".txt", ".md", ".jinja", ".model")
 # A pickle, or the zip archive in which torch wraps one.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04")
+# These refer to the graph by words and names alone, never by id, so other facts leave them valid.
+_FIT_ANY_FACTS = ("planner",)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,22 @@ class Card:
     details: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _Origin:
+    """What the index writes on a card, beside what the trainer gave."""
+
+    name: str | None = None
+    encoder_fingerprint: str | None = None
+
+
+def _read_card(folder: Path) -> tuple[Card, _Origin] | None:
+    try:
+        text = (folder / _CARD).read_bytes()
+        return TypeAdapter(Card).validate_json(text), TypeAdapter(_Origin).validate_json(text)
+    except (OSError, ValidationError):
+        return None
+
+
 def _is_plain(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(9)
@@ -38,7 +57,7 @@ def _is_plain(path: Path) -> bool:
     return path.suffix in _PLAIN_DATA and not _PICKLE.match(head)
 
 
-def part_files(folder: Path, card: Card) -> dict[str, Path | bytes]:
+def part_files(name: str, folder: Path, card: Card, encoder_fingerprint: str) -> dict[str, Path | bytes]:
     """What to store for a part, by relative name."""
     if not folder.is_dir():
         raise InputError(f"The trained part {folder} is not a folder.")
@@ -50,32 +69,75 @@ def part_files(folder: Path, card: Card) -> dict[str, Path | bytes]:
                 "Save it as safetensors, ONNX or JSON."
             )
         files[path.relative_to(folder).as_posix()] = path
-    files[_CARD] = json.dumps(asdict(card), ensure_ascii=False, indent=2).encode()
+    fields = asdict(card) | asdict(_Origin(name, encoder_fingerprint))
+    files[_CARD] = json.dumps(fields, ensure_ascii=False, indent=2).encode()
     return files
 
 
+def recover_parts(index: Path) -> dict[str, StoredPart]:
+    """The parts of an index whose manifest is unreadable, by their cards. The newest of a name wins."""
+    found = {}
+    for path in sorted(index.glob(f"part-*/{_CARD}"), key=lambda path: path.stat().st_mtime_ns):
+        folder = path.parent
+        if re.match(OWN_NAME, folder.name) and (read := _read_card(folder)) and (name := read[1].name):
+            files = filter(Path.is_file, folder.rglob("*"))
+            sizes = {file.relative_to(folder).as_posix(): file.stat().st_size for file in files}
+            found[name] = StoredPart(name=folder.name, sizes=sizes)
+    return found
+
+
 class Parts:
-    """A part with a missing or truncated file or an unreadable card counts as absent."""
+    """A part counts as absent if it is damaged or does not fit the index's encoder or facts."""
 
-    def __init__(self, index: Path, stored: dict[str, StoredPart]) -> None:
+    def __init__(self, index: Path, manifest: Manifest) -> None:
         self._index = index
-        self._stored = stored
+        self._manifest = manifest
+        self._stored = manifest.parts
 
-    def _card(self, part: StoredPart) -> Card | None:
+    def _read(self, name: str) -> tuple[Card, _Origin] | None:
+        """None if a file is missing or truncated, or the card is unreadable."""
+        part = self._stored[name]
         folder = self._index / part.name
         try:
-            if any((folder / name).stat().st_size != size for name, size in part.sizes.items()):
-                return None
-            return TypeAdapter(Card).validate_json((folder / _CARD).read_bytes())
-        except (OSError, ValidationError):
+            whole = all((folder / file).stat().st_size == size for file, size in part.sizes.items())
+        except OSError:
             return None
+        return _read_card(folder) if whole else None
+
+    def _misfit(self, name: str, card: Card, origin: _Origin) -> str | None:
+        if origin.encoder_fingerprint:
+            same_encoder = origin.encoder_fingerprint == self._manifest.encoder_fingerprint
+        else:
+            same_encoder = card.encoder == self._manifest.encoder
+        if not same_encoder:
+            cause, remedy = f"with another encoder ({card.encoder})", "with that encoder"
+        elif card.facts_version != self._manifest.version and name not in _FIT_ANY_FACTS:
+            cause, remedy = "on other facts", "from those facts"
+        else:
+            return None
+        return (
+            f"The trained part {name!r} is kept but not used: it was trained {cause}. "
+            f"Train it again, or build the index again {remedy}."
+        )
 
     def cards(self) -> dict[str, Card]:
-        return {name: card for name, part in self._stored.items() if (card := self._card(part))}
+        """Of the parts that can be used."""
+        found = {name: read for name in self._stored if (read := self._read(name))}
+        return {name: read[0] for name, read in found.items() if not self._misfit(name, *read)}
 
     def damaged(self) -> list[str]:
-        return [name for name, part in self._stored.items() if not self._card(part)]
+        return [name for name in self._stored if not self._read(name)]
+
+    def misfits(self) -> dict[str, str]:
+        """For each whole part that cannot be used, the cause and the remedy."""
+        found = {name: read for name in self._stored if (read := self._read(name))}
+        return {name: message for name, read in found.items() if (message := self._misfit(name, *read))}
 
     def folder(self, name: str) -> Path | None:
-        part = self._stored.get(name)
-        return self._index / part.name if part and self._card(part) else None
+        """The files of a usable part. Asking for one that does not fit gives a warning."""
+        if name not in self._stored or not (read := self._read(name)):
+            return None
+        if message := self._misfit(name, *read):
+            warnings.warn(message, stacklevel=2)
+            return None
+        return self._index / self._stored[name].name

@@ -1,10 +1,12 @@
 import pickle
+import shutil
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from indices.building import build_index
+from indices import encoder as encoders
+from indices.building import BuildOptions, build_index
 from indices.errors import InputError
 from indices.index import Index
 from indices.parts import Card
@@ -53,11 +55,37 @@ def test_a_damaged_part_counts_as_absent(index, card, trained, name):
     assert "'planner' is damaged" in reopened.summary()["warnings"][-1]
 
 
-def test_a_rebuild_keeps_parts_only_for_the_same_facts(index, card, trained):
+def test_other_facts_keep_the_planner_and_set_other_parts_aside(index, card, trained):
     index.attach("planner", trained, card)
+    index.attach("embeddings", trained, card)
     source = index.path.parent / "facts.csv"
-    assert build_index([source], index.path).parts.cards() == {"planner": card}
     source.write_text("Mira,met,Ivo,2021\n")
-    assert build_index([source], index.path).parts.cards() == {}
+    with pytest.warns(UserWarning, match="'embeddings' is kept but not used.*other facts. Train it again"):
+        rebuilt = build_index([source], index.path)
+    assert rebuilt.parts.cards() == {"planner": card}
+    assert "'embeddings' is kept" in rebuilt.summary()["warnings"][-1]
     with pytest.raises(InputError, match="changed while"):
         index.attach("planner", trained, card)
+    source.write_text("Mira,met,Ivo,2020\n")
+    assert build_index([source], index.path).parts.cards() == {"planner": card, "embeddings": card}
+
+
+def test_another_encoder_sets_a_part_aside_until_its_own_returns(index, card, trained, tmp_path_factory):
+    index.attach("planner", trained, card)
+    other = tmp_path_factory.mktemp("encoder")
+    for name in ("onnx/model_quantized.onnx", "tokenizer.json"):
+        shutil.copy(encoders._locate(encoders.DEFAULT_ENCODER, [name]), other)
+    with (other / "model_quantized.onnx").open("ab") as weights:
+        weights.write(b"\x32\x01x")  # A doc string, which changes the fingerprint and nothing else.
+    source = index.path.parent / "facts.csv"
+    with pytest.warns(UserWarning, match="another encoder"):
+        rebuilt = build_index([source], index.path, BuildOptions(encoder=str(other)))
+    with pytest.warns(UserWarning, match="build the index again with that encoder"):
+        assert rebuilt.parts.folder("planner") is None
+    assert build_index([source], index.path).parts.cards() == {"planner": card}
+
+
+def test_parts_outlive_a_damaged_manifest(index, card, trained):
+    index.attach("planner", trained, card)
+    (index.path / "manifest.json").write_text("{")
+    assert build_index([index.path.parent / "facts.csv"], index.path).parts.cards() == {"planner": card}
