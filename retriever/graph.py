@@ -65,6 +65,9 @@ class Graph(Protocol):
     @property
     def encoder(self) -> Encoder: ...
 
+    @property
+    def timezone(self) -> str: ...
+
     def roles(self, term: int) -> dict[int, int]:
         """The number of the term's facts in each role: 2 * relation as subject, one more as object."""
 

@@ -47,6 +47,10 @@ class LocalGraph:
     def encoder(self) -> Encoder:
         return self.index.encoder
 
+    @property
+    def timezone(self) -> str:
+        return self.index.timezone
+
     def roles(self, term: int) -> dict[int, int]:
         return self.index.facts.roles(term)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from agent.planner.weights import Factor
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
+from retriever.plan.walk import rebuild
 
 ENDS: tuple[n.End, n.End] = ("subject", "object")
 
@@ -16,7 +17,7 @@ class Argument(NamedTuple):
     """Something that can stand at an end of a pattern."""
 
     terms: n.Terms
-    kind: Literal["name", "family", "pronoun", "derived"]
+    kind: Literal["name", "family", "pronoun", "pair", "derived"]
     mask: int
     factors: tuple[Factor, ...]
     steps: float
@@ -60,14 +61,18 @@ class Clause(NamedTuple):
     without: tuple[n.Terms, ...] = ()
     twin: tuple[n.SetOperator, int, n.Terms] | None = None
     """The same clause with other terms at one end, and how the two results are joined."""
+    besides: n.Terms | None = None
+    """Terms that it stands for as well as its own."""
     window: Window | None = None
     anchor: Window | None = None
-    test: tuple[n.Comparison, float] | None = None
+    test: tuple[n.Comparison, n.Number] | None = None
     selector: Selector | Ranking | None = None
 
     arguments: tuple[tuple[int, Argument], ...] = ()
     names: tuple[Argument, ...] = ()
     """Every mention that it uses, at any depth."""
+    parts: tuple[Argument, ...] = ()
+    """The clauses that it uses directly, as arguments."""
     relations: tuple[int, ...] = ()
     operators: tuple[str, ...] = ()
     mask: int = 0
@@ -76,10 +81,17 @@ class Clause(NamedTuple):
     """The summed score of `factors`."""
     score: float = 0.0
     """`steps`, and the cost of the words that it leaves."""
+    promise: float = 0.0
+    """The score that it may reach once later steps explain those words."""
 
     @property
     def role(self) -> int:
         return 2 * self.relation + (self.focus or 0)
+
+    @property
+    def edge(self) -> Literal["when", "start", "end"]:
+        """The part of a lasting fact's time that its wording speaks of."""
+        return "start" if self.aspect == "begin" else "end" if self.aspect == "end" else "when"
 
     @property
     def carried(self) -> bool:
@@ -99,7 +111,7 @@ class Clause(NamedTuple):
             allowed = [n.TermSet("except", (everything, *self.without))]
         facts = self.pattern(self.focus, _joined("and", allowed)) if allowed else self.pattern()
         if self.test:
-            facts = n.Where(facts, self.test[0], n.Constant(self.test[1]))
+            facts = n.Where(facts, *self.test)
         for window in (self.window, self.anchor):
             if window:
                 facts = n.Timed(window.test, facts, window.times)
@@ -115,6 +127,8 @@ class Clause(NamedTuple):
         return n.Having(group, ranking.kind, ranking.number)
 
     def terms(self) -> n.Terms:
+        if self.besides:
+            return n.TermSet("or", (self._replace(besides=None).terms(), self.besides))
         if self.twin:
             operator, end, terms = self.twin
             alone = self._replace(twin=None)
@@ -125,6 +139,23 @@ class Clause(NamedTuple):
         if self.without and self.selector is None:
             return n.TermSet("except", (self._replace(without=()).terms(), *self.without))
         return n.Ends(ENDS[self.focus or 0], self.facts())
+
+    def filled(self, terms: n.Terms) -> Clause:
+        """The clause with these terms at its open end."""
+        return self._replace(ends=with_end(self.ends, self.focus or 0, terms), focus=None)
+
+    def swapped(self, old: n.Terms, new: n.Terms) -> Clause:
+        """The clause with some terms replaced, at any depth."""
+
+        def swap(value: Any) -> Any:
+            if isinstance(value, n.Plan):
+                return rebuild(value, lambda plan: new if plan == old else plan)
+            if isinstance(value, Window):
+                return Window(value.test, swap(value.times))
+            return tuple(map(swap, value)) if isinstance(value, tuple) else value
+
+        fields = ("ends", "within", "without", "twin", "besides", "window", "anchor")
+        return self._replace(**{field: swap(getattr(self, field)) for field in fields})
 
 
 def with_end(

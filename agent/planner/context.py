@@ -50,6 +50,7 @@ class Context:
     unit: Precision | None = None
     referents: tuple[Referent, ...] = ()
     time: n.Times | None = None
+    plan: n.Plan | None = None
 
 
 def pronoun_arguments(knowledge: Knowledge, question: Question, context: Context) -> Iterator[Argument]:

@@ -12,8 +12,9 @@ from retriever.linking.tokens import Token, span
 
 _UNITS = ("day", "month", "quarter", "year", "decade")
 _PHRASES = {
-    "first": "first, earliest, original, initial, inaugural, maiden, debut, oldest, founding",
-    "last": "last, latest, most recent, final, newest, recent",
+    "first": "first, earliest, original, initial, inaugural, maiden, debut, oldest, founding, first time,"
+    " earlier, sooner, starting",
+    "last": "last, latest, most recent, final, newest, recent, last time, youngest, later",
     "before": "before, prior to, prior, earlier than, earlier, ahead of, until, till, up to, by the time,"
     " pre, beforehand, predate, sooner",
     "after": "after, following, since, later than, later, subsequent to, subsequent, once, afterwards, post,"
@@ -30,9 +31,16 @@ _PHRASES = {
     "longest": "longest, most time, most days, most years, lengthiest, longer, longest serving",
     "shortest": "shortest, briefest, least time, quickest, fastest, fewest days, shorter, least long",
     "most": "most, greatest, largest, biggest, highest, top, busiest, more than any, best, maximum, max,"
-    " commonest, leading, record, peak, more, dearest, priciest, heaviest, rank",
-    "fewest": "fewest, least, smallest, lowest, minimum, min, bottom, rarest, cheapest, quietest, fewer",
+    " commonest, leading, record, peak, more, dearest, priciest, heaviest, rank, tallest,"
+    " most often, most frequent, most common, most times, higher, bigger, larger, greater, taller",
+    "fewest": "fewest, least, smallest, lowest, minimum, min, bottom, rarest, cheapest, quietest, fewer,"
+    " less, lower, smaller, cheaper, least often",
     "count": "how many, number of, count, how often, tally, headcount, total, size, no of",
+    "times": "how many times, how often, number of times, how many occasions, how frequently",
+    "else": "else, other",
+    "than": "than",
+    "ago": "ago, since",
+    "age": "how old, age",
     "length": "how long, length, duration, how many days, how many months, how many years, how much time",
     "sum": "total, sum, combined, altogether, in all, add up, overall",
     "average": "average, mean, avg, typical",
@@ -40,6 +48,7 @@ _PHRASES = {
     " aside from, yet to, outside",
     "or": "or, nor, /",
     "and": "and, as well as, plus, ,",
+    "until": "and, to, until, till",
     "begin": "begin, start, become, join, since when, enter, take office, take up, appoint, elect, swear in,"
     " assume, arrive, commence, take over, take charge, new, come, name, make, get, sign, open",
     "end": "end, leave, stop, quit, finish, step down, resign, retire, until when, cease, depart, lose,"
@@ -59,7 +68,17 @@ _PHRASES = {
         )
     },
 }
-_EXACT_WORDS = {"daily", "monthly", "quarterly", "yearly", "following", "founding", "leading", "used"}
+_EXACT_WORDS = {
+    "daily",
+    "monthly",
+    "quarterly",
+    "yearly",
+    "following",
+    "founding",
+    "leading",
+    "used",
+    "starting",
+}
 _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: n for n, word in enumerate(_CARDINALS.split(), 1)} | {
@@ -72,6 +91,24 @@ _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "b": 
 _NUMBER = re.compile(rf"(\d{{1,3}}(?:,\d{{3}})+|\d+)(\.\d+)? ?({'|'.join(_SCALES)})?\b", re.I)
 
 
+def _wording(phrase: str) -> tuple[str, ...]:
+    return tuple(word if word in _EXACT_WORDS else lemma(word) for word in phrase.split())
+
+
+def _wordings(phrases: str) -> frozenset[str]:
+    return frozenset(" ".join(_wording(phrase)) for phrase in phrases.split(", "))
+
+
+_OPENERS = _wordings(
+    "before, after, prior to, earlier than, later than, ahead of, following, since, until, by the time, while,"
+    " whilst, when, during, throughout, at the time, same time, subsequent to, under"
+)
+_GRAMMAR = (_OPENERS - _wordings("under, following")) | _wordings(
+    "first, last, earliest, latest, first time, last time, most recent, longest, shortest, most, fewest,"
+    " least, never, except, successor, predecessor, next, how many, how long, both, either"
+)
+
+
 class Cue(NamedTuple):
     kind: str
     mask: int
@@ -79,13 +116,22 @@ class Cue(NamedTuple):
     wording: str
     value: float = 0
 
+    @property
+    def is_grammar(self) -> bool:
+        """Whether the words hardly ever mean anything but an operator."""
+        return self.kind in ("nth", "times") or self.kind.startswith("same ") or self.wording in _GRAMMAR
+
+    @property
+    def opens_a_clause(self) -> bool:
+        return self.wording in _OPENERS or (self.kind.startswith("same ") and "that" not in self.wording)
+
 
 @cache
 def _by_first_word() -> dict[str, list[tuple[str, tuple[str, ...]]]]:
     table: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
     for kind, phrases in _PHRASES.items():
         for phrase in phrases.split(", "):
-            words = tuple(word if word in _EXACT_WORDS else lemma(word) for word in phrase.split())
+            words = _wording(phrase)
             table.setdefault(words[0], []).append((kind, words))
     return table
 
@@ -113,6 +159,8 @@ def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
 
 def _numeric(question: str, tokens: Sequence[Token], at: int) -> Iterator[Cue]:
     word = tokens[at].word
+    if [token.word for token in tokens[at : at + 3]] == ["last", "but", "one"]:
+        yield Cue("nth", span(at, at + 2), at, "nth last", -2)
     written = re.fullmatch(r"(\d{1,6})(?:st|nd|rd|th)", word)
     if position := int(written[1]) if written else _POSITIONS.get(word):
         after = [token.word for token in tokens[at + 1 : at + 5]]

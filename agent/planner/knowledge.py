@@ -9,11 +9,12 @@ from agent.planner.weights import Factor, Weights
 from indices.terms import TermKind
 from retriever.graph import Graph
 from retriever.lexicon.vectors import LexiconVectors
+from retriever.lexicon.words import lemma
 from retriever.linking.entities import EntityLinker
 from retriever.linking.relations import RelationLinker
 from retriever.linking.roles import RoleKinds
-from retriever.linking.signals import SHARES, ladder
-from retriever.linking.tokens import Token, make_token
+from retriever.linking.signals import ladder
+from retriever.linking.tokens import Token
 
 _LEAST_LEARNED_WEIGHT = 0.3
 
@@ -24,10 +25,10 @@ class Knowledge:
         self.graph = graph
         self.entities = EntityLinker(graph, teaching.aliases)
         self.relations = RelationLinker(graph, vectors, teaching.phrases)
-        self.roles = RoleKinds(graph, vectors)
+        self.roles = RoleKinds(graph, vectors, self.relations.roles_by_noun)
         self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]
         self.timings = [self._timing(relation) for relation in range(len(graph.relations))]
-        self._facts = sum(relation.facts for relation in graph.profile.relations)
+        self._most_facts = max(relation.facts for relation in graph.profile.relations)
         self.use(weights)
 
     def use(self, weights: Weights) -> None:
@@ -59,8 +60,8 @@ class Knowledge:
         return self.graph.encoder.knows(token.word) or bool(self.entities.words.entries((token.folded,)))
 
     def _prior(self, relation: int) -> Factor:
-        share = self.graph.profile.relations[relation].facts / self._facts
-        signals = ladder("relation share", share, (0.0003, 0.002, 0.008, *SHARES[:2]))
+        rarity = self._most_facts / max(self.graph.profile.relations[relation].facts, 1)
+        signals = ladder("rarity", rarity, (3, 10, 30, 100, 300, 1000))
         return self.weights.factor(signals, [f"relation {self.refs[relation]}"])
 
     def suit(self, token: Token, relation: int) -> Factor:
@@ -68,9 +69,8 @@ class Knowledge:
         return self._suit(token.word, token.capital, relation)
 
     def _find_suit(self, word: str, capital: bool, relation: int) -> Factor:
-        token = make_token(word, 0, word, "lower")
         prefix = "capital suits" if capital else "suits"
-        near = [f"{prefix} {signal}" for signal in self.relations.word_signals(token, relation)]
-        wordings = [f"word {token.lemma}|{self.refs[relation]}"] * (not capital)
-        ends = (self.roles.noun_signals(token, 2 * relation + end) for end in (0, 1))
+        near = [f"{prefix} {signal}" for signal in self.relations.word_signals(word, relation)]
+        wordings = [f"word {lemma(word)}|{self.refs[relation]}"] * (not capital)
+        ends = (self.roles.noun_signals(word, 2 * relation + end) for end in (0, 1))
         return max(self.weights.factor(near + [f"{prefix} {s}" for s in end], wordings) for end in ends)

@@ -8,22 +8,23 @@ from dataclasses import dataclass, replace
 
 from agent.planner.clause import Argument
 from agent.planner.context import Context, pronoun_arguments, recalled_times
+from agent.planner.grammar import Use, uses
 from agent.planner.knowledge import Knowledge
 from agent.planner.leftovers import Leftovers
+from agent.planner.picks import with_picked_dates, without_rivals
 from agent.planner.question import Question
 from agent.planner.weights import Factor
-from indices.errors import InputError
-from retriever.lexicon.words import is_participle
 from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
-from retriever.linking.tokens import positions
+from retriever.linking.tokens import positions, span, union
 from retriever.plan import nodes as n
 
-_ARGUMENTS = 16
+_ARGUMENTS = 12
 _ARGUMENTS_A_SPAN = 5
-_TRIGGERS = 22
-_TRIGGERS_A_WORD = 6
-_MARGIN = 7.0
+_TRIGGERS = 16
+_TRIGGERS_A_WORD = 7
+_MOST_REGRET = 7.5
+_ABSENT_RELATION = 1.5
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Linked:
     arguments: Sequence[Argument]
     triggers: Sequence[tuple[Trigger, Factor]]
     leftovers: Leftovers
+    uses: Sequence[Use]
+    named: int
+    """The tokens that surely belong to names."""
     guide: Guide | None = None
 
 
@@ -52,126 +56,122 @@ def link(
     pick: Sequence[str],
     guide: Guide | None = None,
 ) -> Linked:
+    question = with_picked_dates(knowledge, question, pick)
     question = replace(question, times=[*question.times, *recalled_times(question, context)])
-    timed = sum(time.mask for time in question.times)
-    free = (1 << len(question.tokens)) - 1 & ~timed
-    mentions = _picked(knowledge, knowledge.entities.link(question.tokens), pick)
-    triggers = [*knowledge.relations.link(question.tokens, free), *_learned(knowledge, question, free, guide)]
+    tokens, used = question.tokens, uses(question)
+    free = span(0, len(tokens)) >> 1 & ~union(time.mask for time in question.times)
+    mentions = without_rivals(knowledge, knowledge.entities.link(tokens, question.grammar), pick)
+    exact = [mention.mask for mention in mentions if "shape exact" in mention.signals]
+    named = union(
+        mask for mask in exact if any(tokens[at].capital for at in positions(mask)) or mask.bit_count() > 2
+    )
+    triggers = knowledge.relations.link(tokens, free, question.grammar)
+    triggers += _learned(knowledge, question, free & ~question.grammar, guide)
     pronouns = list(pronoun_arguments(knowledge, question, context))
-    leftovers = Leftovers(knowledge, question, mentions, triggers, sum({p.mask for p in pronouns}))
+    leftovers = Leftovers(knowledge, question, used, triggers, union(exact), union(p.mask for p in pronouns))
     if guide:
         mentions = [m for m in mentions if (guide.families if m.family else m.terms[0] in guide.terms)]
         triggers = [trigger for trigger in triggers if trigger.relation in guide.relations]
-    arguments = _best_arguments(knowledge, question, mentions, leftovers) + pronouns
-    return Linked(
-        question,
-        context,
-        arguments,
-        _best_triggers(knowledge, question, triggers, leftovers),
-        leftovers,
-        guide,
-    )
-
-
-def _picked(knowledge: Knowledge, mentions: list[Mention], pick: Sequence[str]) -> list[Mention]:
-    """Drops the rivals of the terms that the user picked."""
-    picked: set[int] = set()
-    for ref in pick:
-        if not (terms := knowledge.graph.terms.find(ref)):
-            raise InputError(f"The pick {ref!r} is not in the graph. Give the id of one of the choices.")
-        picked.update(terms)
-    named = {m.mask for m in mentions if "shape exact" in m.signals and m.terms[0] not in picked}
-    settled = {
-        m.mask for m in mentions if not m.family and m.terms[0] in picked and "shape alike" not in m.signals
-    }
-    # Part of a longer name that is spelled out is no mention of the pick.
-    settled = {mask for mask in settled if not any(mask & other == mask != other for other in named)}
-    return [m for m in mentions if m.mask not in settled or (not m.family and m.terms[0] in picked)]
+    names = [(mention, _mention_factor(knowledge, question, mention)) for mention in mentions]
+    wordings = [(t, _trigger_factor(knowledge, question, t, used[t.head], named)) for t in triggers]
+    for mask in (question.grammar, *(p.mask for p in pronouns), *(1 << t.head for t in question.times)):
+        leftovers.hope(mask, 0.0)
+    for mention, factor in names:
+        leftovers.hope(mention.mask, factor.score)
+    for trigger, factor in wordings:
+        leftovers.hope(trigger.mask, factor.score + knowledge.prior(trigger.relation).score)
+    limit = float("inf") if guide else _MOST_REGRET
+    arguments = _best_arguments(knowledge, names, leftovers, limit) + pronouns
+    best = _best_triggers(knowledge, wordings, arguments, leftovers, limit)
+    return Linked(question, context, arguments, best, leftovers, used, named, guide)
 
 
 def _learned(knowledge: Knowledge, question: Question, free: int, guide: Guide | None) -> Iterator[Trigger]:
-    said = {token.root for token in question.tokens}
     for at in positions(free):
         token = question.tokens[at]
         if token.content and not token.capital:
             for relation in guide.relations if guide else knowledge.learned.get(token.lemma, ()):
-                yield knowledge.relations.loose(question.tokens, at, relation, said)
+                yield from knowledge.relations.loose(question.tokens, at, relation)
+
+
+def _mention_factor(knowledge: Knowledge, question: Question, mention: Mention) -> Factor:
+    clashes = [
+        f"name in time|{time.relation}|{time.mask >> time.head == 1}"
+        for time in question.times
+        if mention.mask >> time.head & 1
+    ]
+    clashes += ["name of grammar"] * (not mention.mask & ~question.grammar)
+    return knowledge.weights.factor((*mention.signals, *clashes), mention.wordings)
+
+
+def _trigger_factor(
+    knowledge: Knowledge, question: Question, trigger: Trigger, use: Use, named: int
+) -> Factor:
+    token, ref = question.tokens[trigger.head], knowledge.refs[trigger.relation]
+    signals = [
+        *trigger.signals,
+        f"trigger {token.case}|{bool(trigger.mask & named)}",
+        f"trigger {trigger.form}|{use}",
+        f"trigger word {token.lemma}",
+    ]
+    wordings = [f"word {question.tokens[at].lemma}|{ref}" for at in positions(trigger.mask)]
+    return knowledge.weights.factor(signals, wordings)
 
 
 def _best_arguments(
-    knowledge: Knowledge, question: Question, mentions: Sequence[Mention], leftovers: Leftovers
+    knowledge: Knowledge, names: Sequence[tuple[Mention, Factor]], leftovers: Leftovers, limit: float
 ) -> list[Argument]:
-    nothing = leftovers.cost(0, ())
-    scored = []
-    for mention in mentions:
-        clash = [
-            f"name in time|{t.relation}|{t.mask >> t.head == 1}"
-            for t in question.times
-            if mention.mask >> t.head & 1
-        ]
-        factor = knowledge.weights.factor((*mention.signals, *clash), mention.wordings)
-        scored.append((factor.score + leftovers.cost(mention.mask, ()) - nothing, factor, mention))
-    scored.sort(key=lambda entry: -entry[0])
-    kept: dict[tuple[int, tuple[int, ...]], tuple[float, Argument]] = {}
+    scored = [(leftovers.regret(mention.mask, factor.score), mention, factor) for mention, factor in names]
+    kept: dict[tuple[int, tuple[int, ...]], tuple[float, Mention, Factor]] = {}
     spans: Counter[int] = Counter()
-    for gain, factor, mention in scored:
-        outdone = any(
-            mask & mention.mask == mention.mask and g > gain + _MARGIN for (mask, _), (g, _) in kept.items()
+    for regret, mention, factor in sorted(scored, key=lambda entry: entry[0]):
+        key = (mention.mask, mention.terms)
+        if regret < limit and spans[mention.mask] < _ARGUMENTS_A_SPAN and key not in kept:
+            # Each stretch of the question keeps its best reading before any keeps a second.
+            crowd = sum(bool(mask & mention.mask) for mask, _ in kept)
+            kept[key] = regret + 0.5 * crowd, mention, factor
+            spans[mention.mask] += 1
+    ranked = sorted(kept.values(), key=lambda entry: entry[0])[:_ARGUMENTS]
+    return [_argument(knowledge, mention, factor) for _, mention, factor in ranked]
+
+
+def _argument(knowledge: Knowledge, mention: Mention, factor: Factor) -> Argument:
+    if not mention.family:
+        term, roles = (
+            n.Term(knowledge.graph.terms.ref(mention.terms[0])),
+            knowledge.entities.roles(mention.terms[0]),
         )
-        if outdone or spans[mention.mask] >= _ARGUMENTS_A_SPAN or (mention.mask, mention.terms) in kept:
-            continue
-        spans[mention.mask] += 1
-        roles: Counter[int] = Counter()
-        for term in mention.terms:
-            roles.update(knowledge.entities.roles(term))
-        if mention.family:
-            argument = Argument(
-                n.Named(mention.family), "family", mention.mask, (factor,), factor.score, roles
-            )
-        else:
-            term_plan = n.Term(knowledge.graph.terms.ref(mention.terms[0]))
-            argument = Argument(
-                term_plan, "name", mention.mask, (factor,), factor.score, roles, mention.terms
-            )
-        kept[mention.mask, mention.terms] = gain, argument
-    # Each stretch of the question keeps its best reading before any keeps a second.
-    ranked, seen = [], list[int]()
-    for gain, argument in kept.values():
-        ranked.append((gain - 2.0 * sum(bool(mask & argument.mask) for mask in seen), argument))
-        seen.append(argument.mask)
-    return [argument for _, argument in sorted(ranked, key=lambda entry: -entry[0])[:_ARGUMENTS]]
+        return Argument(term, "name", mention.mask, (factor,), factor.score, roles, mention.terms)
+    shared: Counter[int] = Counter()
+    for member in mention.terms:
+        shared.update(knowledge.entities.roles(member))
+    return Argument(n.Named(mention.family), "family", mention.mask, (factor,), factor.score, shared)
 
 
 def _best_triggers(
-    knowledge: Knowledge, question: Question, triggers: Sequence[Trigger], leftovers: Leftovers
+    knowledge: Knowledge,
+    wordings: Sequence[tuple[Trigger, Factor]],
+    arguments: Sequence[Argument],
+    leftovers: Leftovers,
+    limit: float,
 ) -> list[tuple[Trigger, Factor]]:
+    present = {role // 2 for argument in arguments[:4] for role in argument.roles}
     scored = []
-    for trigger in triggers:
-        token = question.tokens[trigger.head]
-        before = question.tokens[trigger.head - 1] if trigger.head else None
-        lead = "start" if before is None else "word" if before.content else before.word
-        ending = (
-            "ed"
-            if is_participle(token.word)
-            else "ing"
-            if token.word.endswith("ing")
-            else token.word[-1] == "s"
-        )
-        signals = [*trigger.signals, f"trigger {token.case}", f"trigger {trigger.form}|{lead}"]
-        signals += [f"trigger {trigger.form}|{ending}", f"trigger word {token.lemma}"]
-        ref = knowledge.refs[trigger.relation]
-        wordings = [f"word {question.tokens[at].lemma}|{ref}" for at in positions(trigger.mask)]
-        factor = knowledge.weights.factor(signals, wordings)
-        total = factor.score + knowledge.prior(trigger.relation).score
-        scored.append((total + leftovers.cost(trigger.mask, (trigger.relation,)), trigger, factor))
-    scored.sort(key=lambda entry: -entry[0])
+    for trigger, factor in wordings:
+        regret = leftovers.regret(trigger.mask, factor.score + knowledge.prior(trigger.relation).score)
+        if regret < limit + 2:
+            hope = (
+                leftovers.weigh(trigger.mask, (trigger.relation,))[1] - leftovers.weigh(trigger.mask, ())[1]
+            )
+            scored.append(
+                (regret - hope + _ABSENT_RELATION * (trigger.relation not in present), trigger, factor)
+            )
     kept: dict[tuple[object, ...], tuple[float, Trigger, Factor]] = {}
     words: Counter[int] = Counter()
-    for total, trigger, factor in scored:
-        key = (trigger.relation, trigger.head, trigger.side, trigger.aspect, trigger.form == "noun")
-        if key not in kept and words[trigger.head] < _TRIGGERS_A_WORD:
-            kept[key] = total - words[trigger.head], trigger, factor
+    for regret, trigger, factor in sorted(scored, key=lambda entry: entry[0]):
+        key = (trigger.relation, trigger.mask, trigger.side, trigger.aspect, trigger.form == "noun")
+        if regret < limit + 1 and key not in kept and words[trigger.head] < _TRIGGERS_A_WORD:
+            kept[key] = regret + 0.5 * words[trigger.head], trigger, factor
             words[trigger.head] += 1
-    return [
-        (trigger, factor) for _, trigger, factor in sorted(kept.values(), key=lambda e: -e[0])[:_TRIGGERS]
-    ]
+    ranked = sorted(kept.values(), key=lambda entry: entry[0])[:_TRIGGERS]
+    return [(trigger, factor) for _, trigger, factor in ranked]

@@ -60,7 +60,7 @@ class LocalPlanner:
         return context
 
     def classify(self, question: str, as_of: Time) -> Question:
-        return classify(question, as_of, self.knowledge.is_word)
+        return classify(self.knowledge, question, as_of)
 
     def link(self, question: Question, context: Context, pick: Sequence[str]) -> Linked:
         return link(self.knowledge, question, context, pick)

@@ -27,7 +27,9 @@ def remember(space: Workspace, reading: Reading) -> Context:
     referents += [referent._replace(age=referent.age + 1) for referent in earlier.referents]
     distinct = {referent.terms: referent for referent in reversed(referents)}
     kept = tuple(referent for referent in referents if distinct[referent.terms] is referent)
-    return Context(clause, reading.head.kind, reading.head.unit, kept[:_MOST_REFERENTS], _time(reading))
+    return Context(
+        clause, reading.head.kind, reading.head.unit, kept[:_MOST_REFERENTS], _time(reading), reading.plan
+    )
 
 
 def _spelled_out(space: Workspace, ids: tuple[int, ...]) -> n.Terms | None:

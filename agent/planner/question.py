@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.planner.cues import Cue, cue_lemmas, find_cues
+from agent.planner.knowledge import Knowledge
 from indices.time.value import Precision, Time
 from retriever.lexicon.concepts import known_lemmas
 from retriever.lexicon.words import AUXILIARIES, DETERMINERS, PREPOSITIONS, QUESTION_WORDS, word_set
-from retriever.linking.tokens import Token, make_token, tokenize
+from retriever.linking.tokens import Token, make_token, tokenize, union
 from retriever.plan.nodes import Now, Times
 from retriever.timex.finder import find_times
 
@@ -46,24 +47,29 @@ class Question:
     asks_at: int
     targets: tuple[int, ...]
     """The tokens that may name the kind of answer."""
-    unit: Precision | None
     tense: str
+    grammar: int
+    """The tokens that hardly ever mean anything but an operator."""
+
+    @cached_property
+    def asks_length(self) -> bool:
+        plural = any(unit_of(token) is not None and token.word.endswith("s") for token in self.tokens)
+        return plural or bool(self.cues_of("length", "age"))
 
     def cues_of(self, *kinds: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.kind in kinds]
 
 
-def classify(text: str, as_of: Time, is_word: Callable[[Token], bool]) -> Question:
-    """`is_word` says whether a token is a word or a name as it stands, rather than a slip."""
-    tokens = [token if is_word(token) else _corrected(token) for token in tokenize(text)]
+def classify(knowledge: Knowledge, text: str, as_of: Time, day_first: bool | None = None) -> Question:
+    tokens = [token if knowledge.is_word(token) else _corrected(token) for token in tokenize(text)]
     times = []
-    for found in find_times(text, as_of):
+    for found in find_times(text, as_of, day_first, knowledge.graph.timezone):
         inside = [
             at for at, token in enumerate(tokens) if token.end > found.start and token.start < found.end
         ]
         values = [at for at in inside if tokens[at].end > found.value_start]
         head = next((at for at in values if tokens[at].content), inside[-1])
-        relation = found.relation or ("number" if found.bare_number else "bare")
+        relation: str = found.relation or ("number" if found.bare_number else "bare")
         if isinstance(found.times, Now) and relation in ("in", "bare"):
             relation = "now"
         times.append(
@@ -72,15 +78,18 @@ def classify(text: str, as_of: Time, is_word: Callable[[Token], bool]) -> Questi
     taken = sum(time.mask for time in times if time.relation != "number")
     form, asks_at = _form(tokens)
     targets = _targets(tokens, asks_at, taken)
-    unit = next((UNITS[word] for at in targets if (word := tokens[at].word.rstrip("s")) in UNITS), None)
-    if unit is not None and form in ("what", "none"):
+    if form in ("what", "none") and any(unit_of(tokens[at]) is not None for at in targets[:2]):
         form = "what time"
     words = [token.word for token in tokens]
     tense = "past" if _PAST.intersection(words) else "present" if _PRESENT.intersection(words) else ""
     tense = tense or ("past" if any(word.endswith("ed") for word in words) else "none")
-    return Question(
-        text, as_of, tokens, times, find_cues(text, tokens, taken), form, asks_at, targets, unit, tense
-    )
+    cues = find_cues(text, tokens, taken)
+    grammar = union(cue.mask for cue in cues if cue.is_grammar and not tokens[cue.head].capital)
+    return Question(text, as_of, tokens, times, cues, form, asks_at, targets, tense, grammar)
+
+
+def unit_of(token: Token) -> Precision | None:
+    return UNITS.get(token.word.removesuffix("s"))
 
 
 @cache

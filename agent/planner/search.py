@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agent.planner.beam import best_of
 from agent.planner.clause import Argument, Clause
 from agent.planner.heads import Head, head_factors, plan_of, question_heads, suits
 from agent.planner.operators import anchors, carry, patterns, selectors, sets, times
 from agent.planner.weights import Factor
-from agent.planner.workspace import Workspace, best_of
+from agent.planner.workspace import Workspace
 from retriever.linking.signals import ladder
 from retriever.plan import nodes as n
 
 WIDTH = 12
 """How many clauses each operator keeps."""
 _HOPS = 3
-_HOPELESS = 9.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Reading:
 
 def _filtered(space: Workspace, clauses: list[Clause], width: int) -> list[Clause]:
     """The clauses, with and without each thing that can be said of a single pattern."""
-    for operator in (patterns.close, patterns.conjoin, times.mark_aspect, times.limit, selectors.compare):
+    for operator in (patterns.close, sets.conjoin, times.mark_aspect, times.limit, selectors.compare):
         clauses = clauses + operator(space, clauses, width)
     return clauses
 
@@ -51,42 +50,34 @@ def _combined(
     space: Workspace, clauses: list[Clause], parts: Sequence[Clause], others: Sequence[Argument], width: int
 ) -> list[Clause]:
     """The clauses that come of narrowing or timing these by other parts of the question."""
+    anchored = anchors.anchor(space, best_of(space, clauses, 2 * width), parts, width)
+    anchored += selectors.select(space, anchored, width)
     narrowed = sets.narrow(space, best_of(space, clauses, 2 * width), others, width)
     narrowed += sets.narrow(space, narrowed[: width // 3], others, width // 3)
-    anchored = anchors.anchor(
-        space, best_of(space, clauses, width + width // 2) + narrowed[: width // 3], parts, width
-    )
-    return narrowed + anchored + selectors.select(space, narrowed + anchored, width)
+    narrowed += times.spread(space, narrowed, width // 3)
+    narrowed += anchors.anchor(space, best_of(space, narrowed, width // 3), parts, width // 2)
+    return anchored + narrowed + selectors.select(space, narrowed, width)
 
 
 def grow(space: Workspace, width: int) -> list[Clause]:
     named = space.linked.arguments
-    seeds = (
-        patterns.start(space, named, 2 * width)
-        + patterns.bare(space, width // 2)
-        + carry.carry(space, width // 2)
-    )
-    plain = _filtered(space, seeds, width)
+    seeds = patterns.start(space, named, 2 * width) + patterns.bare(space, width * 2 // 3)
+    plain = _filtered(space, seeds + carry.carry(space, width // 2), width)
+    plain += carry.others(space, plain, width // 3)
     simple = plain + selectors.select(space, plain, width)
     parts = best_of(space, simple, 3 * width)
-    others = [*sets.project(space, parts), *named]
-    level = (
-        simple
-        + _combined(space, plain, parts, others, width)
-        + anchors.peers(space, parts[:width], width // 2)
-    )
+    others = [*sets.project(space, parts), *sets.pairs(space), *named]
+    level = simple + _combined(space, plain, parts, others, width)
+    level += anchors.peers(space, best_of(space, parts, width + width // 2), width // 2)
     clauses = list(level)
     for _ in range(_HOPS - 1):
         inner = sets.project(space, best_of(space, [c for c in level if c.focus is not None], width))
-        hopped = patterns.start(space, inner, width)
-        if not hopped or hopped[0].score < max(clause.score for clause in clauses) - _HOPELESS - 3:
+        if not (hopped := best_of(space, patterns.start(space, inner, width), width)):
             break
         hopped = _filtered(space, hopped, width // 2)
-        level = (
-            hopped
-            + selectors.select(space, hopped, width // 2)
-            + _combined(space, hopped, parts, others, width // 3)
-        )
+        hopped += times.spread(space, hopped, width // 3)
+        level = hopped + selectors.select(space, hopped, width // 2)
+        level += _combined(space, hopped, parts, others, width // 3)
         clauses += level
     return clauses
 
@@ -94,23 +85,23 @@ def grow(space: Workspace, width: int) -> list[Clause]:
 def search(space: Workspace, width: int = WIDTH, keep: int = WIDTH) -> list[Reading]:
     """The best readings, best first. Results are looked at last, and only as one signal among many."""
     finished = []
-    heads = question_heads(space, math.inf if space.linked.guide else _HOPELESS)
-    for clause in sorted(grow(space, width), key=lambda clause: -clause.score)[: keep + 2 * width]:
+    heads, weigh = question_heads(space), space.linked.leftovers.weigh
+    for clause in sorted(grow(space, width), key=lambda clause: -clause.score)[: keep + 3 * width]:
         for head in heads:
-            if not suits(space, clause, head):
-                continue
-            factors = head_factors(space, clause, head)
-            left = space.linked.leftovers.cost(clause.mask | head.mask, clause.relations)
-            finished.append((clause.steps + left + sum(f.score for f in factors), clause, head, factors))
+            if suits(space, clause, head):
+                factors = head_factors(space, clause, head)
+                left = weigh(clause.mask | head.mask, clause.relations)[0]
+                finished.append((clause.steps + left + sum(f.score for f in factors), clause, head, factors))
     finished.sort(key=lambda entry: -entry[0])
     readings: dict[n.Plan, Reading] = {}
     for score, clause, head, factors in finished:
-        if len(readings) == keep or (keep == WIDTH and score < finished[0][0] - _HOPELESS):
+        if len(readings) == keep or score < finished[0][0] - space.margin - 1:
             break
         plan = plan_of(clause, head, space.knowledge.is_numeric(clause.relation))
         if plan not in readings:
             size = space.session.size(plan.items if isinstance(plan, n.Count | n.Exists) else plan)
-            result = space.factor(_result_signals(space, clause, head, size))
+            signals = _result_signals(space, clause, head, size)
+            result = space.factor(signals + ["repeats the last"] * (plan == space.linked.context.plan))
             all_factors = (*clause.factors, *factors, result)
             readings[plan] = Reading(plan, clause, head, score + result.score, all_factors, size)
     return sorted(readings.values(), key=lambda reading: -reading.score)

@@ -24,6 +24,10 @@ class Factor(NamedTuple):
     signals: tuple[str, ...]
 
 
+def joined(first: Factor, second: Factor) -> Factor:
+    return Factor(first.score + second.score, first.signals + second.signals)
+
+
 @dataclass(frozen=True)
 class Weights:
     ranking: Mapping[str, float]

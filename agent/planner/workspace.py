@@ -1,10 +1,10 @@
-"""The state that the operators share while one question is searched, and the beam that they fill."""
+"""The state that the operators share while one question is searched."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from operator import itemgetter
-from typing import Any, TypeVar
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
 
 from agent.planner.clause import Argument, Clause
 from agent.planner.knowledge import Knowledge
@@ -13,37 +13,62 @@ from agent.planner.syntax import Syntax
 from agent.planner.weights import Factor
 from retriever.graph import Session
 from retriever.lexicon.vectors import Vectors
+from retriever.lexicon.words import PRONOUNS
 from retriever.linking.signals import SHARES, ladder
+from retriever.linking.tokens import mask_of, union
 from retriever.plan.nodes import Plan
 
 _LEAST_OVERLAP = 0.03
 _LEAST_LIKENESS = 0.6
-_MARGIN = 9.0
-
-Item = TypeVar("Item")
+MARGIN = 6.0
+"""How far a clause's promise may fall short of the best score before it is dropped."""
 
 
 class Workspace:
-    def __init__(self, knowledge: Knowledge, linked: Linked, session: Session) -> None:
+    def __init__(
+        self, knowledge: Knowledge, linked: Linked, session: Session, margin: float = MARGIN
+    ) -> None:
         self.knowledge = knowledge
         self.linked = linked
         self.question = question = linked.question
         self.session = session
-        self.syntax = Syntax(question)
+        self.syntax = Syntax(question, linked.named)
+        self.margin = margin
+        self.floor = -math.inf
         self.factor = knowledge.weights.factor
         self.asks = "yes/no" if question.form == "yes/no" else "open"
         self.names = [argument for argument in linked.arguments if argument.kind != "family"]
-        self.targets = sum(1 << at for at in question.targets)
-        self.salient = sum(1 << time.head for time in question.times)
-        for argument in linked.arguments:
-            self.salient |= argument.mask
-        timed = sum(time.mask for time in question.times)
+        self.targets = mask_of(question.targets)
+        self.pronouns = mask_of(at for at, token in enumerate(question.tokens) if token.word in PRONOUNS)
+        timed = union(time.mask for time in question.times)
+        self.salient = timed | question.grammar
+        """The tokens by which clauses are grouped in a beam: those that a good reading is likely to use."""
+        for mask, factor in (
+            *((argument.mask, argument.factors[0]) for argument in linked.arguments),
+            *((trigger.mask, factor) for trigger, factor in linked.triggers),
+        ):
+            self.salient |= mask if factor.score > 0 else 0
         words = [
             t.lemma for at, t in enumerate(question.tokens) if t.folded and not (t.capital or timed >> at & 1)
         ]
         self._bag = list(dict.fromkeys(words + [f"cue {cue.kind}" for cue in question.cues]))
         self.memo: dict[Hashable, Any] = {}
         self._kept: list[Argument] = []
+
+    def raise_floor(self, clauses: Iterable[Clause]) -> None:
+        self.floor = max([self.floor, *(clause.score - self.margin for clause in clauses)])
+
+    def promise(self, clause: Clause, mask: int, steps: float, relations: tuple[int, ...] = ()) -> float:
+        """What a clause would promise with a further part, before the joint is scored."""
+        return (
+            clause.steps
+            + steps
+            + self.linked.leftovers.weigh(clause.mask | mask, clause.relations + relations)[1]
+        )
+
+    def crossing(self, mask: int, other: int, operator: str) -> list[str]:
+        """The signals against joining parts that stand in different clauses of the sentence."""
+        return ["crosses", f"crosses {operator}"] if self.syntax.apart(mask, other) else []
 
     def remembered(self, key: Hashable, signals: Callable[[], Iterable[str]]) -> Factor:
         if key not in self.memo:
@@ -53,10 +78,14 @@ class Workspace:
 
     def bag(self, operator: str) -> Factor:
         """How strongly the question's words, wherever they stand, call for an operator."""
-        return self.remembered(operator, lambda: [operator, *(f"{operator}~{word}" for word in self._bag)])
+        if operator not in self.memo:
+            signals = [f"{operator}~{word}" for word in self._bag]
+            self.memo[operator] = self.factor([operator, *signals])
+        factor: Factor = self.memo[operator]
+        return factor
 
     def affinity(self, argument: Argument) -> tuple[Vectors, Vectors]:
-        key = ("affinity", id(argument))
+        key = ("affinity", argument.source.role if argument.source else -id(argument))
         if key not in self.memo:
             self._kept.append(argument)  # so that its id is not given to another
             self.memo[key] = self.knowledge.roles.affinity(argument.roles)
@@ -65,7 +94,7 @@ class Workspace:
 
     def fit(self, argument: Argument, role: int) -> Factor | None:
         """How plausible an argument is in a role; None where nothing like it ever stands there."""
-        key = ("fit", id(argument), role)
+        key = ("fit", argument.source.role if argument.source else -id(argument), role)
         if key not in self.memo:
             signals = self._fit(argument, role)
             self.memo[key] = None if signals is None else self.factor(signals)
@@ -96,57 +125,3 @@ class Workspace:
         return self.remembered(
             (name, found), lambda: [f"{name} found {found}", f"{name} found {found}|{self.asks}"]
         )
-
-
-class Beam:
-    """Keeps the best offers. Clauses that use other names and times do not crowd each other out."""
-
-    def __init__(self, space: Workspace, width: int) -> None:
-        self._salient = space.salient
-        self._cost = space.linked.leftovers.cost
-        self._width = width
-        self._offers: list[tuple[float, float, int, Clause, str, Sequence[Factor], dict[str, Any]]] = []
-
-    def offer(
-        self, clause: Clause, operator: str, mask: int, factors: Sequence[Factor], **changes: Any
-    ) -> None:
-        """Offers the clause with some fields changed and the tokens of `mask` explained."""
-        steps = clause.steps
-        for factor in factors:
-            steps += factor.score
-        mask |= clause.mask
-        score = steps + self._cost(mask, changes.get("relations", clause.relations))
-        self._offers.append((score, steps, mask, clause, operator, factors, changes))
-
-    def best(self) -> list[Clause]:
-        offers = uncrowded(
-            ((offer[0], offer[2] & self._salient, offer) for offer in self._offers), self._width
-        )
-        return [
-            clause._replace(
-                score=score,
-                steps=steps,
-                mask=mask,
-                operators=(*clause.operators, operator),
-                factors=(*clause.factors, *factors),
-                **changes,
-            )
-            for score, steps, mask, clause, operator, factors, changes in offers
-        ]
-
-
-def uncrowded(scored: Iterable[tuple[float, int, Item]], width: int, crowding: float = 0.7) -> list[Item]:
-    """The best items, each given with its score and group. One pays for every better one of its group."""
-    groups: dict[int, tuple[float, int]] = {}
-    ranked = []
-    for score, group, item in sorted(scored, key=itemgetter(0), reverse=True):
-        leader, crowd = groups.get(group) or (score, 0)
-        if score > leader - _MARGIN:
-            ranked.append((score - crowding * crowd, item))
-            groups[group] = leader, crowd + 1
-    ranked.sort(key=itemgetter(0), reverse=True)
-    return [item for _, item in ranked[:width]]
-
-
-def best_of(space: Workspace, clauses: Iterable[Clause], width: int) -> list[Clause]:
-    return uncrowded(((clause.score, clause.mask & space.salient, clause) for clause in clauses), width)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Literal
 
 from indices.text import fold
-from retriever.lexicon.words import BE, DATA, FUNCTION_WORDS, PREPOSITIONS, is_participle, lemma
+from retriever.lexicon.words import BE, DATA, FUNCTION_WORDS, PREPOSITIONS, is_participle, lemma, root
 
 Form = Literal["verb", "state", "noun", "event"]
 Aspect = Literal["", "begin", "end"]
@@ -31,6 +31,7 @@ class Phrase:
     """One wording of a relation."""
 
     lemmas: tuple[str, ...]
+    roots: tuple[str, ...]
     particles: tuple[str, ...]
     form: Form
     side: int
@@ -47,7 +48,9 @@ class Phrase:
             side, particles = 1 - side, particles[:-1]
         elif form == "verb" and not BE.isdisjoint(words[:1]):
             form = "state"
-        return cls(tuple(map(lemma, content)), tuple(particles), form, side, aspect)
+        return cls(
+            tuple(map(lemma, content)), tuple(map(root, content)), tuple(particles), form, side, aspect
+        )
 
     def turned(self) -> Phrase:
         return replace(self, side=1 - self.side)
@@ -87,13 +90,13 @@ def concepts() -> tuple[Concept, ...]:
 
 
 @cache
-def phrases_by_lemma() -> dict[str, list[tuple[int, Phrase]]]:
-    """Each phrase, with the number of its concept, under its first content word."""
+def phrases_by_root() -> dict[str, list[tuple[int, Phrase]]]:
+    """Each phrase, with the number of its concept, under the root of each of its content words."""
     table: dict[str, list[tuple[int, Phrase]]] = {}
     for number, concept in enumerate(concepts()):
         for phrase in concept.phrases:
-            if phrase.lemmas:
-                table.setdefault(phrase.lemmas[0], []).append((number, phrase))
+            for word in phrase.roots:
+                table.setdefault(word, []).append((number, phrase))
     return table
 
 

@@ -31,6 +31,7 @@ PREPOSITIONS = word_set(
 )
 QUESTION_WORDS = word_set("who whom whose what which when where how why")
 PRONOUNS = word_set("he him his she her hers it its they them their theirs there")
+POSSESSIVES = word_set("his her its their")
 FUNCTION_WORDS = (
     AUXILIARIES
     | DETERMINERS
@@ -40,7 +41,14 @@ FUNCTION_WORDS = (
     | word_set("'s and or but nor not i me my we us our you your so if than then too please")
 )
 
+LIGHT_VERBS = word_set(
+    "get take go come make give put see bring turn set keep pay hold use engage carry conduct issue"
+    " express provide perform stage"
+)
+"""Verbs that leave most of the meaning to the word after them."""
+
 _AGENT_ENDING = re.compile(r"(?<=\w{3})(?:ership|orship|ship|er|or|ist)$")
+_PLURAL_ENDINGS = ("s", "men", "children", "people", "a", "i")
 _DOUBLED = re.compile(r"(\w)\1$|e$")
 _local = threading.local()
 
@@ -79,7 +87,21 @@ def root(word: str) -> str:
 
 
 def is_participle(word: str) -> bool:
-    return word.endswith("ed") or word in irregular_forms()
+    return word.endswith("ed") or (word in irregular_forms() and not word.endswith(_PLURAL_ENDINGS))
+
+
+@cache
+def _synonyms() -> dict[str, frozenset[str]]:
+    table: dict[str, frozenset[str]] = {}
+    for line in data_lines("synonyms.txt"):
+        group = frozenset(map(root, fold(line).split()))
+        table.update({word: table.get(word, group) | group for word in group})
+    return table
+
+
+def synonyms(word_root: str) -> frozenset[str]:
+    """The roots of the words that may stand for a word."""
+    return _synonyms().get(word_root, frozenset())
 
 
 @cache

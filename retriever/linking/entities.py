@@ -10,11 +10,11 @@ from functools import lru_cache
 import numpy as np
 
 from retriever.graph import Graph
-from retriever.lexicon.words import word_set
+from retriever.lexicon.words import root, word_set
 from retriever.linking.mentions import Aligner, Mention
 from retriever.linking.name_words import Hit, NameWords
 from retriever.linking.signals import COSINES, COUNTS, ladder
-from retriever.linking.tokens import Token, span
+from retriever.linking.tokens import Token, first_of, last_of, span
 
 _JOINERS = word_set("of the for and on in to at from 's - . , / ( ) : '")
 _LONGEST_NAME = 20
@@ -33,11 +33,14 @@ class EntityLinker:
         self.words = NameWords(graph)
         self.roles = lru_cache(maxsize=50_000)(graph.roles)
         self._likeliest = lru_cache(maxsize=5_000)(self._rank)
+        self._nearest_of = lru_cache(maxsize=5_000)(self._find_nearest_of)
+        self.nearest = lru_cache(maxsize=5_000)(self._find_nearest)
 
     def facts_of(self, term: int) -> int:
         return sum(self.roles(term).values())
 
-    def link(self, tokens: Sequence[Token]) -> list[Mention]:
+    def link(self, tokens: Sequence[Token], grammar: int = 0) -> list[Mention]:
+        """The tokens of the mask `grammar` are taken for part of a name only if the name has them."""
         hits = [self.words.hits(tokens, at) for at in range(len(tokens))]
         aligner = Aligner(self._graph, self.words, tokens, hits)
         mentions: list[Mention] = []
@@ -53,14 +56,14 @@ class EntityLinker:
             rivals = ladder("rivals", len(entries), COUNTS)
             for entry in self._likeliest(entries):
                 candidates.setdefault((first, last, entry), rivals)
-            for candidate in self._described(tokens, first, last, entries):
+            for candidate in self._described(tokens, first, last, entries, grammar):
                 candidates.setdefault(candidate, [])
             mentions += self._family(aligner, first, last, entries)
         for (first, last, entry), signals in candidates.items():
             if mention := aligner.align(first, last, entry):
                 mentions.append(replace(mention, signals=(*mention.signals, *signals)))
-        mentions += self._by_meaning(tokens, aligner, spelled_out)
-        return self._with_standing(mentions)
+        mentions += self._by_meaning(tokens, aligner, spelled_out | grammar)
+        return self._in_context(tokens, mentions)
 
     def _shared(
         self, tokens: Sequence[Token], hits: Sequence[Sequence[Hit]]
@@ -94,20 +97,26 @@ class EntityLinker:
         return list(dict.fromkeys(shortest[:3] + known[:3]))
 
     def _described(
-        self, tokens: Sequence[Token], first: int, last: int, entries: frozenset[int]
+        self, tokens: Sequence[Token], first: int, last: int, entries: frozenset[int], grammar: int
     ) -> Iterator[Candidate]:
         """Names that hold the run and may be meant by it together with the words beside it."""
         run = tokens[first : last + 1]
         if len(entries) > _MOST_TO_COMPARE or all(self.words.is_common(t) and not t.capital for t in run):
             return
         encoder = self._graph.encoder
-        ordered = np.array(sorted(entries))
-        vectors = self._graph.names.vectors(ordered)
         for start, end in _widenings(tokens, first, last):
             beside = [t.word for t in (*tokens[start:first], *tokens[last + 1 : end + 1]) if t.content]
-            if all(encoder.knows(word) for word in beside):
-                scores = vectors @ np.sum([encoder.vector(word) for word in beside], axis=0)
-                yield from ((start, end, int(ordered[at])) for at in np.argsort(-scores, kind="stable")[:2])
+            fair = not grammar & span(start, end) & ~span(first, last)
+            if fair and all(encoder.knows(word.removesuffix("s")) or encoder.knows(word) for word in beside):
+                yield from ((start, end, entry) for entry in self._nearest_of(entries, tuple(beside)))
+
+    def _find_nearest_of(self, entries: frozenset[int], words: tuple[str, ...]) -> list[int]:
+        """Of these names, those nearest in meaning to the words, and the likeliest that hold a synonym."""
+        ordered = np.array(sorted(entries))
+        meaning = np.sum([self._graph.encoder.vector(word) for word in words], axis=0)
+        nearest = ordered[np.argsort(-(self._graph.names.vectors(ordered) @ meaning), kind="stable")[:2]]
+        worded = entries & self.words.with_synonym(root(words[-1]))
+        return [*nearest.tolist(), *self._likeliest(worded)]
 
     def _family(self, aligner: Aligner, first: int, last: int, entries: frozenset[int]) -> list[Mention]:
         names = self._graph.names
@@ -147,24 +156,35 @@ class EntityLinker:
                     wording = f"wording {token.word}={self._graph.names.folded[entry]}"
                     yield Mention(1 << at, (int(self._graph.names.term[entry]),), signals, (wording,))
 
-    def nearest(self, text: str, count: int) -> list[tuple[int, float]]:
+    def _find_nearest(self, text: str, count: int) -> list[tuple[int, float]]:
         entries, cosines = self._graph.names.nearest(self._graph.encoder.vector(text), count)
         return list(zip(entries.tolist(), cosines.tolist(), strict=True))
 
-    def _with_standing(self, mentions: Sequence[Mention]) -> list[Mention]:
-        """Adds how well known each term is beside the others that the same tokens may name."""
+    def _in_context(self, tokens: Sequence[Token], mentions: Sequence[Mention]) -> list[Mention]:
+        """Adds how each mention fares beside its rivals, and whether it cuts a longer name short."""
         most: dict[int, int] = {}
         for mention in mentions:
             if not mention.family:
                 most[mention.mask] = max(most.get(mention.mask, 1), self.facts_of(mention.terms[0]))
+        longer = {
+            (mention.mask, shape)
+            for mention in mentions
+            for shape in ("exact", "whole", "core")
+            if f"shape {shape}" in mention.signals
+        }
         judged = []
         for mention in mentions:
+            mask = mention.mask
+            kind = "family" if mention.family else "exact" if "shape exact" in mention.signals else "part"
+            signals = sorted({f"inside {shape}" for other, shape in longer if other & mask == mask != other})
+            signals += [f"rivals a name|{kind}"] * (kind != "exact" and (mask, "exact") in longer)
+            for at, side in ((first_of(mask) - 1, "before"), (last_of(mask) + 1, "after")):
+                if 0 <= at < len(tokens) and tokens[at].content and tokens[at].case != "lower":
+                    rare = not self.words.is_common(tokens[at])
+                    signals.append(f"beside {tokens[at].case}|{rare}|{side}|{kind}")
             if not mention.family:
-                standing = ladder(
-                    "standing", self.facts_of(mention.terms[0]) / most[mention.mask], (0.1, 0.5, 1)
-                )
-                mention = replace(mention, signals=(*mention.signals, *standing))
-            judged.append(mention)
+                signals += ladder("standing", self.facts_of(mention.terms[0]) / most[mask], (0.1, 0.5, 1))
+            judged.append(replace(mention, signals=(*mention.signals, *signals)))
         return judged
 
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from indices.text import fold
 from retriever.graph import Graph
-from retriever.lexicon.words import FUNCTION_WORDS
+from retriever.lexicon.words import FUNCTION_WORDS, root, synonyms
 from retriever.linking.name_words import Hit, NameWords
 from retriever.linking.signals import COSINES, SHARES, ladder
 from retriever.linking.tokens import Token, span
 
-_LEAST_LIKENESS = 0.25
+_LEAST_LIKENESS = 0.33
+_SYNONYM_LIKENESS = 0.65
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,12 +90,15 @@ class Aligner:
             share = 1 - sum(map(self._words.weight, missing)) / sum(map(self._words.weight, name))
             signals += ladder("name share", share, SHARES) + ["missing word"] * min(len(missing), 4)
             signals += [f"by {hit.how}" for hit in used]
+            signals += ["missing number"] * any(word.isdigit() for word in missing)
             wordings += [f"missing {word}" for word in missing]
             for token in run:
                 if not token.content and token.folded not in name:
                     signals.append(f"inner {token.word}")
         for token in strays:
-            likeness = self._likeness(token, missing)
+            synonym = not synonyms(token.root).isdisjoint(map(root, missing))
+            likeness = max(self._likeness(token, missing), _SYNONYM_LIKENESS * synonym)
+            signals += ["stray synonym"] * synonym
             if likeness < _LEAST_LIKENESS:
                 return None
             signals += [f"stray {token.case}", *ladder("stray", likeness, COSINES)]

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from retriever.graph import Graph
 from retriever.lexicon.concepts import known_lemmas
-from retriever.lexicon.words import FUNCTION_WORDS, other_names, root, stem
+from retriever.lexicon.words import FUNCTION_WORDS, other_names, root, stem, synonyms
 from retriever.linking.tokens import Token
 
 _LONGEST_OTHER_NAME = 4
@@ -33,6 +33,7 @@ class NameWords:
         self._names = graph.names
         self._encoder = graph.encoder
         self.entries = lru_cache(maxsize=20_000)(self._entries)
+        self.with_synonym = lru_cache(maxsize=5_000)(self._with_synonym)
         self._spellings = lru_cache(maxsize=20_000)(self._find_spellings)
 
     def _entries(self, words: tuple[str, ...]) -> frozenset[int]:
@@ -40,6 +41,12 @@ class NameWords:
         if len(words) == 1:
             return frozenset(self._names.with_word(words[0]).tolist())
         return frozenset.intersection(*(self.entries((word,)) for word in words))
+
+    def _with_synonym(self, word_root: str) -> frozenset[int]:
+        """The entries that hold another word for this one."""
+        meant = synonyms(word_root) - {word_root}
+        words = (w for other in meant for w in self._by_opening.get(other[:3], ()) if root(w) == other)
+        return frozenset().union(*(self.entries((word,)) for word in words))
 
     def weight(self, word: str) -> float:
         """How much a word says about which name is meant."""

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from indices.terms import TermKind
-from indices.text import fold
+from indices.text import relation_words
+from indices.time.value import Time
 from retriever.graph import Graph
 from retriever.lexicon.concepts import kinds, kinds_by_noun
 from retriever.lexicon.vectors import LexiconVectors, Vectors, unit
-from retriever.lexicon.words import root
+from retriever.lexicon.words import lemma, root
 from retriever.linking.signals import ladder
-from retriever.linking.tokens import Token
+from retriever.plan import nodes as n
 
 _SHARPNESS = 14.0
 
 
 class RoleKinds:
-    def __init__(self, graph: Graph, vectors: LexiconVectors) -> None:
+    def __init__(self, graph: Graph, vectors: LexiconVectors, by_noun: Mapping[str, Sequence[int]]) -> None:
+        """`by_noun` gives the roles that each noun names, as "author" names one end of "wrote"."""
         self._graph = graph
+        self._by_noun = by_noun
         profile = graph.profile
         # All names resemble each other; what is left after taking that away tells the kinds apart.
         centre = vectors.kinds.mean(axis=0)
@@ -31,6 +34,8 @@ class RoleKinds:
         self._kinds = odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-9)  # (roles, kinds)
         self._alike = centred @ centred.T  # (roles, roles)
         self.sort = lru_cache(maxsize=None)(self._sort)
+        self.same_ends = lru_cache(maxsize=None)(self._same_ends)
+        self.noun_signals = lru_cache(maxsize=100_000)(self._noun_signals)
         self._name_roots = lru_cache(maxsize=None)(self._find_name_roots)
 
     def _sort(self, role: int) -> str:
@@ -47,19 +52,30 @@ class RoleKinds:
         return max(totals, key=totals.__getitem__)
 
     def _find_name_roots(self, role: int) -> list[set[str]]:
-        terms = self._graph.terms
-        return [set(map(root, fold(terms.name(t)).split())) for t in self._graph.profile.examples(role)]
+        """The words of a few names in the role, and of the classes that they belong to."""
+        graph = self._graph
+        typing = tuple(graph.relations.ref(r) for r, p in enumerate(graph.profile.relations) if p.typing)
+        found = []
+        for term in graph.profile.examples(role):
+            names = [graph.terms.name(term)]
+            if typing:
+                classes = n.Ends("object", n.Match(n.Term(graph.terms.ref(term)), typing, None))
+                names += graph.session(Time.today()).answers(classes)
+            found.append(set(map(root, relation_words(" ".join(names)).split())))
+        return found
 
-    def noun_signals(self, token: Token, role: int) -> list[str]:
+    def _noun_signals(self, word: str, role: int) -> list[str]:
         """How well a noun describes the things in a role."""
         signals = []
-        if meant := kinds_by_noun().get(token.lemma):
+        if meant := kinds_by_noun().get(lemma(word)):
             share = float(self._kinds[role, meant].sum())
             signals += ladder("kind", share, (0.03, 0.1, 0.3, 0.6))
             signals += ["kind parent"] * any(kinds()[kind].parent == self.sort(role) for kind in meant)
         names = self._name_roots(role)
-        signals += ladder("in names", sum(token.root in name for name in names), (1, 3, 6))
-        cosine = float(self._graph.encoder.vector(token.word) @ self._graph.profile.role_vectors[role])
+        signals += ladder("in names", sum(root(word) in name for name in names), (1, 3, 6))
+        held = (self._graph.profile.overlap[role, other] for other in self._by_noun.get(lemma(word), ()))
+        signals += ladder("called so", float(max(held, default=0)), (0.1, 0.5, 0.9))
+        cosine = float(self._graph.encoder.vector(word) @ self._graph.profile.role_vectors[role])
         return signals + ladder("like names", cosine, (0.35, 0.45, 0.55))
 
     def affinity(self, roles: Mapping[int, int]) -> tuple[Vectors, Vectors]:
@@ -69,7 +85,7 @@ class RoleKinds:
             return np.zeros(len(self._alike), np.float32), np.zeros(len(self._alike), np.float32)
         return self._graph.profile.overlap[held].max(axis=0), self._alike[held].max(axis=0)
 
-    def same_ends(self, relation: int) -> bool:
+    def _same_ends(self, relation: int) -> bool:
         """Whether both ends hold the same kind of thing, so that only the wording tells them apart."""
         ends = (2 * relation, 2 * relation + 1)
         return bool(self._graph.profile.overlap[ends] > 0.1 or self._alike[ends] > 0.75)

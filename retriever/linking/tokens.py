@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Literal
 
 from indices.text import fold
@@ -23,6 +26,8 @@ _RUN_TOGETHER = {
     "wasnt": "not",
     "hasnt": "not",
     "havent": "not",
+    "vs": "against",
+    "versus": "against",
     "pls": "please",
     "plz": "please",
     "&": "and",
@@ -92,8 +97,17 @@ def span(first: int, last: int) -> int:
     return (2 << last) - (1 << first)
 
 
-def positions(mask: int) -> list[int]:
-    return [at for at in range(mask.bit_length()) if mask >> at & 1]
+@lru_cache(maxsize=20_000)
+def positions(mask: int) -> tuple[int, ...]:
+    return tuple(at for at in range(mask.bit_length()) if mask >> at & 1)
+
+
+def mask_of(places: Iterable[int]) -> int:
+    return sum(1 << at for at in set(places))
+
+
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
 
 
 def first_of(mask: int) -> int:

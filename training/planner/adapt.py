@@ -15,7 +15,8 @@ from indices.errors import InputError
 from indices.index import Index
 from indices.parts import Card
 from indices.time.value import Time
-from training.planner.collecting import Contest, Progress, collect, contests, verdicts
+from training.planner.collecting import Progress, collect, contests, verdicts
+from training.planner.contests import Contests
 from training.planner.example import Example
 from training.planner.fitting import fit_confidence, fit_ranking
 
@@ -54,17 +55,15 @@ def train_planner(
     held, pool = examples[:reserved], examples[reserved:]
     shipped = Weights.load()
     weights = Weights(shipped.ranking, shipped.confidence, adapted=True)
-    found: list[Contest] = []
+    found = Contests()
     start = 0
     for turn, (size, share) in enumerate(_ROUNDS, 1):
         chosen = (pool[start:] + pool[:start])[:size]
         start = (start + size) % len(pool)
         stage = partial(report, f"Round {turn} of {len(_ROUNDS)}")
-        fresh = collect(contests, chosen, weights, seed, stage, began + 60 * minutes * share)
-        found = fresh if len(chosen) == len(pool) and len(fresh) >= len(found) else found + fresh
-        if found:
-            weights = Weights(fit_ranking(found, shipped.ranking, _spread), shipped.confidence, adapted=True)
-    if not found:
+        found.add(collect(contests, chosen, weights, seed, stage, began + 60 * minutes * share))
+        weights = Weights(fit_ranking(found, shipped.ranking, _spread), shipped.confidence, adapted=True)
+    if not found.readings:
         raise InputError(
             "No reading of any question gave its answers in the time allowed, so there is nothing to learn from. "
             "Check that the questions belong to this graph and that their answers are spelled as it spells them."
@@ -75,7 +74,7 @@ def train_planner(
     weights = Weights(weights.ranking, fit_confidence(judged, shipped.confidence), adapted=True)
     figures = {
         "questions": len(examples),
-        "learned_from": len(found),
+        "learned_from": len(found.readings),
         "seconds": round(time.time() - began, 1),
     }
     if right := [verdict.right for verdict in judged if verdict.example.answers and not verdict.spoiled]:

@@ -18,32 +18,25 @@ from agent.planner.local import LocalPlanner
 from agent.planner.outcomes import drops_a_constraint
 from agent.planner.search import WIDTH, Reading, search
 from agent.planner.weights import Weights
-from agent.planner.workspace import Workspace
+from agent.planner.workspace import MARGIN, Workspace
 from indices.errors import InputError
 from indices.index import Index
 from retriever.local import LocalGraph
 from retriever.plan import nodes as n
 from retriever.plan.walk import walk
 from training.planner import spoiling
+from training.planner.contests import Contest
 from training.planner.example import RIGHT, UNJUDGED, WRONG, Example, is_right, labels, vocabulary
 
 Progress = Callable[[str, int, int | None], None]
 Found = TypeVar("Found")
 
-_READINGS = 30
+_READINGS = 24
+_MARGINS = (MARGIN + 1.5, MARGIN + 9)
 _BATCH = 60
 _MOST_WORKERS = 8
 _SPOILED_SHARE = 0.2
 _UNKNOWN_SHARE = 0.06
-
-
-class Contest(NamedTuple):
-    """The readings of one question, each as the numbers of its factors."""
-
-    index: Path
-    factors: list[tuple[str, ...]]
-    readings: list[list[int]]
-    right: list[bool]
 
 
 class Verdict(NamedTuple):
@@ -61,7 +54,7 @@ def _open(index: Path, weights: Path) -> LocalPlanner:
     return LocalPlanner(LocalGraph(Index.open(index)), weights, threshold=0.0)
 
 
-def _workspace(planner: LocalPlanner, example: Example, guided: bool = False) -> Workspace:
+def _workspace(planner: LocalPlanner, example: Example, margin: float = MARGIN, guided: bool = False) -> Workspace:
     graph = planner.knowledge.graph
     session = graph.session(example.as_of)
     guide = None
@@ -70,7 +63,7 @@ def _workspace(planner: LocalPlanner, example: Example, guided: bool = False) ->
         guide = Guide(terms, any(isinstance(node, n.Named) for node in walk(example.plan)), sorted(relations))
     context = planner.recall(example.history, example.as_of, session, ())
     linked = link(planner.knowledge, planner.classify(example.question, example.as_of), context, (), guide)
-    return Workspace(planner.knowledge, linked, session)
+    return Workspace(planner.knowledge, linked, session, margin)
 
 
 def _contest(planner: LocalPlanner, example: Example) -> tuple[Contest, Workspace, Reading] | None:
@@ -78,13 +71,13 @@ def _contest(planner: LocalPlanner, example: Example) -> tuple[Contest, Workspac
     graph = planner.knowledge.graph
     entries: list[tuple[Workspace, Reading]] = []
     for second_try in (False, True):
-        space = _workspace(planner, example, guided=second_try)
-        wide = 3 if second_try and example.plan is None else 1
+        space = _workspace(planner, example, _MARGINS[second_try], guided=second_try)
+        wide = 2 if second_try and example.plan is None else 1
         entries += [(space, reading) for reading in search(space, wide * WIDTH, wide * _READINGS)]
         marks = labels(graph, space.session, example, [reading.plan for _, reading in entries])
         if RIGHT in marks:
             break
-    if RIGHT not in marks or WRONG not in marks:
+    if RIGHT not in marks:
         return None
     numbers: dict[tuple[str, ...], int] = {}
     readings = []
@@ -93,7 +86,8 @@ def _contest(planner: LocalPlanner, example: Example) -> tuple[Contest, Workspac
             left = space.linked.leftovers.factors(reading.mask, reading.clause.relations).values()
             readings.append([numbers.setdefault(f.signals, len(numbers)) for f in (*reading.factors, *left)])
     right = [label == RIGHT for label in marks if label != UNJUDGED]
-    return Contest(example.index, list(numbers), readings, right), *entries[marks.index(RIGHT)]
+    asked = (*example.history, example.question)
+    return Contest(example.index, asked, list(numbers), readings, right), *entries[marks.index(RIGHT)]
 
 
 def _spoiled(space: Workspace, example: Example, reading: Reading, random: Random) -> Example | None:

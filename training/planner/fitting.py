@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from training.planner.collecting import Contest, Verdict
+from training.planner.collecting import Verdict
+from training.planner.contests import Contests
 
 Floats = NDArray[np.float64]
 
-_STEPS = 150
+_STEPS = 100
 _CONFIDENCE_SPREAD = 0.22
 
 
@@ -45,23 +47,22 @@ def _minimise(
 
 
 def fit_ranking(
-    contests: Sequence[Contest], prior: Mapping[str, float], spread: Callable[[str], float]
+    contests: Contests, prior: Mapping[str, float], spread: Callable[[str], float]
 ) -> dict[str, float]:
     """Maximises the probability that a softmax over each question's readings gives to the right ones.
 
     A signal whose spread is 0 keeps its prior.
     """
-    factors: dict[tuple[str, ...], int] = {}
-    rows = []
-    for contest in contests:
-        numbers = [factors.setdefault(factor, len(factors)) for factor in contest.factors]
-        rows += [[numbers[at] for at in reading] for reading in contest.readings]
-    names = sorted({name for factor in factors for name in factor if spread(name) or name in prior})
+    factors = contests.factors
+    contested = [readings for readings in contests.readings.values() if len(set(readings.values())) == 2]
+    if not contested:
+        return dict(prior)
+    names = sorted(name for name in set[str]().union(*factors) if spread(name) or name in prior)
     columns = {name: at for at, name in enumerate(names)}
-    made_of = _matrix(rows, len(factors))  # (readings, factors)
+    made_of = _matrix(chain.from_iterable(contested), len(factors))  # (readings, factors)
     signals = _matrix(([columns[s] for s in factor if s in columns] for factor in factors), len(names))
-    right = np.array([label for contest in contests for label in contest.right])
-    sizes = np.array([len(contest.right) for contest in contests])
+    right = np.array([label for readings in contested for label in readings.values()])
+    sizes = np.array([len(readings) for readings in contested])
     starts = np.cumsum(sizes) - sizes
 
     def softmax(scores: Floats) -> tuple[Floats, Floats]:

@@ -14,7 +14,8 @@ from agent.planner.weights import SHIPPED, Weights
 from agent.terminal.output import progress_bar
 from indices.encoder import DEFAULT_ENCODER, Encoder
 from retriever.lexicon.vectors import LexiconVectors
-from training.planner.collecting import Contest, Progress, Verdict, collect, contests, verdicts
+from training.planner.collecting import Progress, Verdict, collect, contests, verdicts
+from training.planner.contests import Contests
 from training.planner.corpus import domains, read_domain
 from training.planner.example import Example
 from training.planner.fitting import fit_confidence, fit_ranking
@@ -40,16 +41,34 @@ _PRIOR = {
     "bare unspoken": -2.0,
     "narrow": -1.0,
     "head names": 1.0,
+    "head unasked": -3.0,
+    "head outside the main clause": -2.0,
+    "left grammar": -2.0,
+    "name of grammar": -3.0,
+    "inside exact": -3.0,
+    "inside whole": -1.0,
+    "missing number": -1.0,
+    "against grammar": -1.0,
+    "against grammar|True": -1.0,
+    "crosses": -2.0,
+    "anchor outside": -2.0,
+    "main inside|False": -2.0,
+    "unlinked": -2.0,
+    "part unsaid": -1.0,
+    "more of the name": 0.5,
+    "suits own synonym": 0.5,
+    "repeats the last": -3.0,
+    "rarity>30": -0.3,
+    "rarity>100": -0.3,
+    "rarity>300": -0.3,
+    "rarity>1000": -0.3,
 }
 """Enough common sense for the first search to find right readings."""
 
 
-def _spread(found: Sequence[Contest]) -> Callable[[str], float]:
+def _spread(found: Contests) -> Callable[[str], float]:
     """A signal must recur in several graphs to get a weight, and one that holds a word moves less."""
-    seen: dict[Path, set[str]] = {}
-    for contest in found:
-        seen.setdefault(contest.index, set()).update(*contest.factors)
-    graphs = Counter(name for names in seen.values() for name in names)
+    graphs = Counter(name for names in found.signals_by_graph().values() for name in names)
 
     def spread(name: str) -> float:
         worded = "~" in name or name.startswith(("left word", "trigger word"))
@@ -60,7 +79,7 @@ def _spread(found: Sequence[Contest]) -> Callable[[str], float]:
     return spread
 
 
-def _fit(found: Sequence[Contest]) -> dict[str, float]:
+def _fit(found: Contests) -> dict[str, float]:
     return fit_ranking(found, _PRIOR, _spread(found))
 
 
@@ -69,16 +88,16 @@ def train(
 ) -> tuple[Weights, list[Verdict]]:
     """The weights, and how each question fared under weights that were fitted without its graph."""
     weights = start or Weights(_PRIOR)
-    found: list[Contest] = []
+    found = Contests()
     for turn in range(rounds):
         chosen = examples if turn >= rounds - 2 else examples[turn % 2 :: 2]
-        found = collect(contests, chosen, weights, seed, partial(progress, f"Round {turn + 1} of {rounds}"))
+        found.add(collect(contests, chosen, weights, seed, partial(progress, f"Round {turn + 1} of {rounds}")))
         weights = Weights(_fit(found))
     graphs = sorted({example.index for example in examples})
     judged: list[Verdict] = []
     for fold in range(FOLDS):
         held = set(graphs[fold::FOLDS])
-        unaware = Weights(_fit([contest for contest in found if contest.index not in held]))
+        unaware = Weights(_fit(found.without(held)))
         asked = [example for example in examples if example.index in held]
         judged += collect(
             verdicts, asked, unaware, seed, partial(progress, f"Calibration {fold + 1} of {FOLDS}")

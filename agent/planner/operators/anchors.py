@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from agent.planner.beam import Beam, uncrowded
 from agent.planner.clause import ENDS, Argument, Clause, Selector, Window, with_end
 from agent.planner.cues import Cue
+from agent.planner.operators.patterns import blank, fit_of
 from agent.planner.operators.times import windows
 from agent.planner.question import UNITS
 from agent.planner.weights import Factor
-from agent.planner.workspace import Beam, Workspace, uncrowded
+from agent.planner.workspace import Workspace
 from retriever.plan import nodes as n
 
-_ORDERS = ("before", "after", "successor", "predecessor")
+_LINK_MAY_ADD = 2.0
 _LINKS = {
     "before": ("before", "predecessor"),
     "after": ("after", "successor"),
@@ -29,156 +31,196 @@ _LINKS = {
 
 class Anchor(NamedTuple):
     kind: str
-    facts: n.Facts
-    mask: int
-    factors: tuple[Factor, ...]
-    relation: int
-    aspect: str = ""
-    names: tuple[Argument, ...] = ()
-    relations: tuple[int, ...] = ()
+    event: Clause
+    """Its mask, factors, names and relations are those that it adds to the clause."""
+    clause: Clause
 
 
 def _parallels(space: Workspace, clause: Clause) -> Iterator[Anchor]:
     """The clause's own pattern with another name at one end: "who came after Ada"."""
+    syntax = space.syntax
     for name in space.names:
         if name.mask & clause.mask or name.terms in clause.ends:
             continue
+        if space.promise(clause, name.mask, name.steps) < space.floor - _LINK_MAY_ADD:
+            continue
         for end in (0, 1):
-            role = 2 * clause.relation + end
-            fit = space.fit(name, role) or (space.fit(name, role ^ 1) if clause.either else None)
-            if fit is None or (
-                clause.ends[1 - end] is None and clause.ends[end] is None and end != clause.focus
-            ):
-                continue
+            fit = fit_of(space, name, 2 * clause.relation + end, clause.either)
             kind = "parallel" if end == clause.focus else f"swapped {clause.focus is None}"
-            facts = clause.pattern(end, name.terms)
-            place = space.factor([f"anchor {kind}|{end}|{space.syntax.word_after(name.mask)}"])
-            factors = (*name.factors, fit, place)
-            yield Anchor(kind, facts, name.mask, factors, clause.relation, names=(name,))
+            if fit is None:
+                continue
+            place = space.factor([f"anchor {kind}|{end}|{syntax.word_after(name.mask)}"])
+            event = blank(space, clause.relation)._replace(
+                ends=with_end(clause.ends, end, name.terms),
+                either=clause.either,
+                names=(name,),
+                mask=name.mask,
+                factors=(*name.factors, fit, place),
+            )
+            yield Anchor(kind, event, clause)
             for phrase in space.question.times:
                 if not phrase.mask & (clause.mask | name.mask):
-                    window = next(windows(phrase, "point"))
-                    where = f"{space.syntax.side(phrase.mask, name.mask)}|{space.syntax.gap(phrase.mask, name.mask)}"
-                    timed = (*factors, space.factor([f"anchor time {where}"]))
-                    then = n.Timed(window.test, facts, window.times)
-                    yield Anchor(kind, then, name.mask | phrase.mask, timed, clause.relation, names=(name,))
+                    where = f"{syntax.side(phrase.mask, name.mask)}|{syntax.gap(phrase.mask, name.mask)}"
+                    timed = event._replace(
+                        window=next(windows(phrase, "point")),
+                        mask=name.mask | phrase.mask,
+                        factors=(*event.factors, space.factor([f"anchor time {where}"])),
+                    )
+                    yield Anchor(kind, timed, clause)
 
 
 def _events(space: Workspace, clause: Clause, events: Sequence[Clause]) -> Iterator[Anchor]:
-    """Another clause, as it stands or with a name of this one at its open end: "while she was at Acme"."""
+    """Another clause. Either of the two may lend the other a name: "while she was at Acme"."""
     for event in events:
         if event.mask & clause.mask:
             continue
+        if space.promise(clause, event.mask, event.steps, event.relations) < space.floor - _LINK_MAY_ADD:
+            continue
         shape = f"{event.operators[0]}|{event.trigger is not None}|{event.focus is None}"
-        rest = (event.relation, event.aspect, event.names, event.relations)
         if event.arguments:
-            yield Anchor(
-                "event", event.facts(), event.mask, (*event.factors, space.factor([f"event {shape}"])), *rest
+            same = (
+                f"event of the same relation {event.relation == clause.relation}|{event.trigger is not None}"
             )
-        for end, name in clause.arguments if event.focus is not None else ():
-            if event.role in name.roles and name.kind != "derived" and event.focus is not None:
-                joined = event._replace(ends=with_end(event.ends, event.focus, name.terms), focus=None)
-                does = event.trigger and event.trigger.side == event.focus
-                signals = [
-                    f"shared {shape}",
-                    f"shared {end}|{does}",
-                    f"shared {space.syntax.word_before(event.mask)}",
-                ]
-                yield Anchor(
-                    "shared", joined.facts(), event.mask, (*event.factors, space.factor(signals)), *rest
-                )
+            yield Anchor("event", _with(event, space.factor([f"event {shape}", same])), clause)
+        for name, factor in (
+            _loans(space, "shared", clause, event, event.role) if event.focus is not None else ()
+        ):
+            yield Anchor("shared", _with(event.filled(name.terms), factor), clause)
+        if clause.operators[0] == "bare" and clause.focus is not None:
+            for name, factor in _loans(space, "borrowed", event, clause, clause.role ^ 1):
+                ends = with_end(clause.ends, 1 - clause.focus, name.terms)
+                yield Anchor("borrowed", _with(event, factor), clause._replace(ends=ends))
+
+
+def _with(event: Clause, factor: Factor) -> Clause:
+    return event._replace(factors=(*event.factors, factor))
+
+
+def _loans(
+    space: Workspace, kind: str, lender: Clause, taker: Clause, role: int
+) -> Iterator[tuple[Argument, Factor]]:
+    """The lender's names that fit a role of the taker."""
+    trigger = taker.trigger
+    for end, name in lender.arguments:
+        if name.kind != "derived" and (role in name.roles or (taker.either and role ^ 1 in name.roles)):
+            does = trigger and trigger.side == role % 2
+            signals = [
+                f"{kind} {taker.operators[0]}|{trigger is not None}",
+                f"{kind} {lender.trigger and lender.trigger.side == end}|{does}",
+                f"{kind} {space.syntax.word_before(taker.mask)}",
+                f"{kind} pronoun {not space.syntax.apart(space.pronouns, taker.mask) and space.pronouns > 0}",
+                f"{kind} same relation {lender.relation == taker.relation}|{end == role % 2}",
+            ]
+            yield name, space.factor(signals)
 
 
 def _links(space: Workspace, taken: int) -> Iterator[tuple[str, Cue | None]]:
     for cue in space.question.cues_of(*_LINKS):
         if not cue.mask & taken:
             yield from ((link, cue) for link in _LINKS[cue.kind])
+    for cue in space.question.cues_of("until") if space.question.asks_length else ():
+        if not cue.mask & taken:
+            yield "until", cue
     yield from ((link, None) for link in ("successor", "predecessor", "during"))
 
 
-def _windows(link: str, anchor: Anchor, lasting: bool, aspect: str) -> Iterator[tuple[Window, str]]:
+def _windows(link: str, event: Clause, lasting: bool, aspect: str) -> Iterator[tuple[Window, str]]:
     """The ways of testing against the anchor's time, each with a name for the signals."""
-    ends: dict[str, Literal["start", "end"]] = {"begin": "start", "end": "end"}
-    part: Literal["when", "start", "end"] = ends.get(anchor.aspect, "when") if lasting else "when"
+    facts, part = event.facts(), event.edge if lasting else "when"
     if link in ("successor", "predecessor"):
-        yield Window("after" if link == "successor" else "before", n.TimesOf("start", anchor.facts)), "start"
-    elif link == "before":
-        yield Window("before", n.TimesOf(part, anchor.facts)), part
+        yield Window("after" if link == "successor" else "before", n.TimesOf("start", facts)), "start"
+    elif link in ("before", "until"):
+        yield Window("before", n.TimesOf(part, facts)), part
     elif link == "after":
-        yield Window("after", n.TimesOf("when", anchor.facts)), "when"
+        yield Window("after", n.TimesOf("when", facts)), "when"
         if lasting:
-            yield Window("after", n.TimesOf("start", anchor.facts)), "start"
+            yield Window("after", n.TimesOf("start", facts)), "start"
     else:
-        times: n.Times = n.TimesOf(part, anchor.facts)
+        times: n.Times = n.TimesOf(part, facts)
         times = times if link == "during" else n.Coarse(UNITS[link], times)
         yield Window("during", times), part
         if aspect:
             yield Window("starts-in" if aspect == "begin" else "ends-in", times), f"{part} edge"
 
 
-def _offer(space: Workspace, beam: Beam, clause: Clause, anchor: Anchor) -> None:
-    syntax, timings = space.syntax, space.knowledge.timings
-    lasting, timing = timings[anchor.relation] == "interval", timings[clause.relation]
-    taken = clause.mask | anchor.mask
+def _link_signals(space: Workspace, name: str, cue: Cue | None, anchor: Anchor) -> list[str]:
+    syntax, (kind, event, clause) = space.syntax, anchor
+    owns = syntax.owns(event.mask)
+    if cue is None:
+        lead = syntax.lead(event.mask)
+        return [
+            "unlinked",
+            f"unlinked {name}|{kind}",
+            f"unlinked {name}|{lead}|{owns}",
+            f"unlinked {name}|{clause.aspect}",
+        ]
+    side, lead = syntax.side(event.mask, cue.mask), syntax.lead(event.mask, cue.head)
+    signals = [
+        f"link {name}|{cue.kind}",
+        f"link {name}|{cue.wording}",
+        f"link {name}|{cue.kind}|{side}|{space.linked.uses[cue.head]}",
+        f"link {name}|{cue.kind}|{side}|{lead}|{owns}",
+        f"link {cue.kind}|{side}|{syntax.gap(cue.mask, event.mask)}",
+        f"link {cue.kind}|{kind}",
+    ]
+    if cue.opens_a_clause:
+        signals += ["anchor outside"] * (not syntax.within(event.mask, cue.mask))
+        signals += [f"main inside|{kind == 'peer'}"] * (not syntax.apart(clause.mask & ~event.mask, cue.mask))
+    return signals
+
+
+def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
+    (kind, event, clause), timings = anchor, space.knowledge.timings
+    lasting, timing = timings[event.relation] == "interval", timings[clause.relation]
+    taken = clause.mask | event.mask
     direct = next((cue.mask for cue in space.question.cues_of("direct") if not cue.mask & taken), 0)
-    kind, owns = anchor.kind, syntax.owns(anchor.mask)
+    names, relations = clause.names + event.names, clause.relations + event.relations
     for link, cue in _links(space, taken):
-        name = link if link in _ORDERS or link == "during" else "same"
-        signals = [f"link {name}|{kind}", f"link {name}|{timing}|{lasting}"]
-        if cue:
-            side, lead = syntax.side(anchor.mask, cue.mask), syntax.lead(anchor.mask, cue.head)
-            signals += [
-                f"link {name}|{cue.kind}",
-                f"link {name}|{cue.wording}",
-                f"link {name}|{cue.kind}|{side}|{syntax.voice(cue.head)}",
-                f"link {name}|{cue.kind}|{side}|{lead}|{owns}",
-                f"link {cue.kind}|{side}|{syntax.gap(cue.mask, anchor.mask)}",
-                f"link {cue.kind}|{kind}",
-            ]
-        else:
-            lead = syntax.lead(anchor.mask)
-            signals += [
-                f"unlinked {name}|{kind}",
-                f"unlinked {name}|{lead}|{owns}",
-                f"unlinked {name}|{clause.aspect}",
-            ]
-        neighbour = link in ("successor", "predecessor")
-        mask = anchor.mask | (cue.mask if cue else 0) | (direct if neighbour else 0)
-        shared = (*anchor.factors, space.factor(signals), space.bag(f"link {name}"))
+        name, neighbour = "same" if link in UNITS else link, link in ("successor", "predecessor")
+        signals = [
+            f"link {name}|{kind}",
+            f"link {name}|{timing}|{lasting}",
+            *_link_signals(space, name, cue, anchor),
+        ]
+        mask = event.mask | (cue.mask if cue else 0) | (direct if neighbour else 0)
+        shared = (*event.factors, space.factor(signals), space.bag(f"link {name}"))
+        if space.promise(clause, mask, sum(f.score for f in shared), event.relations) < space.floor - 1:
+            continue
         selector = Selector("first" if link == "successor" else "last") if neighbour else None
-        for window, part in _windows(link, anchor, lasting, clause.aspect if timing == "interval" else ""):
-            edge = space.remembered(
-                (name, part, anchor.aspect, lasting, kind),
-                lambda: [f"edge {name}|{part}|{anchor.aspect}|{lasting}", f"edge {name}|{part}|{kind}"],  # noqa: B023
+        for window, part in _windows(link, event, lasting, clause.aspect if timing == "interval" else ""):
+            edge = space.factor(
+                [f"edge {name}|{part}|{event.aspect}|{lasting}", f"edge {name}|{part}|{kind}"]
             )
+            operator = "until" if link == "until" else "anchor"
             beam.offer(
                 clause,
-                "anchor",
+                operator,
                 mask,
                 (*shared, edge),
                 anchor=window,
                 selector=selector,
-                names=(*clause.names, *anchor.names),
-                relations=(*clause.relations, *anchor.relations),
+                names=names,
+                relations=relations,
             )
 
 
 def anchor(space: Workspace, clauses: Sequence[Clause], events: Sequence[Clause], width: int) -> list[Clause]:
-    timings, cost = space.knowledge.timings, space.linked.leftovers.cost
+    timings = space.knowledge.timings
     events = [event for event in events if timings[event.relation] != "undated" and not event.carried]
-    pairs = []
+    scored = []
     for clause in clauses:
         if timings[clause.relation] != "undated" and (clause.carried or not clause.selector):
+            clause = clause._replace(window=None) if clause.operators == ("carry",) else clause
             for found in (*_parallels(space, clause), *_events(space, clause, events)):
-                steps = clause.steps + sum(factor.score for factor in found.factors)
-                left = cost(clause.mask | found.mask, (*clause.relations, *found.relations))
-                pairs.append((steps + left, clause.mask & space.salient, (clause, found)))
+                event = found.event
+                promise = space.promise(
+                    clause, event.mask, sum(f.score for f in event.factors), event.relations
+                )
+                scored.append((promise, (clause.mask & space.salient, event.mask & space.salient), found))
     beam = Beam(space, width)
-    for clause, found in uncrowded(pairs, 2 * width, 0.4):
-        probed = found._replace(factors=(*found.factors, space.probe("anchor", found.facts)))
-        _offer(
-            space, beam, clause._replace(window=None) if clause.operators == ("carry",) else clause, probed
-        )
+    for found in uncrowded(scored, 2 * width, space.margin - 1, 0.6):
+        probe = space.probe("anchor", found.event.facts())
+        _offer(space, beam, found._replace(event=_with(found.event, probe)))
     return beam.best()
 
 
@@ -211,8 +253,8 @@ def peers(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
         spoken = f"{clause.trigger.form}|{clause.trigger.side == end}" if clause.trigger else "unspoken"
         if space.knowledge.timings[clause.relation] != "undated":
             factor = space.factor([f"peer one at a time {alone}", f"peer {spoken}"])
-            found = Anchor("peer", own, name.mask, (factor,), clause.relation)
-            _offer(space, beam, turned, found)
+            event = clause._replace(mask=name.mask, factors=(factor,), names=(), relations=(), aspect="")
+            _offer(space, beam, Anchor("peer", event, turned))
         for cue in space.question.cues_of("share"):
             if not cue.mask & clause.mask:
                 gap = space.syntax.gap(cue.mask, clause.trigger.mask if clause.trigger else 0)

@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from agent.planner.beam import Beam
 from agent.planner.clause import Argument, Clause, with_end
 from agent.planner.operators.patterns import blank
-from agent.planner.workspace import Beam, Workspace
-from retriever.plan import nodes as n
-from retriever.plan.walk import rebuild
-
-
-def _swapped(clause: Clause, old: n.Terms, new: n.Terms) -> Clause:
-    def swap(plan: n.Plan) -> n.Plan:
-        return new if plan == old else plan
-
-    def swap_all(value: object) -> object:
-        if isinstance(value, n.Plan):
-            return rebuild(value, swap)
-        if isinstance(value, tuple):
-            parts = map(swap_all, value)
-            return type(value)(*parts) if hasattr(value, "_fields") else tuple(parts)
-        return value
-
-    fields = ("ends", "within", "without", "twin", "window", "anchor")
-    return clause._replace(**{field: swap_all(getattr(clause, field)) for field in fields})  # type: ignore[arg-type]
+from agent.planner.weights import Factor
+from agent.planner.workspace import Workspace
 
 
 def carry(space: Workspace, width: int) -> list[Clause]:
@@ -34,15 +22,15 @@ def carry(space: Workspace, width: int) -> list[Clause]:
     question = space.question
     names = tuple(name._replace(mask=0) for name in before.names)
     seed = before._replace(
-        mask=0, factors=(), steps=0.0, operators=(), trigger=None, arguments=(), names=names
+        mask=0, factors=(), steps=0.0, operators=(), trigger=None, arguments=(), names=names, parts=()
     )
     content = min(sum(token.content for token in question.tokens), 6)
 
-    def offer(how: str, clause: Clause, mask: int, *more: str, **changes: object) -> None:
+    def offer(
+        how: str, clause: Clause, mask: int, *more: str, factors: Sequence[Factor] = (), **changes: Any
+    ) -> None:
         factor = space.factor([f"carry {how}|{question.form}", f"carry {how}|{content}", *more])
-        beam.offer(
-            clause, "carry", mask, (factor, space.bag("carry"), *changes.pop("factors", ())), **changes
-        )  # type: ignore[misc]
+        beam.offer(clause, "carry", mask, (factor, space.bag("carry"), *factors), **changes)
 
     offer("same", seed, 0)
     for end in (0, 1) if before.focus is None else ():
@@ -56,7 +44,7 @@ def carry(space: Workspace, width: int) -> list[Clause]:
                 same = (
                     f"carry same roles {max(new.roles, key=new.roles.__getitem__, default=-1) in old.roles}"
                 )
-                swapped = _swapped(seed, old.terms, new.terms)
+                swapped = seed.swapped(old.terms, new.terms)
                 offer("name", swapped, new.mask, same, names=kept, factors=(*new.factors, fit))
     for trigger, spoken in space.linked.triggers:
         for end, name in before.arguments if trigger.relation != before.relation else ():
@@ -73,6 +61,19 @@ def carry(space: Workspace, width: int) -> list[Clause]:
                         other = other._replace(window=before.window, selector=before.selector)
                     how = f"carry relation {slot == end}|{trigger.form}|{slot == trigger.side}"
                     offer("relation", other, trigger.mask, how, factors=(spoken, fit), trigger=trigger)
+    return beam.best()
+
+
+def others(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
+    """Leaves out what the conversation has already named: "who else?"."""
+    beam = Beam(space, width)
+    cues = [cue for cue in space.question.cues_of("else") if space.linked.context.referents]
+    for cue, clause in product(cues, clauses):
+        for referent in space.linked.context.referents if clause.focus is not None else ():
+            fits = any(clause.role in space.knowledge.entities.roles(term) for term in referent.ids)
+            if fits and not cue.mask & clause.mask and referent.terms not in clause.ends:
+                factor = space.factor([f"else {referent.source == 'answer'}|{min(referent.age, 1)}"])
+                beam.offer(clause, "else", cue.mask, (factor,), without=(*clause.without, referent.terms))
     return beam.best()
 
 

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from agent.planner.beam import Beam, uncrowded
 from agent.planner.clause import Argument, Clause, with_end
+from agent.planner.grammar import expectation
 from agent.planner.weights import Factor
-from agent.planner.workspace import Beam, Workspace, uncrowded
+from agent.planner.workspace import Workspace
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 
 _UNSPOKEN_ROLES = 5
+_GRAMMAR_MAY_ADD = 1.5
 
 
 def blank(space: Workspace, relation: int) -> Clause:
@@ -25,37 +28,47 @@ def placement(
     space: Workspace, argument: Argument, trigger: Trigger | None, role: int, either: bool
 ) -> Factor:
     """How well the grammar puts an argument at one end of a relation."""
-    syntax, mask, relation, end = space.syntax, argument.mask, role // 2, role % 2
-    kind = "derived" if argument.kind == "derived" else "name"
-    ref, owns = space.knowledge.refs[relation], syntax.owns(mask)
-    if trigger is None:
-        lead, own = syntax.lead(mask), space.knowledge.relations.own[relation]
-        signals = [f"unspoken {kind}|{lead}|{end}", f"unspoken {kind}|{owns}|{end}"]
-        signals += [f"unspoken particle|{end}"] * (lead in own.particles)
-        return space.factor(signals, [f"unspoken {ref}|{end}|{lead}"])
-    head = 1 << trigger.head
-    side, lead, voice = syntax.side(mask, head), syntax.lead(mask, trigger.head), syntax.voice(trigger.head)
-    does = "either" if either else end == trigger.side
-    form = trigger.form
+    key = ("place", argument.mask, argument.kind, id(trigger), role, either)
+    if key not in space.memo:
+        relation, end = divmod(role, 2)
+        if trigger is None:
+            space.memo[key] = _unspoken_placement(space, argument, relation, end)
+        else:
+            space.memo[key] = _spoken_placement(space, argument, trigger, "either" if either else end)
+    factor: Factor = space.memo[key]
+    return factor
+
+
+def _unspoken_placement(space: Workspace, argument: Argument, relation: int, end: int) -> Factor:
+    kind, lead = argument.kind, space.syntax.lead(argument.mask)
+    signals = [f"unspoken {kind}|{lead}", f"unspoken {lead}|{end}"]
+    signals.append(f"unspoken owner {space.syntax.owns(argument.mask)}|{end}")
+    signals += [f"unspoken particle|{end}"] * (lead in space.knowledge.relations.own[relation].particles)
+    return space.factor(signals, [f"unspoken {space.knowledge.refs[relation]}|{end}|{lead}"])
+
+
+def _spoken_placement(space: Workspace, argument: Argument, trigger: Trigger, end: int | str) -> Factor:
+    syntax, mask, knowledge = space.syntax, argument.mask, space.knowledge
+    use, alike = space.linked.uses[trigger.head], knowledge.roles.same_ends(trigger.relation)
+    side, lead = syntax.side(mask, 1 << trigger.head), syntax.lead(mask, trigger.head)
+    rule, expected = expectation(space.question, syntax, use, mask, trigger)
+    does = end if end == "either" else end == trigger.side
     signals = [
-        f"place {kind}|{syntax.gap(mask, trigger.mask)}|{side}",
+        f"place {argument.kind == 'derived'}|{syntax.gap(mask, trigger.mask)}|{side}",
         f"place {argument.kind}|{lead}",
-        f"place {form}|{side}|{voice}|{does}",
-        f"place {form}|{side}|{lead}|{owns}|{does}",
-        f"place {side}|{voice}|{lead}|{does}",
+        f"place {rule}|{does}",
+        f"place {rule}|{lead}|{does}",
+        f"place {rule}|{trigger.form}|{does}|{alike}",
+        *space.crossing(mask, trigger.mask, "place"),
     ]
-    if space.knowledge.roles.same_ends(relation):
-        signals += [
-            f"alike {form}|{side}|{voice}|{does}",
-            f"alike {form == 'noun'}|{side}|{lead}|{owns}|{does}",
-        ]
-        signals += [f"symmetric {either}"] * space.knowledge.relations.symmetric[relation]
-    word = space.question.tokens[trigger.head].lemma
-    end_name = "either" if either else end
-    wordings = [
-        f"place {ref}|{end_name}|{side}|{tail}" for tail in (voice, lead, word, f"{word}|{lead}", owns)
-    ]
-    return space.factor(signals, wordings)
+    if end == "either":
+        signals.append(f"either way {knowledge.relations.symmetric[trigger.relation]}")
+    elif expected is not None and does != expected:
+        signals += ["against grammar", f"against grammar|{alike}", f"against grammar|{trigger.signals[0]}"]
+    word, ref = space.question.tokens[trigger.head].lemma, knowledge.refs[trigger.relation]
+    return space.factor(
+        signals, [f"place {ref}|{end}|{tail}" for tail in ("", rule, f"{rule}|{word}", f"{side}|{lead}")]
+    )
 
 
 def _slots(space: Workspace, relation: int) -> Iterator[tuple[int, bool]]:
@@ -65,7 +78,7 @@ def _slots(space: Workspace, relation: int) -> Iterator[tuple[int, bool]]:
         yield 0, True
 
 
-def _fit(space: Workspace, argument: Argument, role: int, either: bool) -> Factor | None:
+def fit_of(space: Workspace, argument: Argument, role: int, either: bool) -> Factor | None:
     fit = space.fit(argument, role)
     return max(filter(None, (fit, space.fit(argument, role ^ 1))), default=None) if either else fit
 
@@ -83,7 +96,6 @@ def _unspoken(space: Workspace, argument: Argument) -> list[int]:
 
 
 class _Option(NamedTuple):
-    promise: float
     argument: Argument
     trigger: Trigger | None
     role: int
@@ -92,45 +104,52 @@ class _Option(NamedTuple):
     relations: tuple[int, ...]
 
 
-def _options(space: Workspace, arguments: Sequence[Argument]) -> Iterator[_Option]:
-    """Each way of joining an argument to a relation, scored by all but the grammar."""
-    cost, prior = space.linked.leftovers.cost, space.knowledge.prior
-    spoken: list[tuple[Trigger | None, Factor, int, bool]] = [
-        (trigger, factor, 2 * trigger.relation + end, either)
+def _options(space: Workspace, arguments: Sequence[Argument]) -> Iterator[tuple[float, int, _Option]]:
+    """Each promising way of joining an argument to a relation, scored by all but the grammar."""
+    weigh, prior = space.linked.leftovers.weigh, space.knowledge.prior
+    spoken: list[tuple[Trigger | None, Factor, int, Iterable[tuple[int, bool]]]] = [
+        (trigger, factor, trigger.relation, list(_slots(space, trigger.relation)))
         for trigger, factor in space.linked.triggers
-        for end, either in _slots(space, trigger.relation)
     ]
+    least = space.floor - _GRAMMAR_MAY_ADD
     for argument in arguments:
-        unspoken = space.factor([f"unspoken {argument.kind}"])
+        silence = space.factor([f"unspoken {argument.kind}"])
+        unspoken = [(None, silence, role // 2, [(role % 2, False)]) for role in _unspoken(space, argument)]
         inner = argument.source.relations if argument.source else ()
-        for trigger, factor, role, either in spoken + [
-            (None, unspoken, r, False) for r in _unspoken(space, argument)
-        ]:
+        for trigger, factor, relation, slots in (*spoken, *unspoken):
             mask = trigger.mask if trigger else 0
-            if not mask & argument.mask and (fit := _fit(space, argument, role, either)):
-                common, relations = prior(role // 2), (*inner, role // 2)
-                promise = (
-                    argument.steps
-                    + factor.score
-                    + fit.score
-                    + common.score
-                    + cost(mask | argument.mask, relations)
-                )
-                yield _Option(promise, argument, trigger, role, either, (factor, fit, common), relations)
+            if mask & argument.mask:
+                continue
+            mask, common, relations = mask | argument.mask, prior(relation), (*inner, relation)
+            promise = argument.steps + factor.score + common.score + weigh(mask, relations)[1]
+            for end, either in slots if promise > least else ():
+                if fit := fit_of(space, argument, 2 * relation + end, either):
+                    least = max(least, promise + fit.score - space.margin - _GRAMMAR_MAY_ADD)
+                    option = _Option(
+                        argument, trigger, 2 * relation + end, either, (factor, fit, common), relations
+                    )
+                    yield promise + fit.score, mask & space.salient, option
 
 
 def start(space: Workspace, arguments: Sequence[Argument], width: int) -> list[Clause]:
     """Clauses with one argument, whose other end is open."""
+    best: dict[Hashable, tuple[float, _Option]] = {}
+    for option in uncrowded(_options(space, arguments), 3 * width, space.margin + 1, 0.25):
+        argument, trigger, role, either = option[:4]
+        factors = (*argument.factors, *option.factors, placement(space, argument, trigger, role, either))
+        factors += (_hop(space, argument.source, trigger, role),) if argument.source else ()
+        key = (id(argument), role, either, trigger and (trigger.mask, trigger.aspect))
+        score = sum(factor.score for factor in factors)
+        if key not in best or score > best[key][0]:
+            best[key] = score, option._replace(factors=factors)
     beam = Beam(space, width)
-    options = uncrowded(((o.promise, o.argument.mask, o) for o in _options(space, arguments)), 3 * width, 0.3)
-    for _, argument, trigger, role, either, factors, relations in options:
+    for _, (argument, trigger, role, either, factors, relations) in best.values():
         source, end = argument.source, role % 2
-        factors = (*argument.factors, *factors, placement(space, argument, trigger, role, either))
         beam.offer(
             blank(space, role // 2),
             "hop" if source else "start",
             argument.mask | (trigger.mask if trigger else 0),
-            (*factors, _hop(space, source, trigger, role)) if source else factors,
+            factors,
             ends=with_end((None, None), end, argument.terms),
             focus=1 - end,
             either=either,
@@ -139,6 +158,7 @@ def start(space: Workspace, arguments: Sequence[Argument], width: int) -> list[C
             without=_topic(source, role) if source else (),
             arguments=((end, argument),),
             names=source.names if source else (argument,),
+            parts=(argument,) if source else (),
             relations=relations,
         )
     return beam.best()
@@ -159,7 +179,11 @@ def _hop(space: Workspace, source: Clause, trigger: Trigger | None, role: int) -
         f"hop {trigger is not None}|{inner is not None}|{through == 'node'}",
         f"hop back {back}|{trigger is not None}",
     ]
-    signals.append(f"hop depth {len(source.relations)}")
+    signals += [
+        f"hop depth {len(source.relations)}",
+        f"hop same relation {role // 2 == source.relation}|{back}",
+    ]
+    signals += [f"hop from {source.operators[0]}|{trigger is not None}"]
     if trigger and inner and source.names:
         name = source.names[0].mask
         outer, near = 1 << trigger.head, 1 << inner.head
@@ -182,11 +206,7 @@ def bare(space: Workspace, width: int) -> list[Clause]:
         for focus in (0, 1):
             signals = ["bare"]
             if trigger:
-                does, voice = focus == trigger.side, space.syntax.voice(trigger.head)
-                signals += [
-                    f"bare {trigger.form}|{voice}|{does}",
-                    f"bare {does}|{space.syntax.word_before(trigger.mask)}",
-                ]
+                signals += _bare_grammar(space, trigger, focus == trigger.side)
             beam.offer(
                 blank(space, relation),
                 "bare",
@@ -200,9 +220,20 @@ def bare(space: Workspace, width: int) -> list[Clause]:
     return beam.best()
 
 
+def _bare_grammar(space: Workspace, trigger: Trigger, does: bool) -> list[str]:
+    """Whether what is asked for stands where the open end should."""
+    question, use = space.question, space.linked.uses[trigger.head]
+    signals = [f"bare {trigger.form}|{use}|{does}", f"bare {does}|{space.syntax.word_before(trigger.mask)}"]
+    asked = space.targets & ~trigger.mask & ~question.grammar or 1 << max(question.asks_at, 0) & ~trigger.mask
+    if asked:
+        rule, expected = expectation(question, space.syntax, use, asked & -asked, trigger)
+        signals += [f"bare {rule}|{does}", f"bare as expected {expected == does}|{expected is None}"]
+    return signals
+
+
 def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     """Puts a name at the open end."""
-    beam = Beam(space, 2 * width)
+    beam = Beam(space, width + 4)
     for clause in clauses:
         if clause.focus is None or not (clause.arguments or clause.carried) or clause.selector:
             continue
@@ -213,10 +244,15 @@ def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
             # The two orders of filling the ends give one clause.
             if first and first.kind != "derived" and argument.mask < first.mask:
                 continue
-            if fit := _fit(space, argument, clause.role, clause.either):
+            if space.promise(clause, argument.mask, argument.steps) < space.floor - _GRAMMAR_MAY_ADD:
+                continue
+            if fit := fit_of(space, argument, clause.role, clause.either):
                 place = placement(space, argument, clause.trigger, clause.role, clause.either)
                 order = space.factor(
-                    [f"close {clause.operators[0]}|{clause.focus}|{clause.trigger is not None}"]
+                    [
+                        f"close {clause.operators[0]}|{clause.focus}|{clause.trigger is not None}",
+                        *space.crossing(argument.mask, first.mask if first else 0, "close"),
+                    ]
                 )
                 beam.offer(
                     clause,
@@ -233,51 +269,3 @@ def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
     for clause in beam.best():
         probed.offer(clause, "probe", 0, (space.probe("pair", clause.pattern()),))
     return probed.best()
-
-
-def conjoin(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
-    """A second name beside the first: "A or B", "both A and B", "A but not B"."""
-    beam = Beam(space, width)
-    cues = space.question.cues_of("and", "or", "not")
-    for clause in clauses if cues else ():
-        for end, first in clause.arguments:
-            for argument in space.linked.arguments:
-                if argument.mask & clause.mask or argument.mask < first.mask or first.kind == "derived":
-                    continue
-                fit = _fit(space, argument, 2 * clause.relation + end, clause.either)
-                if fit is None or argument.terms == first.terms:
-                    continue
-                gap = space.syntax.gap(argument.mask, first.mask)
-                for cue in cues:
-                    if cue.mask & (clause.mask | argument.mask) or (
-                        cue.mask < first.mask and cue.kind != "not"
-                    ):
-                        continue
-                    operators: tuple[n.SetOperator, ...] = (
-                        ("except",) if cue.kind == "not" else ("or", cue.kind)
-                    )  # type: ignore[assignment]
-                    for operator in dict.fromkeys(operators):
-                        if operator == "or":
-                            change = {
-                                "ends": with_end(
-                                    clause.ends, end, n.TermSet("or", (first.terms, argument.terms))
-                                )
-                            }
-                        else:
-                            change = {"twin": (operator, end, argument.terms)}  # type: ignore[dict-item]
-                        side = space.syntax.side(cue.mask, argument.mask)
-                        signals = [f"conjoin {operator}|{cue.wording}|{side}", f"conjoin {operator}|{gap}"]
-                        signals.append(
-                            f"conjoin {operator}|{clause.focus is None}|{argument.kind == first.kind}"
-                        )
-                        factors = (
-                            *argument.factors,
-                            fit,
-                            space.factor(signals),
-                            space.bag(f"conjoin {operator}"),
-                        )
-                        names = (*clause.names, argument)
-                        beam.offer(
-                            clause, "conjoin", argument.mask | cue.mask, factors, names=names, **change
-                        )
-    return beam.best()

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
+from agent.planner.beam import Beam
 from agent.planner.clause import Clause, Ranking, Selector
 from agent.planner.cues import Cue
-from agent.planner.workspace import Beam, Workspace
+from agent.planner.workspace import Workspace
 from retriever.linking.tokens import first_of, last_of
 from retriever.plan import nodes as n
 
@@ -65,6 +67,13 @@ def select(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clau
                         f"select {syntax.side(cue.mask, clause.mask)}|{syntax.gap(cue.mask, clause.mask)}",
                         f"select {cue.kind}|{clause.operators[0]}|{clause.operators[-1]}",
                         f"select count {count_gap}",
+                        *space.crossing(
+                            cue.mask, clause.trigger.mask if clause.trigger else clause.mask, "select"
+                        ),
+                        *(
+                            f"select past part {syntax.side(cue.mask, p.mask)}|{syntax.gap(cue.mask, p.mask)}|{syntax.side(p.mask, clause.mask & ~p.mask)}"
+                            for p in clause.parts
+                        ),
                     ]
                     if trigger := clause.trigger:
                         signals.append(f"select trigger {trigger.form}|{syntax.gap(cue.mask, trigger.mask)}")
@@ -76,9 +85,28 @@ def select(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clau
     return beam.best()
 
 
+def _compare_with_names(space: Workspace, beam: Beam, clauses: Sequence[Clause]) -> None:
+    """Tests a value against that of something named: "a higher rent than Mill House"."""
+    for than, cue in product(space.question.cues_of("than"), space.question.cues_of("most", "fewest")):
+        for clause, name in product(clauses, space.names):
+            mask = than.mask | cue.mask | name.mask
+            if mask & clause.mask or not cue.mask < than.mask < name.mask:
+                continue
+            if space.knowledge.is_numeric(clause.relation) and 2 * clause.relation in name.roles:
+                own = n.Extreme("last", clause.pattern(0, name.terms))
+                lasting = space.knowledge.timings[clause.relation] != "undated"
+                test = (
+                    ">" if cue.kind == "most" else "<",
+                    n.Aggregate("average", own if lasting else own.facts),
+                )
+                factors = (*name.factors, space.factor(["compare name"]))
+                beam.offer(clause, "compare", mask, factors, test=test, names=(*clause.names, name))
+
+
 def compare(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     """Tests a value, or how many facts each thing has, against a number."""
     beam = Beam(space, width)
+    _compare_with_names(space, beam, clauses)
     for number in space.question.cues_of("number"):
         tests = [
             (_COMPARISONS[cue.kind], cue.mask, cue.wording)
@@ -94,7 +122,9 @@ def compare(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Cla
                 gap = space.syntax.gap(mask, clause.mask)
                 if space.knowledge.is_numeric(clause.relation):
                     factor = space.factor(["compare value", f"compare value|{wording}", f"compare {gap}"])
-                    beam.offer(clause, "compare", mask, (factor,), test=(comparison, number.value))
+                    beam.offer(
+                        clause, "compare", mask, (factor,), test=(comparison, n.Constant(number.value))
+                    )
                 for measure in _measures(space, clause):
                     factor = space.factor(
                         [f"compare {measure}", f"compare count|{wording}", f"compare {gap}"]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from agent.planner.beam import Beam
 from agent.planner.clause import Clause, Window
 from agent.planner.question import TimePhrase
-from agent.planner.workspace import Beam, Workspace
+from agent.planner.workspace import Workspace
 from indices.time.value import Precision
 from retriever.plan import nodes as n
 
@@ -65,13 +66,14 @@ def limit(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
                     f"time {window.test}|{clause.aspect}|{timing}",
                     f"time place {side}|{gap}",
                     f"time on {clause.operators[0]}",
+                    *space.crossing(phrase.mask, clause.mask, "time"),
                 ]
                 factors = (space.factor(signals), space.bag(f"time {window.test}"))
                 beam.offer(clause, "time", phrase.mask & ~clause.mask, factors, window=window, **reset)
         if timing != "interval" or clause.window:
             continue
         if question.tense != "past":
-            verb = syntax.voice(clause.trigger.head) if clause.trigger else "none"
+            verb = space.linked.uses[clause.trigger.head] if clause.trigger else "none"
             signals = [f"implied now|{question.tense}|{verb}", f"implied now|{question.form}|{clause.aspect}"]
             factors = (space.factor(signals), space.bag("implied now"))
             beam.offer(clause, "now", 0, factors, window=Window("during", n.Now()))
@@ -82,4 +84,27 @@ def limit(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
                     [f"former {cue.wording}", f"former {syntax.gap(cue.mask, clause.mask)}"]
                 )
                 beam.offer(clause, "former", cue.mask, (factor,), window=ended)
+    return beam.best()
+
+
+def spread(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
+    """Lets one time hold for a clause and a part of it alike: "who reported to the director in 2010"."""
+    beam = Beam(space, width)
+    timings = space.knowledge.timings
+    for clause in clauses:
+        for part in clause.parts:
+            source = part.source
+            if source is None or bool(clause.window) == bool(source.window):
+                continue
+            window, needy = (clause.window, source) if clause.window else (source.window, clause)
+            if window is None or timings[needy.relation] != "interval" or needy.anchor or needy.selector:
+                continue
+            now, way = isinstance(window.times, n.Now), "in" if needy is source else "out"
+            signals = [f"spread {way}|{now}|{clause.operators[0]}", f"spread {now}|{space.question.tense}"]
+            window = Window("during", window.times)
+            if needy is source:
+                timed = clause.swapped(part.terms, source._replace(window=window).terms())
+            else:
+                timed = clause._replace(window=window)
+            beam.offer(timed, "spread", 0, (space.factor(signals),))
     return beam.best()
