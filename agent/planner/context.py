@@ -47,6 +47,7 @@ class Referent(NamedTuple):
 class Context:
     clause: Clause | None = None
     head: str = ""
+    form: str = ""
     unit: Precision | None = None
     referents: tuple[Referent, ...] = ()
     time: n.Times | None = None
@@ -69,6 +70,7 @@ def pronoun_arguments(knowledge: Knowledge, question: Question, context: Context
                     f"pronoun {pronoun}|{sort}",
                     f"pronoun {pronoun}|{'one' if len(referent.ids) == 1 else 'many'}",
                     f"pronoun {pronoun}|{referent.source}",
+                    f"pronoun {pronoun}|{referent.source == 'answer'}|{context.form == 'who'}|{min(referent.age, 1)}",
                     f"pronoun {referent.source}|{min(referent.age, 2)}",
                 ]
             )

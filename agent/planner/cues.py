@@ -27,7 +27,8 @@ _PHRASES = {
     "direct": "immediate, right, just, directly, straight",
     "during": "while, whilst, when, during, at the time, under, in the days, throughout, as, amid, on, in",
     "together": "same time, together, overlap, alongside, concurrent, simultaneous, coincide, contemporary",
-    "share": "share, same, co, fellow, also, other, else, colleague, teammate, in common, with, besides",
+    "share": "share, same, co, fellow, also, other, else, colleague, teammate, in common, with, besides,"
+    " together, alongside",
     "longest": "longest, most time, most days, most years, lengthiest, longer, longest serving",
     "shortest": "shortest, briefest, least time, quickest, fastest, fewest days, shorter, least long",
     "most": "most, greatest, largest, biggest, highest, top, busiest, more than any, best, maximum, max,"
@@ -105,7 +106,7 @@ _OPENERS = _wordings(
 )
 _GRAMMAR = (_OPENERS - _wordings("under, following")) | _wordings(
     "first, last, earliest, latest, first time, last time, most recent, longest, shortest, most, fewest,"
-    " least, never, except, successor, predecessor, next, how many, how long, both, either"
+    " least, never, except, successor, predecessor, next, how many, how long, both, either, together"
 )
 
 

@@ -33,7 +33,7 @@ def _predicate(knowledge: Knowledge, relation: int) -> str:
     words = knowledge.graph.profile.relations[relation].words.split()
     if words[0] in AUXILIARIES:
         return " ".join(words)
-    if knowledge.relations.own[relation].form == "noun":
+    if knowledge.wordings.own[relation].form == "noun":
         return " ".join(["was", *words] if words[-1] in PREPOSITIONS else ["had as", *words])
     passive = is_participle(words[0]) and words[-1] == "by" and words[0] not in BE
     return " ".join(["was"] * passive + words)

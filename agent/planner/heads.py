@@ -10,6 +10,7 @@ from agent.planner.question import UNITS, unit_of
 from agent.planner.weights import Factor, joined
 from agent.planner.workspace import Workspace
 from indices.time.value import Precision
+from retriever.linking.signals import ladder
 from retriever.linking.tokens import positions, union
 from retriever.plan import nodes as n
 
@@ -20,6 +21,7 @@ _PLAIN_CUES = (
     ("occurrences", "count"),
     ("occurrences", "times"),
     ("per thing", "each"),
+    ("length per thing", "each"),
     ("sum", "sum"),
     ("average", "average"),
 )
@@ -119,7 +121,8 @@ def suits(space: Workspace, clause: Clause, head: Head) -> bool:
     if head.mask & clause.mask:
         return False
     if clause.operators[-1] == "until" or kind == "gap":
-        return kind == "gap" and clause.anchor is not None and not isinstance(clause.selector, Ranking)
+        linked = not {"anchor", "until"}.isdisjoint(clause.operators)
+        return kind == "gap" and linked and not isinstance(clause.selector, Ranking)
     if kind in ("exists", "names", "count"):
         return is_open or kind == "exists"
     if head.name:
@@ -133,6 +136,8 @@ def suits(space: Workspace, clause: Clause, head: Head) -> bool:
         return space.knowledge.is_numeric(clause.relation)
     if kind in ("occurrences", "when", "elapsed"):
         return kind == "occurrences" or timing != "undated"
+    if kind == "length per thing":
+        return is_open and not clause.selector and timing == "interval" and space.question.asks_length
     return not clause.selector and (is_open if kind == "per thing" else timing != "undated")
 
 
@@ -172,7 +177,10 @@ def head_factors(space: Workspace, clause: Clause, head: Head) -> tuple[Factor, 
     )
     if own and not own & space.syntax.segments[0]:
         factors = (*factors, space.factor(["head outside the main clause"]))
-    if kind in ("names", "count", "occurrences", "per thing") and clause.focus is not None:
+    if kind.endswith("per thing"):
+        fit = space.knowledge.roles.noun_signals(space.noun_after(head.mask) or "thing", clause.role)
+        return (*factors, space.factor([f"each {signal}" for signal in fit]))
+    if kind in ("names", "count", "occurrences") and clause.focus is not None:
         named = sum(argument.mask for _, argument in clause.arguments if argument.kind != "derived")
         key = (kind, clause.role, id(clause.trigger), clause.mask & space.targets, named & space.targets)
         if key not in space.memo:
@@ -203,10 +211,25 @@ def _answer_kind(space: Workspace, clause: Clause, kind: str) -> Factor:
             ]
             space.memo[key] = space.factor(signals, [f"target {token.lemma}|{clause.ref}|{clause.focus}"])
         options.append(space.memo[key])
-    asked = space.factor(
-        [f"answer {question.form}|{roles.sort(role)}"],
-        [f"answer {question.form}|{clause.ref}|{clause.focus}"],
-    )
+    sort = roles.sort(role)
+    signals = [f"answer {question.form}|{sort if sort in ('number', 'time', 'node') else 'entity'}"]
+    if question.form in ("who", "whose", "where"):
+        for parents in (
+            ("person",),
+            ("person", "organisation", "place"),
+            ("place",),
+            ("place", "organisation"),
+        ):
+            share = sum(roles.parents(role).get(parent, 0) for parent in parents)
+            signals += ladder(f"answer {question.form}|{'+'.join(parents)}", share, (0.1, 0.3, 0.6))
+    if trigger:
+        lead = space.syntax.word_before(1 << max(question.asks_at, 0))
+        stranded = space.syntax.word_after(trigger.mask)
+        signals += [
+            f"asked {word}|{space.linked.uses[trigger.head]}|{clause.focus == trigger.side}"
+            for word in (lead, f"then {stranded}")
+        ]
+    asked = space.factor(signals, [f"answer {question.form}|{clause.ref}|{clause.focus}"])
     return joined(asked, max(options)) if options else asked
 
 
@@ -242,6 +265,8 @@ def plan_of(clause: Clause, head: Head, numeric: bool) -> n.Plan:
             )
         case "sum" | "average":
             return n.Aggregate(head.kind, clause.facts())
+        case "length per thing":
+            return n.Group(clause.facts(), ENDS[clause.focus or 0], "duration")
         case "per thing":
             return n.Group(clause.facts(), ENDS[clause.focus or 0], measure)
     periods = n.Group(clause.facts(), Precision.YEAR if head.unit is None else head.unit, measure)

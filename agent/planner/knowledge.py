@@ -11,10 +11,12 @@ from retriever.graph import Graph
 from retriever.lexicon.vectors import LexiconVectors
 from retriever.lexicon.words import lemma
 from retriever.linking.entities import EntityLinker
+from retriever.linking.looks import Looks
 from retriever.linking.relations import RelationLinker
 from retriever.linking.roles import RoleKinds
 from retriever.linking.signals import ladder
 from retriever.linking.tokens import Token
+from retriever.linking.wordings import Wordings
 
 _LEAST_LEARNED_WEIGHT = 0.3
 
@@ -24,8 +26,10 @@ class Knowledge:
         vectors = LexiconVectors.of(graph.encoder)
         self.graph = graph
         self.entities = EntityLinker(graph, teaching.aliases)
-        self.relations = RelationLinker(graph, vectors, teaching.phrases)
-        self.roles = RoleKinds(graph, vectors, self.relations.roles_by_noun)
+        looks = Looks(graph, vectors)
+        self.wordings = Wordings(graph, vectors, looks, teaching.phrases)
+        self.relations = RelationLinker(graph, vectors, self.wordings)
+        self.roles = RoleKinds(graph, looks, self.wordings)
         self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]
         self.timings = [self._timing(relation) for relation in range(len(graph.relations))]
         self._most_facts = max(relation.facts for relation in graph.profile.relations)
@@ -34,7 +38,7 @@ class Knowledge:
     def use(self, weights: Weights) -> None:
         self.weights = weights
         self._suit = lru_cache(maxsize=50_000)(self._find_suit)
-        self.prior = lru_cache(maxsize=None)(self._prior)
+        self.rarity = lru_cache(maxsize=None)(self._rarity)
         self.learned: dict[str, list[int]] = {}
         """The relations that adapted weights tie to each lemma."""
         by_ref = {ref: relation for relation, ref in enumerate(self.refs)}
@@ -59,7 +63,7 @@ class Knowledge:
             return True
         return self.graph.encoder.knows(token.word) or bool(self.entities.words.entries((token.folded,)))
 
-    def _prior(self, relation: int) -> Factor:
+    def _rarity(self, relation: int) -> Factor:
         rarity = self._most_facts / max(self.graph.profile.relations[relation].facts, 1)
         signals = ladder("rarity", rarity, (3, 10, 30, 100, 300, 1000))
         return self.weights.factor(signals, [f"relation {self.refs[relation]}"])

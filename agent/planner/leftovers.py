@@ -9,6 +9,7 @@ from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
 from retriever.lexicon.concepts import kinds_by_noun, known_lemmas
+from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import mask_of, positions, union
 
@@ -22,13 +23,16 @@ class Leftovers:
         question: Question,
         uses: Sequence[Use],
         triggers: Sequence[Trigger],
-        named: int,
+        mentions: Sequence[Mention],
         pronouns: int,
     ) -> None:
         self._knowledge = knowledge
         self._question = question
         self._uses = uses
-        self._named = named
+        self._named = union(m.mask for m in mentions if "shape exact" in m.signals)
+        self._in_names = union(
+            m.mask for m in mentions if "by same" in m.signals and "shape alike" not in m.signals
+        )
         self._pronouns = pronouns
         self._timed = union(time.mask for time in question.times)
         self._phrased: dict[int, int] = {}
@@ -68,8 +72,16 @@ class Leftovers:
         signals += ["left content", f"left {token.case}|{'cue' if cued else sort}"]
         signals += [f"left word {token.lemma}", f"left use {self._uses[at]}|{sort}"] * (not token.capital)
         signals += [f"left name|{token.case}|{sort}"] * (self._named >> at & 1)
+        signals += [f"left part of a name|{token.case}"] * (self._in_names >> at & 1)
+        signals += [f"left after {self._neighbour(at - 1)}", f"left before {self._neighbour(at + 1)}"]
         signals += [f"left target|{sort}"] * (at in question.targets)
         return signals + [f"left phrase|{sort}", f"left phrase|{self._uses[at]}"] * (self._worded >> at & 1)
+
+    def _neighbour(self, at: int) -> str:
+        if not 0 <= at < len(self._question.tokens):
+            return "edge"
+        token = self._question.tokens[at]
+        return token.word if not token.content else "name" if token.capital else self._uses[at]
 
     def _suits_of(self, relation: int) -> dict[int, Factor]:
         if relation not in self._suits:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from agent.planner.clause import Argument
 from agent.planner.context import Context, pronoun_arguments, recalled_times
@@ -13,7 +14,7 @@ from agent.planner.knowledge import Knowledge
 from agent.planner.leftovers import Leftovers
 from agent.planner.picks import with_picked_dates, without_rivals
 from agent.planner.question import Question
-from agent.planner.weights import Factor
+from agent.planner.weights import Factor, joined
 from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import positions, span, union
@@ -46,6 +47,8 @@ class Linked:
     uses: Sequence[Use]
     named: int
     """The tokens that surely belong to names."""
+    prior: Callable[[int], Factor]
+    """How likely each relation is, before any word is taken to stand for it."""
     guide: Guide | None = None
 
 
@@ -68,22 +71,31 @@ def link(
     triggers = knowledge.relations.link(tokens, free, question.grammar)
     triggers += _learned(knowledge, question, free & ~question.grammar, guide)
     pronouns = list(pronoun_arguments(knowledge, question, context))
-    leftovers = Leftovers(knowledge, question, used, triggers, union(exact), union(p.mask for p in pronouns))
+    leftovers = Leftovers(knowledge, question, used, triggers, mentions, union(p.mask for p in pronouns))
     if guide:
         mentions = [m for m in mentions if (guide.families if m.family else m.terms[0] in guide.terms)]
         triggers = [trigger for trigger in triggers if trigger.relation in guide.relations]
     names = [(mention, _mention_factor(knowledge, question, mention)) for mention in mentions]
     wordings = [(t, _trigger_factor(knowledge, question, t, used[t.head], named)) for t in triggers]
+    gist = " ".join(
+        tokens[at].word for at in positions(free & ~named & ~question.grammar) if tokens[at].folded
+    )
+    prior = cache(partial(_prior, knowledge, gist))
     for mask in (question.grammar, *(p.mask for p in pronouns), *(1 << t.head for t in question.times)):
         leftovers.hope(mask, 0.0)
     for mention, factor in names:
         leftovers.hope(mention.mask, factor.score)
     for trigger, factor in wordings:
-        leftovers.hope(trigger.mask, factor.score + knowledge.prior(trigger.relation).score)
+        leftovers.hope(trigger.mask, factor.score + prior(trigger.relation).score)
     limit = float("inf") if guide else _MOST_REGRET
     arguments = _best_arguments(knowledge, names, leftovers, limit) + pronouns
-    best = _best_triggers(knowledge, wordings, arguments, leftovers, limit)
-    return Linked(question, context, arguments, best, leftovers, used, named, guide)
+    best = _best_triggers(prior, wordings, arguments, leftovers, limit)
+    return Linked(question, context, arguments, best, leftovers, used, named, prior, guide)
+
+
+def _prior(knowledge: Knowledge, gist: str, relation: int) -> Factor:
+    near = knowledge.weights.factor(knowledge.relations.gist_signals(gist, relation))
+    return joined(knowledge.rarity(relation), near)
 
 
 def _learned(knowledge: Knowledge, question: Question, free: int, guide: Guide | None) -> Iterator[Trigger]:
@@ -149,7 +161,7 @@ def _argument(knowledge: Knowledge, mention: Mention, factor: Factor) -> Argumen
 
 
 def _best_triggers(
-    knowledge: Knowledge,
+    prior: Callable[[int], Factor],
     wordings: Sequence[tuple[Trigger, Factor]],
     arguments: Sequence[Argument],
     leftovers: Leftovers,
@@ -158,7 +170,7 @@ def _best_triggers(
     present = {role // 2 for argument in arguments[:4] for role in argument.roles}
     scored = []
     for trigger, factor in wordings:
-        regret = leftovers.regret(trigger.mask, factor.score + knowledge.prior(trigger.relation).score)
+        regret = leftovers.regret(trigger.mask, factor.score + prior(trigger.relation).score)
         if regret < limit + 2:
             hope = (
                 leftovers.weigh(trigger.mask, (trigger.relation,))[1] - leftovers.weigh(trigger.mask, ())[1]

@@ -28,7 +28,13 @@ def remember(space: Workspace, reading: Reading) -> Context:
     distinct = {referent.terms: referent for referent in reversed(referents)}
     kept = tuple(referent for referent in referents if distinct[referent.terms] is referent)
     return Context(
-        clause, reading.head.kind, reading.head.unit, kept[:_MOST_REFERENTS], _time(reading), reading.plan
+        clause,
+        reading.head.kind,
+        space.question.form,
+        reading.head.unit,
+        kept[:_MOST_REFERENTS],
+        _time(reading),
+        reading.plan,
     )
 
 

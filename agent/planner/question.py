@@ -14,7 +14,14 @@ from agent.planner.cues import Cue, cue_lemmas, find_cues
 from agent.planner.knowledge import Knowledge
 from indices.time.value import Precision, Time
 from retriever.lexicon.concepts import known_lemmas
-from retriever.lexicon.words import AUXILIARIES, DETERMINERS, PREPOSITIONS, QUESTION_WORDS, word_set
+from retriever.lexicon.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    PREPOSITIONS,
+    QUESTION_WORDS,
+    is_participle,
+    word_set,
+)
 from retriever.linking.tokens import Token, make_token, tokenize, union
 from retriever.plan.nodes import Now, Times
 from retriever.timex.finder import find_times
@@ -23,6 +30,8 @@ UNITS = {unit.name.lower(): unit for unit in Precision if unit <= Precision.DAY}
 _PRESENT = word_set("is are am do does")
 _PAST = word_set("was were did had been has have")
 _LEAD_IN = word_set("and so ok okay then but also now well just")
+_RELATIVE = word_set("who which whose")
+_SEVERAL = word_set("all list everyone every are were have people")
 _ASKING = word_set("you i we anyone someone")
 
 
@@ -55,6 +64,15 @@ class Question:
     def asks_length(self) -> bool:
         plural = any(unit_of(token) is not None and token.word.endswith("s") for token in self.tokens)
         return plural or bool(self.cues_of("length", "age"))
+
+    @cached_property
+    def plural(self) -> bool:
+        """Whether several answers are expected."""
+        nouns = [self.tokens[at] for at in self.targets if not self.grammar >> at & 1]
+        several = self.form != "who" and any(
+            t.word.endswith("s") and not t.word.endswith("ss") for t in nouns[:2]
+        )
+        return several or any(token.word in _SEVERAL for token in self.tokens)
 
     def cues_of(self, *kinds: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.kind in kinds]
@@ -132,8 +150,12 @@ def _form(tokens: Sequence[Token]) -> tuple[str, int]:
         ):
             return _question_word(words, at)
     stronger = [at for at in asking if words[at] != "when"]
+    relative = [at for at in stronger if words[at] in _RELATIVE and at and tokens[at - 1].content]
+    # "Ada leads which team" ends too soon for a relative clause.
     relative = [
-        at for at in stronger if words[at] in ("who", "which", "whose") and at and tokens[at - 1].content
+        at
+        for at in relative
+        if any(t.capital or t.word in AUXILIARIES or is_participle(t.word) for t in tokens[at + 1 :])
     ]
     if chosen := [at for at in stronger if at not in relative] or [at for at in asking if at not in relative]:
         form, at = _question_word(words, chosen[0])

@@ -11,7 +11,6 @@ from agent.planner.heads import Head, head_factors, plan_of, question_heads, sui
 from agent.planner.operators import anchors, carry, patterns, selectors, sets, times
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
-from retriever.linking.signals import ladder
 from retriever.plan import nodes as n
 
 WIDTH = 12
@@ -101,6 +100,7 @@ def search(space: Workspace, width: int = WIDTH, keep: int = WIDTH) -> list[Read
         if plan not in readings:
             size = space.session.size(plan.items if isinstance(plan, n.Count | n.Exists) else plan)
             signals = _result_signals(space, clause, head, size)
+            signals += ["name used twice"] * (len({name.terms for name in clause.names}) < len(clause.names))
             result = space.factor(signals + ["repeats the last"] * (plan == space.linked.context.plan))
             all_factors = (*clause.factors, *factors, result)
             readings[plan] = Reading(plan, clause, head, score + result.score, all_factors, size)
@@ -116,6 +116,8 @@ def _result_signals(space: Workspace, clause: Clause, head: Head, size: int) -> 
         else "other"
     )
     if size == 0:
-        return [f"result none|{kind}", f"result none|{space.asks}|{clause.operators[-1]}"]
-    plural = any(space.question.tokens[at].word.endswith("s") for at in space.question.targets[-1:])
-    return ladder(f"result {kind}|{plural}", size, (2, 5, 15, 50))
+        return [
+            f"result none|{kind}",
+            f"result none|{space.asks}|{bool(clause.window)}|{bool(clause.anchor)}",
+        ]
+    return [f"result many {kind}|{space.question.plural}"] * (size > 1 and kind != "count")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable
+from itertools import takewhile
 from typing import Any
 
 from agent.planner.clause import Argument, Clause
@@ -52,6 +53,7 @@ class Workspace:
             t.lemma for at, t in enumerate(question.tokens) if t.folded and not (t.capital or timed >> at & 1)
         ]
         self._bag = list(dict.fromkeys(words + [f"cue {cue.kind}" for cue in question.cues]))
+        self._bag += [f"plural {question.plural}", f"form {question.form}", f"tense {question.tense}"]
         self.memo: dict[Hashable, Any] = {}
         self._kept: list[Argument] = []
 
@@ -65,6 +67,14 @@ class Workspace:
             + steps
             + self.linked.leftovers.weigh(clause.mask | mask, clause.relations + relations)[1]
         )
+
+    def noun_after(self, mask: int) -> str:
+        """The last of the plain words that directly follow some tokens: "the most *prizes*"."""
+        following = self.question.tokens[mask.bit_length() :]
+        plain = [
+            token.word for token in takewhile(lambda token: token.content and not token.capital, following)
+        ]
+        return next((word for word in plain[:2] if word.endswith("s")), plain[0] if plain else "")
 
     def crossing(self, mask: int, other: int, operator: str) -> list[str]:
         """The signals against joining parts that stand in different clauses of the sentence."""

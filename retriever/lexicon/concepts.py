@@ -61,6 +61,8 @@ class Concept:
     name: str
     phrases: tuple[Phrase, ...]
     symmetric: bool
+    ends: tuple[tuple[str, ...], ...]
+    """The kinds of thing at its subject's end and at its object's; none where anything may stand."""
     samples: tuple[str, ...]
     """Its commonest wordings, from which its vector is made."""
 
@@ -85,7 +87,9 @@ def concepts() -> tuple[Concept, ...]:
             fields = {field: _items(entry.get(field, "")) for field in _FIELDS}
             phrases = [Phrase.read(text, *_FIELDS[field]) for field in fields for text in fields[field]]
             samples = fields["verbs"][:4] + [text for texts in fields.values() for text in texts[:1]]
-            found.append(Concept(name, tuple(phrases), entry.get("symmetric", False), tuple(samples)))
+            sides = (_items(side) for side in entry.get("ends", ">").split(">"))
+            ends = tuple(() if "any" in side else tuple(side) for side in sides)
+            found.append(Concept(name, tuple(phrases), entry.get("symmetric", False), ends, tuple(samples)))
     return tuple(found)
 
 

@@ -61,7 +61,8 @@ class EntityLinker:
             mentions += self._family(aligner, first, last, entries)
         for (first, last, entry), signals in candidates.items():
             if mention := aligner.align(first, last, entry):
-                mentions.append(replace(mention, signals=(*mention.signals, *signals)))
+                edition = ["one of many editions"] * (bool(signals) and "missing number" in mention.signals)
+                mentions.append(replace(mention, signals=(*mention.signals, *signals, *edition)))
         mentions += self._by_meaning(tokens, aligner, spelled_out | grammar)
         return self._in_context(tokens, mentions)
 

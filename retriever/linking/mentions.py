@@ -77,7 +77,8 @@ class Aligner:
         run = [token for token in self._tokens[first : last + 1] if token.folded]
         used, strays = self.matches(first, last, name)
         matched = {word for hit in used for word in hit.words}
-        missing = [word for word in name if word not in matched and word not in FUNCTION_WORDS]
+        # A function word that ends a name is no mere link: "Series A".
+        missing = [w for w in name if w not in matched and (w not in FUNCTION_WORDS or w == name[-1])]
         signals: list[str] = []
         wordings: list[str] = []
         if [token.folded for token in run] == name:

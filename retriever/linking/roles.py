@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -11,45 +11,57 @@ from indices.terms import TermKind
 from indices.text import relation_words
 from indices.time.value import Time
 from retriever.graph import Graph
-from retriever.lexicon.concepts import kinds, kinds_by_noun
-from retriever.lexicon.vectors import LexiconVectors, Vectors, unit
+from retriever.lexicon.concepts import concepts, kinds, kinds_by_noun
+from retriever.lexicon.vectors import Vectors
 from retriever.lexicon.words import lemma, root
+from retriever.linking.looks import Looks, allowed, shares
 from retriever.linking.signals import ladder
+from retriever.linking.wordings import Wordings
 from retriever.plan import nodes as n
 
-_SHARPNESS = 14.0
+_SHARES = (0.02, 0.06, 0.15, 0.3, 0.6)
+_DOUBT = 0.08
+"""The weight of a kind that a relation's concept does not allow."""
 
 
 class RoleKinds:
-    def __init__(self, graph: Graph, vectors: LexiconVectors, by_noun: Mapping[str, Sequence[int]]) -> None:
-        """`by_noun` gives the roles that each noun names, as "author" names one end of "wrote"."""
+    def __init__(self, graph: Graph, looks: Looks, wordings: Wordings) -> None:
         self._graph = graph
-        self._by_noun = by_noun
-        profile = graph.profile
-        # All names resemble each other; what is left after taking that away tells the kinds apart.
-        centre = vectors.kinds.mean(axis=0)
-        named = np.linalg.norm(profile.role_vectors, axis=1, keepdims=True) > 0
-        centred = unit(profile.role_vectors - centre) * named
-        odds = np.exp(_SHARPNESS * centred @ unit(vectors.kinds - centre).T) * named
-        self._kinds = odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-9)  # (roles, kinds)
-        self._alike = centred @ centred.T  # (roles, roles)
+        self._by_noun = wordings.roles_by_noun
+        self._alike = looks.alike
+        odds = np.sqrt(looks.kinds)
+        for relation, senses in enumerate(wordings.senses):
+            for sense in senses[:1]:
+                for end, names in enumerate(concepts()[sense.concept].ends):
+                    odds[2 * relation + (end ^ sense.turned)] *= (_DOUBT + allowed(names)) ** (
+                        1.5 * sense.strength
+                    )
+        # Roles that hold the same things are of the same kinds.
+        sizes = np.sqrt([size for p in graph.profile.relations for size in (p.subjects, p.objects)])
+        pooled = (graph.profile.overlap**2 * sizes).astype(np.float32) @ shares(odds * np.sqrt(looks.kinds))
+        self._kinds = shares(pooled)  # (roles, kinds)
         self.sort = lru_cache(maxsize=None)(self._sort)
+        self.parents = lru_cache(maxsize=None)(self._parents)
         self.same_ends = lru_cache(maxsize=None)(self._same_ends)
         self.noun_signals = lru_cache(maxsize=100_000)(self._noun_signals)
         self._name_roots = lru_cache(maxsize=None)(self._find_name_roots)
 
-    def _sort(self, role: int) -> str:
-        """person, organisation, place, work, event or thing; or number, time or node."""
+    def _parents(self, role: int) -> dict[str, float]:
+        """The shares of person, organisation, place, work, event and thing; or number, time or node alone."""
         relation = role // 2
         if role % 2 == 0 and self._graph.profile.relations[relation].of_event:
-            return "node"
+            return {"node": 1.0}
         value = self._graph.relations.value_kind(relation) if role % 2 else TermKind.ENTITY
         if value in (TermKind.NUMBER, TermKind.TIME):
-            return value.name.lower()
+            return {value.name.lower(): 1.0}
         totals: dict[str, float] = {}
         for kind, share in zip(kinds(), self._kinds[role].tolist(), strict=True):
             totals[kind.parent] = totals.get(kind.parent, 0.0) + share
-        return max(totals, key=totals.__getitem__)
+        return totals
+
+    def _sort(self, role: int) -> str:
+        parents = self.parents(role)
+        return max(parents, key=parents.__getitem__)
 
     def _find_name_roots(self, role: int) -> list[set[str]]:
         """The words of a few names in the role, and of the classes that they belong to."""
@@ -69,8 +81,10 @@ class RoleKinds:
         signals = []
         if meant := kinds_by_noun().get(lemma(word)):
             share = float(self._kinds[role, meant].sum())
-            signals += ladder("kind", share, (0.03, 0.1, 0.3, 0.6))
-            signals += ["kind parent"] * any(kinds()[kind].parent == self.sort(role) for kind in meant)
+            signals += ladder("kind", share, _SHARES)
+            parents = {kinds()[kind].parent for kind in meant}
+            signals += ladder("kind parent", sum(self.parents(role).get(p, 0) for p in parents), _SHARES)
+            signals.append("kind noun")
         names = self._name_roots(role)
         signals += ladder("in names", sum(root(word) in name for name in names), (1, 3, 6))
         held = (self._graph.profile.overlap[role, other] for other in self._by_noun.get(lemma(word), ()))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indices.text import relation_words
-from retriever.lexicon.concepts import Phrase, concepts, phrases_by_root
+from retriever.lexicon.concepts import Phrase, phrases_by_root
 from retriever.lexicon.vectors import LexiconVectors, Vectors
 from retriever.lexicon.words import (
     BE,
@@ -24,7 +24,7 @@ from retriever.lexicon.words import (
     synonyms,
 )
 
-_MOST_CONCEPTS = 4
+_MOST_CONCEPTS = 8
 _SYNONYM = 0.85
 _LIGHT_ROOTS = frozenset(map(root, LIGHT_VERBS))
 
@@ -50,6 +50,8 @@ class Sense:
     aspect: str = ""
     covers: frozenset[NamePart] = frozenset()
     """The parts of the relation's name that any wording of the concept stands for."""
+    directed: bool = False
+    """Whether the name's grammar settles which end is which, as a verb or a final preposition does."""
 
 
 def content_words(name: str) -> list[str]:
@@ -126,9 +128,11 @@ def senses_of(name: str, vector: Vectors, vectors: LexiconVectors) -> list[Sense
     parts = name_parts(name)
     lemmas = {lemma(word) for word in content_words(name)}
     particles = tuple(word for word in words if word in PREPOSITIONS and word != "by")
+    directed = bool(words) and (words[-1] in PREPOSITIONS or is_participle(words[0]))
     cosines = vectors.concepts @ vector
     best: dict[int, Sense] = {}
-    for word in sorted({word for part in parts if not part.light for word in part.roots}):
+    own = {word for part in parts if not part.light for word in part.roots}
+    for word in sorted(own):
         for number, phrase in phrases_by_root().get(word, ()):
             fit, covers = _coverage(parts, phrase)
             if phrase.particles != particles and (phrase.form != "noun" or phrase.particles):
@@ -141,15 +145,8 @@ def senses_of(name: str, vector: Vectors, vectors: LexiconVectors) -> list[Sense
             strength = fit * (0.4 + float(cosines[number]))
             if strength > (best[number].strength if number in best else 0):
                 turned = _subject_side(words, phrase) == 1
-                best[number] = Sense(number, turned, strength, phrase.aspect, covers)
+                best[number] = Sense(number, turned, strength, phrase.aspect, covers, directed)
     nearest = int(np.argmax(cosines))
     if nearest not in best and cosines[nearest] > 0.5:
         best[nearest] = Sense(nearest, words[-1:] == ["by"], 0.7 * float(cosines[nearest]))
-    ranked = sorted(best.values(), key=lambda sense: -sense.strength)[:_MOST_CONCEPTS]
-    return [sense for sense in ranked if sense.strength >= 0.45 * ranked[0].strength]
-
-
-def phrases_of(sense: Sense) -> list[Phrase]:
-    """The concept's phrases, with their sides as the relation has them."""
-    phrases = concepts()[sense.concept].phrases
-    return [phrase.turned() if sense.turned else phrase for phrase in phrases]
+    return sorted(best.values(), key=lambda sense: -sense.strength)[:_MOST_CONCEPTS]

@@ -26,7 +26,7 @@ from retriever.plan import nodes as n
 from retriever.plan.walk import walk
 from training.planner import spoiling
 from training.planner.contests import Contest
-from training.planner.example import RIGHT, UNJUDGED, WRONG, Example, is_right, labels, vocabulary
+from training.planner.example import RIGHT, UNJUDGED, Example, is_right, labels, vocabulary
 
 Progress = Callable[[str, int, int | None], None]
 Found = TypeVar("Found")
@@ -54,7 +54,9 @@ def _open(index: Path, weights: Path) -> LocalPlanner:
     return LocalPlanner(LocalGraph(Index.open(index)), weights, threshold=0.0)
 
 
-def _workspace(planner: LocalPlanner, example: Example, margin: float = MARGIN, guided: bool = False) -> Workspace:
+def _workspace(
+    planner: LocalPlanner, example: Example, margin: float = MARGIN, guided: bool = False
+) -> Workspace:
     graph = planner.knowledge.graph
     session = graph.session(example.as_of)
     guide = None

@@ -57,6 +57,11 @@ _PRIOR = {
     "part unsaid": -1.0,
     "more of the name": 0.5,
     "suits own synonym": 0.5,
+    "left time that": -1.0,
+    "one of many editions": -1.0,
+    "part unsaid that others lack": -0.7,
+    "sense without end": -1.0,
+    "name used twice": -1.5,
     "repeats the last": -3.0,
     "rarity>30": -0.3,
     "rarity>100": -0.3,
@@ -67,14 +72,14 @@ _PRIOR = {
 
 
 def _spread(found: Contests) -> Callable[[str], float]:
-    """A signal must recur in several graphs to get a weight, and one that holds a word moves less."""
+    """A signal must recur in several graphs to get a weight, and one that holds a word in more of them."""
     graphs = Counter(name for names in found.signals_by_graph().values() for name in names)
 
     def spread(name: str) -> float:
         worded = "~" in name or name.startswith(("left word", "trigger word"))
         if graphs[name] < _LEAST_GRAPHS + 2 * worded:
             return 0.0
-        return 0.35 if worded else 0.6
+        return 0.7
 
     return spread
 
@@ -91,7 +96,9 @@ def train(
     found = Contests()
     for turn in range(rounds):
         chosen = examples if turn >= rounds - 2 else examples[turn % 2 :: 2]
-        found.add(collect(contests, chosen, weights, seed, partial(progress, f"Round {turn + 1} of {rounds}")))
+        found.add(
+            collect(contests, chosen, weights, seed, partial(progress, f"Round {turn + 1} of {rounds}"))
+        )
         weights = Weights(_fit(found))
     graphs = sorted({example.index for example in examples})
     judged: list[Verdict] = []

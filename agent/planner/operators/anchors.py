@@ -169,6 +169,14 @@ def _link_signals(space: Workspace, name: str, cue: Cue | None, anchor: Anchor) 
     return signals
 
 
+def _one_at_a_time(space: Workspace, clause: Clause) -> bool | None:
+    """Whether the open end has one holder at a time."""
+    profile = space.knowledge.graph.profile.relations[clause.relation]
+    if clause.focus is None or clause.ends[1 - clause.focus] is None:
+        return None
+    return (profile.one_object if clause.focus else profile.one_subject) > 0.8
+
+
 def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
     (kind, event, clause), timings = anchor, space.knowledge.timings
     lasting, timing = timings[event.relation] == "interval", timings[clause.relation]
@@ -180,6 +188,7 @@ def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
         signals = [
             f"link {name}|{kind}",
             f"link {name}|{timing}|{lasting}",
+            f"link {name}|one at a time {_one_at_a_time(space, clause)}|{timing}",
             *_link_signals(space, name, cue, anchor),
         ]
         mask = event.mask | (cue.mask if cue else 0) | (direct if neighbour else 0)
@@ -191,7 +200,7 @@ def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
             edge = space.factor(
                 [f"edge {name}|{part}|{event.aspect}|{lasting}", f"edge {name}|{part}|{kind}"]
             )
-            operator = "until" if link == "until" else "anchor"
+            operator = "until" if link == "until" else "anchor" if cue else "unlinked"
             beam.offer(
                 clause,
                 operator,
@@ -248,8 +257,7 @@ def peers(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
             selector=None,
             arguments=(),
         )
-        profile = space.knowledge.graph.profile.relations[clause.relation]
-        alone = (profile.one_object if end else profile.one_subject) > 0.8
+        alone = _one_at_a_time(space, turned)
         spoken = f"{clause.trigger.form}|{clause.trigger.side == end}" if clause.trigger else "unspoken"
         if space.knowledge.timings[clause.relation] != "undated":
             factor = space.factor([f"peer one at a time {alone}", f"peer {spoken}"])

@@ -43,7 +43,7 @@ def _unspoken_placement(space: Workspace, argument: Argument, relation: int, end
     kind, lead = argument.kind, space.syntax.lead(argument.mask)
     signals = [f"unspoken {kind}|{lead}", f"unspoken {lead}|{end}"]
     signals.append(f"unspoken owner {space.syntax.owns(argument.mask)}|{end}")
-    signals += [f"unspoken particle|{end}"] * (lead in space.knowledge.relations.own[relation].particles)
+    signals += [f"unspoken particle|{end}"] * (lead in space.knowledge.wordings.own[relation].particles)
     return space.factor(signals, [f"unspoken {space.knowledge.refs[relation]}|{end}|{lead}"])
 
 
@@ -62,7 +62,7 @@ def _spoken_placement(space: Workspace, argument: Argument, trigger: Trigger, en
         *space.crossing(mask, trigger.mask, "place"),
     ]
     if end == "either":
-        signals.append(f"either way {knowledge.relations.symmetric[trigger.relation]}")
+        signals.append(f"either way {knowledge.timings[trigger.relation]}")
     elif expected is not None and does != expected:
         signals += ["against grammar", f"against grammar|{alike}", f"against grammar|{trigger.signals[0]}"]
     word, ref = space.question.tokens[trigger.head].lemma, knowledge.refs[trigger.relation]
@@ -74,7 +74,7 @@ def _spoken_placement(space: Workspace, argument: Argument, trigger: Trigger, en
 def _slots(space: Workspace, relation: int) -> Iterator[tuple[int, bool]]:
     yield 0, False
     yield 1, False
-    if space.knowledge.relations.symmetric[relation] and space.knowledge.roles.same_ends(relation):
+    if space.knowledge.wordings.symmetric[relation] and space.knowledge.roles.same_ends(relation):
         yield 0, True
 
 
@@ -106,7 +106,7 @@ class _Option(NamedTuple):
 
 def _options(space: Workspace, arguments: Sequence[Argument]) -> Iterator[tuple[float, int, _Option]]:
     """Each promising way of joining an argument to a relation, scored by all but the grammar."""
-    weigh, prior = space.linked.leftovers.weigh, space.knowledge.prior
+    weigh, prior = space.linked.leftovers.weigh, space.linked.prior
     spoken: list[tuple[Trigger | None, Factor, int, Iterable[tuple[int, bool]]]] = [
         (trigger, factor, trigger.relation, list(_slots(space, trigger.relation)))
         for trigger, factor in space.linked.triggers
@@ -183,6 +183,7 @@ def _hop(space: Workspace, source: Clause, trigger: Trigger | None, role: int) -
         f"hop depth {len(source.relations)}",
         f"hop same relation {role // 2 == source.relation}|{back}",
     ]
+    signals += _measure_signals(space, role // 2, trigger)
     signals += [f"hop from {source.operators[0]}|{trigger is not None}"]
     if trigger and inner and source.names:
         name = source.names[0].mask
@@ -191,6 +192,19 @@ def _hop(space: Workspace, source: Clause, trigger: Trigger | None, role: int) -
             f"hop order {space.syntax.side(near, name)}|{space.syntax.side(outer, name | near)}|{trigger.form}"
         )
     return space.factor(signals, [f"hop {source.ref}|{source.focus}|{knowledge.refs[role // 2]}"])
+
+
+def _measure_signals(space: Workspace, relation: int, trigger: Trigger | None) -> list[str]:
+    """A relation of numbers or dates is often called for by an operator alone: "the oldest", "over 300"."""
+    question, spoken = space.question, trigger is not None
+    if space.knowledge.is_numeric(relation):
+        return [
+            f"numbers wanted {bool(question.cues_of('most', 'fewest', 'sum', 'average', 'number'))}|{spoken}"
+        ]
+    wanted = (
+        question.times or question.cues_of("first", "last", "nth") or question.form in ("when", "what time")
+    )
+    return [f"dates wanted {bool(wanted)}|{spoken}"] * (space.knowledge.timings[relation] == "valued")
 
 
 def bare(space: Workspace, width: int) -> list[Clause]:
@@ -204,14 +218,14 @@ def bare(space: Workspace, width: int) -> list[Clause]:
     options += [(relation, None, space.factor(["bare unspoken"])) for relation in valued[:_UNSPOKEN_ROLES]]
     for relation, trigger, spoken in options:
         for focus in (0, 1):
-            signals = ["bare"]
+            signals = ["bare", *_measure_signals(space, relation, trigger)]
             if trigger:
                 signals += _bare_grammar(space, trigger, focus == trigger.side)
             beam.offer(
                 blank(space, relation),
                 "bare",
                 trigger.mask if trigger else 0,
-                (spoken, knowledge.prior(relation), space.factor(signals)),
+                (spoken, space.linked.prior(relation), space.factor(signals)),
                 focus=focus,
                 trigger=trigger,
                 aspect=trigger.aspect if trigger else "",

@@ -9,6 +9,7 @@ from agent.planner.beam import Beam
 from agent.planner.clause import Clause, Ranking, Selector
 from agent.planner.cues import Cue
 from agent.planner.workspace import Workspace
+from retriever.linking.signals import ladder
 from retriever.linking.tokens import first_of, last_of
 from retriever.plan import nodes as n
 
@@ -32,7 +33,9 @@ def _selectors(space: Workspace, clause: Clause, cue: Cue, count: int) -> Iterat
         if space.knowledge.is_numeric(clause.relation):
             yield Selector("highest" if most else "lowest", count)
     elif cue.kind in ("longest", "shortest"):
-        if timing == "interval":
+        if space.knowledge.is_numeric(clause.relation):
+            yield Selector("highest" if cue.kind == "longest" else "lowest", count)
+        elif timing == "interval":
             yield Selector("longest" if cue.kind == "longest" else "shortest", count)
             if clause.focus is not None:
                 yield Ranking("top" if cue.kind == "longest" else "bottom", "duration", count)
@@ -47,41 +50,52 @@ def _counts(space: Workspace, cue: Cue) -> Iterator[tuple[int, int, str]]:
     """How many to keep, with the tokens that say so."""
     yield 1, 0, "one"
     for number in space.question.cues_of("number"):
+        if space.syntax.apart(number.mask, cue.mask) or space.syntax.gap(number.mask, cue.mask) in "23":
+            continue
         if cue.kind != "nth" and number.value == int(number.value) and 1 < number.value <= _MOST_ROWS:
             yield int(number.value), number.mask, space.syntax.gap(number.mask, cue.mask)
 
 
+def _select_signals(
+    space: Workspace, clause: Clause, cue: Cue, selector: Selector | Ranking, name: str
+) -> list[str]:
+    syntax, trigger, knowledge = space.syntax, clause.trigger, space.knowledge
+    signals = [
+        f"select {name}|{cue.wording}",
+        f"select {name}|{knowledge.timings[clause.relation]}|{len(clause.arguments)}",
+        f"select {syntax.side(cue.mask, clause.mask)}|{syntax.gap(cue.mask, clause.mask)}",
+        f"select {cue.kind}|{clause.operators[0]}|{clause.operators[-1]}",
+        *space.crossing(cue.mask, trigger.mask if trigger else clause.mask, "select"),
+    ]
+    for part in clause.parts:
+        place = f"{syntax.side(cue.mask, part.mask)}|{syntax.gap(cue.mask, part.mask)}"
+        signals.append(f"select past part {place}|{syntax.side(part.mask, clause.mask & ~part.mask)}")
+    if trigger:
+        signals.append(f"select trigger {trigger.form}|{syntax.gap(cue.mask, trigger.mask)}")
+    if selector.kind in ("highest", "lowest"):
+        word = space.question.tokens[cue.head].word
+        signals += [f"extreme {signal}" for signal in knowledge.relations.word_signals(word, clause.relation)]
+    if isinstance(selector, Ranking):
+        if trigger:
+            use, side = space.linked.uses[trigger.head], syntax.side(cue.mask, trigger.mask)
+            signals.append(f"rank {trigger.form}|{use}|{side}|{clause.focus == trigger.side}")
+        if noun := space.noun_after(cue.mask):
+            signals += [f"counted {signal}" for signal in knowledge.roles.noun_signals(noun, clause.role ^ 1)]
+    return signals
+
+
 def select(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     beam = Beam(space, width)
-    syntax = space.syntax
-    for cue in space.question.cues_of("first", "last", "nth", "longest", "shortest", "most", "fewest"):
-        for clause in clauses:
-            if cue.mask & clause.mask or (clause.selector and not clause.carried):
-                continue
-            for count, counted, count_gap in _counts(space, cue):
-                for selector in _selectors(space, clause, cue, count) if not counted & clause.mask else ():
-                    name = selector.kind if isinstance(selector, Selector) else f"rank {selector.measure}"
-                    signals = [
-                        f"select {name}|{cue.wording}",
-                        f"select {name}|{space.knowledge.timings[clause.relation]}|{len(clause.arguments)}",
-                        f"select {syntax.side(cue.mask, clause.mask)}|{syntax.gap(cue.mask, clause.mask)}",
-                        f"select {cue.kind}|{clause.operators[0]}|{clause.operators[-1]}",
-                        f"select count {count_gap}",
-                        *space.crossing(
-                            cue.mask, clause.trigger.mask if clause.trigger else clause.mask, "select"
-                        ),
-                        *(
-                            f"select past part {syntax.side(cue.mask, p.mask)}|{syntax.gap(cue.mask, p.mask)}|{syntax.side(p.mask, clause.mask & ~p.mask)}"
-                            for p in clause.parts
-                        ),
-                    ]
-                    if trigger := clause.trigger:
-                        signals.append(f"select trigger {trigger.form}|{syntax.gap(cue.mask, trigger.mask)}")
-                        if isinstance(selector, Ranking):
-                            side = syntax.side(cue.mask, trigger.mask)
-                            signals.append(f"rank {trigger.form}|{side}|{clause.focus == trigger.side}")
-                    factors = (space.factor(signals), space.bag(f"select {name}"))
-                    beam.offer(clause, "select", cue.mask | counted, factors, selector=selector)
+    cues = space.question.cues_of("first", "last", "nth", "longest", "shortest", "most", "fewest")
+    for cue, clause in product(cues, clauses):
+        if cue.mask & clause.mask or (clause.selector and not clause.carried) or clause.promise < space.floor:
+            continue
+        for count, counted, count_gap in _counts(space, cue):
+            for selector in _selectors(space, clause, cue, count) if not counted & clause.mask else ():
+                name = selector.kind if isinstance(selector, Selector) else f"rank {selector.measure}"
+                signals = [*_select_signals(space, clause, cue, selector, name), f"select count {count_gap}"]
+                factors = (space.factor(signals), space.bag(f"select {name}"))
+                beam.offer(clause, "select", cue.mask | counted, factors, selector=selector)
     return beam.best()
 
 
@@ -127,7 +141,12 @@ def compare(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Cla
                     )
                 for measure in _measures(space, clause):
                     factor = space.factor(
-                        [f"compare {measure}", f"compare count|{wording}", f"compare {gap}"]
+                        [
+                            f"compare {measure}",
+                            f"compare count|{wording}",
+                            f"compare {gap}",
+                            *ladder("compare count", number.value, (10, 50)),
+                        ]
                     )
                     beam.offer(
                         clause,
