@@ -33,9 +33,11 @@ _PHRASES = {
     "shortest": "shortest, briefest, least time, quickest, fastest, fewest days, shorter, least long",
     "most": "most, greatest, largest, biggest, highest, top, busiest, more than any, best, maximum, max,"
     " commonest, leading, record, peak, more, dearest, priciest, heaviest, rank, tallest,"
-    " most often, most frequent, most common, most times, higher, bigger, larger, greater, taller",
+    " most often, most frequent, most common, most times, higher, bigger, larger, greater, taller,"
+    " than any, than anyone, than anybody, than anywhere, greatest number, largest number, biggest number,"
+    " highest number",
     "fewest": "fewest, least, smallest, lowest, minimum, min, bottom, rarest, cheapest, quietest, fewer,"
-    " less, lower, smaller, cheaper, least often",
+    " less, lower, smaller, cheaper, least often, smallest number, lowest number",
     "count": "how many, number of, count, how often, tally, headcount, total, size, no of",
     "times": "how many times, how often, number of times, how many occasions, how frequently",
     "else": "else, other",
@@ -106,7 +108,8 @@ _OPENERS = _wordings(
 )
 _GRAMMAR = (_OPENERS - _wordings("under, following")) | _wordings(
     "first, last, earliest, latest, first time, last time, most recent, longest, shortest, most, fewest,"
-    " least, never, except, successor, predecessor, next, how many, how long, both, either, together"
+    " least, never, except, successor, predecessor, next, how many, how long, both, either, together,"
+    " than anyone, greatest number, largest number, biggest number, highest number, most often"
 )
 
 

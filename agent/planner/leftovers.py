@@ -9,11 +9,13 @@ from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
 from retriever.lexicon.concepts import kinds_by_noun, known_lemmas
+from retriever.lexicon.words import AUXILIARIES, word_set
 from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import mask_of, positions, union
 
 _OPTIMISM = 0.85
+_IDLE = AUXILIARIES | word_set("the a an")
 
 
 class Leftovers:
@@ -59,7 +61,9 @@ class Leftovers:
             phrases = [time for time in question.times if time.head == at]
             return [signal for time in phrases for signal in ("left time", f"left time {time.relation}")]
         if not token.content:
-            return [f"left {token.word}"] * bool(token.folded) + ["left pronoun"] * (self._pronouns >> at & 1)
+            telling = token.folded and token.word not in _IDLE
+            signals = ["left pronoun"] * (self._pronouns >> at & 1) + [f"left {token.word}"] * bool(telling)
+            return signals + ["left grammar"] * (question.grammar >> at & 1 and token.word == "when")
         signals = [f"left cue {cue.kind}" for cue in question.cues if cue.head == at]
         signals += ["left grammar"] * (question.grammar >> at & 1)
         if token.lemma in kinds_by_noun():

@@ -68,7 +68,10 @@ def link(
     named = union(
         mask for mask in exact if any(tokens[at].capital for at in positions(mask)) or mask.bit_count() > 2
     )
-    triggers = knowledge.relations.link(tokens, free, question.grammar)
+    whole = [mask for mask in exact if sum(tokens[at].capital for at in positions(mask)) > 1]
+    mentions = [m for m in mentions if "shape exact" in m.signals or not _cuts(m.mask, whole)]
+    triggers = knowledge.relations.link(tokens, free, question.grammar, named)
+    triggers = [trigger for trigger in triggers if not _cuts(trigger.mask, whole)]
     triggers += _learned(knowledge, question, free & ~question.grammar, guide)
     pronouns = list(pronoun_arguments(knowledge, question, context))
     leftovers = Leftovers(knowledge, question, used, triggers, mentions, union(p.mask for p in pronouns))
@@ -91,6 +94,11 @@ def link(
     arguments = _best_arguments(knowledge, names, leftovers, limit) + pronouns
     best = _best_triggers(prior, wordings, arguments, leftovers, limit)
     return Linked(question, context, arguments, best, leftovers, used, named, prior, guide)
+
+
+def _cuts(mask: int, names: Sequence[int]) -> bool:
+    """Whether the tokens are only a part of a name that is spelled out with its capitals."""
+    return any(name & mask == mask != name for name in names)
 
 
 def _prior(knowledge: Knowledge, gist: str, relation: int) -> Factor:

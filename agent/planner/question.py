@@ -101,7 +101,8 @@ def classify(knowledge: Knowledge, text: str, as_of: Time, day_first: bool | Non
     words = [token.word for token in tokens]
     tense = "past" if _PAST.intersection(words) else "present" if _PRESENT.intersection(words) else ""
     tense = tense or ("past" if any(word.endswith("ed") for word in words) else "none")
-    cues = find_cues(text, tokens, taken)
+    asking = 1 << asks_at if form == "when" else 0
+    cues = find_cues(text, tokens, taken | asking)
     grammar = union(cue.mask for cue in cues if cue.is_grammar and not tokens[cue.head].capital)
     return Question(text, as_of, tokens, times, cues, form, asks_at, targets, tense, grammar)
 

@@ -173,9 +173,12 @@ class EntityLinker:
             for shape in ("exact", "whole", "core")
             if f"shape {shape}" in mention.signals
         }
+        families = {mention.mask for mention in mentions if mention.family}
         judged = []
         for mention in mentions:
             mask = mention.mask
+            if mention.family and any(other & mask == mask != other for other in families):
+                continue
             kind = "family" if mention.family else "exact" if "shape exact" in mention.signals else "part"
             signals = sorted({f"inside {shape}" for other, shape in longer if other & mask == mask != other})
             signals += [f"rivals a name|{kind}"] * (kind != "exact" and (mask, "exact") in longer)

@@ -16,10 +16,10 @@ _WIDEST_GAP = 5
 class Sayers:
     """Which tokens of a question say each part of a relation's name."""
 
-    def __init__(self, tokens: Sequence[Token], free: int) -> None:
+    def __init__(self, tokens: Sequence[Token], free: int, named: int) -> None:
         self.tokens = tokens
         self._content = [at for at in positions(free) if tokens[at].content]
-        self._plain = mask_of(at for at in self._content if not tokens[at].capital)
+        self._plain = mask_of(self._content) & ~named
         self._found: dict[NamePart, int] = {}
 
     def of(self, part: NamePart) -> int:

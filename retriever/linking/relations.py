@@ -16,7 +16,7 @@ from retriever.linking.senses import (
     NamePart,
 )
 from retriever.linking.signals import COSINES, SHARES, ladder
-from retriever.linking.tokens import Token, last_of, positions, span
+from retriever.linking.tokens import Token, last_of, mask_of, positions, span
 from retriever.linking.wordings import Wordings
 
 _LEAST_LIKENESS = 0.25
@@ -67,10 +67,13 @@ class RelationLinker:
         """How near a question without its names is to a relation."""
         return ladder("gist nearer another", float(self.likeness(gist)[2][relation]), _GAPS)
 
-    def link(self, tokens: Sequence[Token], free: int, grammar: int = 0) -> list[Trigger]:
-        """The triggers among the tokens of the mask `free`. Those of `grammar` need a phrase of the lexicon."""
+    def link(self, tokens: Sequence[Token], free: int, grammar: int = 0, named: int = 0) -> list[Trigger]:
+        """The triggers among the tokens of the mask `free`.
+
+        Those of `grammar` need a phrase of the lexicon, and those of `named` are not added to another's.
+        """
         triggers: list[Trigger] = []
-        sayers = Sayers(tokens, free)
+        sayers = Sayers(tokens, free, named)
         for at in positions(free):
             token = tokens[at]
             for wording in self._wordings.by_opening.get(token.lemma if token.content else token.word, ()):
@@ -98,7 +101,9 @@ class RelationLinker:
 
     def loose(self, tokens: Sequence[Token], at: int, relation: int) -> list[Trigger]:
         """One word taken for a relation without a phrase that says so."""
-        sayers = Sayers(tokens, span(0, len(tokens) - 1))
+        sayers = Sayers(
+            tokens, span(0, len(tokens) - 1), mask_of(i for i, t in enumerate(tokens) if t.capital)
+        )
         return self._completed(self._loose(tokens[at], at, relation), sayers, frozenset())
 
     def _loose(self, token: Token, at: int, relation: int) -> Trigger:

@@ -11,6 +11,7 @@ from scipy import optimize, sparse, special
 
 from training.planner.collecting import Verdict
 from training.planner.contests import Contests
+from training.planner.priors import sign
 
 Floats = NDArray[np.float64]
 
@@ -32,6 +33,7 @@ def _minimise(
     names: Sequence[str],
     prior: Mapping[str, float],
     spread: Floats,
+    signs: Sequence[int],
 ) -> dict[str, float]:
     """The most probable weights, given that each is normal about its prior with its own spread."""
     centre = np.array([prior.get(name, 0.0) for name in names])
@@ -40,8 +42,17 @@ def _minimise(
         value, gradient = loss(centre + spread * offsets)
         return value + 0.5 * float(offsets @ offsets), gradient * spread + offsets
 
+    zero = -centre / np.maximum(spread, 1e-9)
+    bounds = optimize.Bounds(
+        np.where(np.greater(signs, 0), zero, -np.inf), np.where(np.less(signs, 0), zero, np.inf)
+    )
     found = optimize.minimize(
-        penalised, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}
+        penalised,
+        np.zeros(len(names)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        options={"maxiter": _STEPS},
     )
     return {**prior, **dict(zip(names, (centre + spread * found.x).tolist(), strict=True))}
 
@@ -79,7 +90,7 @@ def fit_ranking(
         )
         return float((of_all - of_right).sum()), signals.T @ (made_of.T @ (shares - right_shares))
 
-    return _minimise(loss, names, prior, np.array([spread(name) for name in names]))
+    return _minimise(loss, names, prior, np.array([spread(name) for name in names]), list(map(sign, names)))
 
 
 def fit_confidence(verdicts: Sequence[Verdict], prior: Mapping[str, float]) -> dict[str, float]:
@@ -100,4 +111,4 @@ def fit_confidence(verdicts: Sequence[Verdict], prior: Mapping[str, float]) -> d
 
     broad = ("bias", "agreement")
     spread = np.array([_CONFIDENCE_SPREAD * (3 if name.startswith(broad) else 1) for name in names])
-    return _minimise(loss, names, prior, spread)
+    return _minimise(loss, names, prior, spread, [0] * len(names))

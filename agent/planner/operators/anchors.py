@@ -8,11 +8,13 @@ from typing import NamedTuple
 from agent.planner.beam import Beam, uncrowded
 from agent.planner.clause import ENDS, Argument, Clause, Selector, Window, with_end
 from agent.planner.cues import Cue
+from agent.planner.grammar import expectation
 from agent.planner.operators.patterns import blank, fit_of
 from agent.planner.operators.times import windows
 from agent.planner.question import UNITS
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
+from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 
 _LINK_MAY_ADD = 2.0
@@ -114,14 +116,19 @@ def _loans(
             yield name, space.factor(signals)
 
 
-def _links(space: Workspace, taken: int) -> Iterator[tuple[str, Cue | None]]:
-    for cue in space.question.cues_of(*_LINKS):
-        if not cue.mask & taken:
-            yield from ((link, cue) for link in _LINKS[cue.kind])
-    for cue in space.question.cues_of("until") if space.question.asks_length else ():
-        if not cue.mask & taken:
-            yield "until", cue
-    yield from ((link, None) for link in ("successor", "predecessor", "during"))
+def _links(space: Workspace, clause: Clause, taken: int) -> Iterator[tuple[str, Cue | None]]:
+    """The ways of linking that the free words allow. A verb such as "replaced" may also be the trigger."""
+    own = clause.trigger.mask if clause.trigger else 0
+    cues = [
+        cue
+        for cue in space.question.cues_of(*_LINKS)
+        if not cue.mask & taken or (cue.kind in ("succeed", "precede") and not cue.mask & taken & ~own)
+    ]
+    yield from ((link, cue) for cue in cues for link in _LINKS[cue.kind])
+    if space.question.asks_length:
+        yield from (("until", cue) for cue in space.question.cues_of("until") if not cue.mask & taken)
+    if not any(cue.is_grammar or cue.kind == "succeed" for cue in cues):
+        yield from ((link, None) for link in ("successor", "predecessor", "during"))
 
 
 def _windows(link: str, event: Clause, lasting: bool, aspect: str) -> Iterator[tuple[Window, str]]:
@@ -163,6 +170,13 @@ def _link_signals(space: Workspace, name: str, cue: Cue | None, anchor: Anchor) 
         f"link {cue.kind}|{side}|{syntax.gap(cue.mask, event.mask)}",
         f"link {cue.kind}|{kind}",
     ]
+    if cue.kind in ("succeed", "precede"):
+        verb = Trigger(event.relation, cue.mask, cue.head, "verb", 0, "", ())
+        does = expectation(space.question, syntax, space.linked.uses[cue.head], event.mask, verb).does
+        signals += [
+            f"link {name}|{cue.kind}|anchor does {does}",
+            f"link {name}|{cue.wording}|anchor does {does}",
+        ]
     if cue.opens_a_clause:
         signals += ["anchor outside"] * (not syntax.within(event.mask, cue.mask))
         signals += [f"main inside|{kind == 'peer'}"] * (not syntax.apart(clause.mask & ~event.mask, cue.mask))
@@ -183,7 +197,7 @@ def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
     taken = clause.mask | event.mask
     direct = next((cue.mask for cue in space.question.cues_of("direct") if not cue.mask & taken), 0)
     names, relations = clause.names + event.names, clause.relations + event.relations
-    for link, cue in _links(space, taken):
+    for link, cue in _links(space, clause, taken):
         name, neighbour = "same" if link in UNITS else link, link in ("successor", "predecessor")
         signals = [
             f"link {name}|{kind}",
@@ -215,7 +229,7 @@ def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
 
 def anchor(space: Workspace, clauses: Sequence[Clause], events: Sequence[Clause], width: int) -> list[Clause]:
     timings = space.knowledge.timings
-    events = [event for event in events if timings[event.relation] != "undated" and not event.carried]
+    events = [event for event in events if event.mask and timings[event.relation] != "undated" and not event.carried]
     scored = []
     for clause in clauses:
         if timings[clause.relation] != "undated" and (clause.carried or not clause.selector):

@@ -128,9 +128,15 @@ def _variants(
     """The part as it is, and with the clause's own name: "whom did Ada praise and also blame?"."""
     yield other.terms, ()
     source = other.source
-    if source and source.operators[0] == "bare" and source.focus is not None and not source.parts:
+    if (
+        source
+        and source.operators[0] == "bare"
+        and source.focus is not None
+        and not source.parts
+        and space.question.cues_of(*_OPERATORS)
+    ):
         for end, name in clause.arguments:
-            if source.role ^ 1 in name.roles:
+            if source.role ^ 1 in name.roles and source.role != clause.role:
                 shared = source._replace(ends=with_end(source.ends, 1 - source.focus, name.terms))
                 yield shared.terms(), (space.factor([f"shares a name {end != source.focus}"]),)
 

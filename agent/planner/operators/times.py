@@ -22,6 +22,7 @@ def mark_aspect(space: Workspace, clauses: Sequence[Clause], width: int) -> list
             if (
                 cue.mask & clause.mask
                 or clause.aspect
+                or space.syntax.apart(cue.mask, clause.mask)
                 or space.knowledge.timings[clause.relation] != "interval"
             ):
                 continue

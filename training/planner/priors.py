@@ -1,0 +1,75 @@
+"""What is known of the weights before any question is seen: a rough value for some, a sign for many."""
+
+from __future__ import annotations
+
+import re
+
+COMMON_SENSE = {
+    "left content": -2.0,
+    "left time": -6.0,
+    "left title|rare": -2.0,
+    "left title|known": -2.0,
+    "left pronoun": -1.0,
+    "shape exact": 1.5,
+    "shape alike": -2.0,
+    "loose": -2.0,
+    "own name": 1.0,
+    "taught": 3.0,
+    "has role|name": 1.0,
+    "lacks role|open": -2.0,
+    "unspoken name": -1.0,
+    "unspoken derived": -3.0,
+    "bare": -1.0,
+    "bare unspoken": -2.0,
+    "narrow": -1.0,
+    "head names": 1.0,
+    "head unasked": -3.0,
+    "head outside the main clause": -2.0,
+    "left grammar": -2.0,
+    "name of grammar": -3.0,
+    "inside exact": -3.0,
+    "inside whole": -1.0,
+    "missing number": -1.0,
+    "against grammar": -1.0,
+    "against grammar|True": -1.0,
+    "crosses": -2.0,
+    "anchor outside": -2.0,
+    "main inside|False": -2.0,
+    "unlinked": -2.0,
+    "part unsaid": -1.0,
+    "more of the name": 0.5,
+    "suits own synonym": 0.5,
+    "left time that": -1.0,
+    "one of many editions": -1.0,
+    "part unsaid that others lack": -0.7,
+    "sense without end": -1.0,
+    "name used twice": -1.5,
+    "link successor|succeed|anchor does False": 1.0,
+    "link predecessor|succeed|anchor does True": 1.0,
+    "repeats the last": -3.0,
+    "rarity>30": -0.3,
+    "rarity>100": -0.3,
+    "rarity>300": -0.3,
+    "rarity>1000": -0.3,
+}
+"""Enough common sense for the first search to find right readings."""
+
+_OF_A_WORD = r"(?:(?:capital )?suits |target \w+\||each |counted |extreme )?"
+_FOR = re.compile(
+    r"(?:exact word|same spelling|name share|standing|sense>|name said|role share|derived fits|particle beside"
+    r"|stray>|stray synonym|meaning>|lacks role overlap|lacks role likeness|more of the name|family size"
+    rf"|{_OF_A_WORD}(?:like name|like concept|own word|own synonym|kind>|kind parent|in names|called so))"
+)
+_AGAINST = re.compile(
+    r"(?:missing|rivals|inside|beside|part unsaid(?! *\|)|gist nearer|rarity|sense outdone|against grammar|crosses"
+    r"|left cue|left grammar|left name|left part|left time|one of many|name used twice|inner skips [12]"
+    rf"|{_OF_A_WORD}(?:like another|another's word))"
+)
+
+
+def sign(signal: str) -> int:
+    """1 for a signal that can only speak for a reading, -1 for one that can only speak against, else 0.
+
+    Left free, such weights take the wrong sign to fit the quirks of the training graphs.
+    """
+    return 1 if _FOR.match(signal) else -1 if _AGAINST.match(signal) else 0
