@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from agent.answering.answer import Answer
 from agent.answering.wording import listed, sentence
 from agent.planner.decision import Decision
+from agent.planner.picks import DATE_ORDERS
 from retriever.graph import Graph
 
 _SUGGESTED = 8
@@ -34,7 +35,11 @@ def not_understood(question: str, decision: Decision, graph: Graph) -> Answer:
 
 
 def ambiguous(question: str, decision: Decision, picks: Sequence[str], graph: Graph, limit: int) -> Answer:
-    notes = [f"nothing in this graph has the id {pick}" for pick in picks if not graph.terms.find(pick)]
+    notes = [
+        f"nothing in this graph has the id {pick}"
+        for pick in picks
+        if pick not in DATE_ORDERS and not graph.terms.find(pick)
+    ]
     lines = [
         f"{number}. {choice.name} ({choice.hint or choice.id})"
         for number, choice in enumerate(decision.choices[:limit], 1)

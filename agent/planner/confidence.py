@@ -15,7 +15,32 @@ _NEGLIGIBLE = 6.0
 _ODDS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99)
 _COSTS = (0.5, 1, 1.5, 2, 3, 4, 5, 6, 8)
 _SCORES = (-4, -2, -1, 0, 1, 2, 3, 4, 6, 8)
-_JUDGED = ("left", "suits", "capital", "shape", "stray", "lacks", "unspoken ", "result", "sense", "like ")
+_JUDGED = (
+    "left",
+    "suits",
+    "capital",
+    "shape",
+    "stray",
+    "lacks",
+    "unspoken ",
+    "result",
+    "sense",
+    "like ",
+    "target False",
+    "gist",
+    "part unsaid",
+    "own ",
+    "another",
+    "against",
+    "anchor found",
+    "head unasked",
+    "answer ",
+    "crosses",
+    "beside",
+    "rivals",
+    "missing",
+    "implied now|",
+)
 
 
 def agreement(space: Workspace, readings: Sequence[Reading]) -> float:
@@ -42,6 +67,15 @@ def trust_signals(space: Workspace, readings: Sequence[Reading]) -> list[str]:
     signals += ladder("score a word", best.score / max(1, sum(t.content for t in question.tokens)), _SCORES)
     signals += ladder("worst step", min(factor.score for factor in best.factors), _SCORES)
     signals += ladder("worst name", min((name.steps for name in best.names), default=9), _SCORES)
+    spoken = [
+        factor.score for factor in best.factors if {"loose", "lexicon", "own name"} & set(factor.signals)
+    ]
+    signals += (
+        ladder("worst trigger", min(spoken), _SCORES)
+        if spoken
+        else ladder("unspoken", max(costs, default=0), _COSTS)
+    )
+    signals += ladder("steps", len(best.clause.operators), (2, 3, 4, 5, 6))
     signals += [f"operator {operator}" for operator in best.clause.operators]
     signals += [f"target left {left[at].score < -1.5}" for at in question.targets if at in left]
     judged = [

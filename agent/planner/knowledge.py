@@ -58,10 +58,14 @@ class Knowledge:
     def is_numeric(self, relation: int) -> bool:
         return self.graph.relations.value_kind(relation) == TermKind.NUMBER
 
+    def is_english(self, token: Token) -> bool:
+        return any(map(self.graph.encoder.knows, (token.word, token.word.removesuffix("s"))))
+
     def is_word(self, token: Token) -> bool:
-        if not token.content or self.graph.encoder.knows(token.word.removesuffix("s")):
-            return True
-        return self.graph.encoder.knows(token.word) or bool(self.entities.words.entries((token.folded,)))
+        """Whether a token is a word or a name as it stands, rather than a slip of the keys."""
+        return (
+            not token.content or self.is_english(token) or bool(self.entities.words.entries((token.folded,)))
+        )
 
     def _rarity(self, relation: int) -> Factor:
         rarity = self._most_facts / max(self.graph.profile.relations[relation].facts, 1)

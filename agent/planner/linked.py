@@ -176,16 +176,23 @@ def _best_triggers(
     limit: float,
 ) -> list[tuple[Trigger, Factor]]:
     present = {role // 2 for argument in arguments[:4] for role in argument.roles}
+    rough = sorted(
+        (
+            leftovers.regret(t.mask, f.score + prior(t.relation).score)
+            + _ABSENT_RELATION * (t.relation not in present),
+            at,
+        )
+        for at, (t, f) in enumerate(wordings)
+    )
     scored = []
-    for trigger, factor in wordings:
-        regret = leftovers.regret(trigger.mask, factor.score + prior(trigger.relation).score)
-        if regret < limit + 2:
-            hope = (
-                leftovers.weigh(trigger.mask, (trigger.relation,))[1] - leftovers.weigh(trigger.mask, ())[1]
-            )
-            scored.append(
-                (regret - hope + _ABSENT_RELATION * (trigger.relation not in present), trigger, factor)
-            )
+    judged: dict[int, set[int]] = {}
+    for regret, at in rough:
+        trigger, factor = wordings[at]
+        relations = judged.setdefault(trigger.head, set())
+        if regret < limit + 2 and (trigger.relation in relations or len(relations) < _TRIGGERS_A_WORD):
+            relations.add(trigger.relation)
+            alone, with_relation = (leftovers.weigh(trigger.mask, r)[1] for r in ((), (trigger.relation,)))
+            scored.append((regret + alone - with_relation, trigger, factor))
     kept: dict[tuple[object, ...], tuple[float, Trigger, Factor]] = {}
     words: Counter[int] = Counter()
     for regret, trigger, factor in sorted(scored, key=lambda entry: entry[0]):

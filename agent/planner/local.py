@@ -26,6 +26,8 @@ from retriever.graph import Graph, Session
 
 THRESHOLD = 0.3
 """The confidence below which a question counts as not understood."""
+_SHARE_TO_ASK = 0.15
+"""Rival names lower the confidence, so less of it is needed to ask which is meant."""
 _TRIES_AN_EXAMPLE = 6
 
 
@@ -77,7 +79,8 @@ class LocalPlanner:
     def decide(self, readings: Readings, session: Session) -> Decision:
         space, ranked = readings
         trust = self._confidence(readings)
-        if ranked and (choices := outcomes.choices(space, ranked)):
+        plausible = ranked and trust > self._threshold * _SHARE_TO_ASK
+        if plausible and (choices := outcomes.date_choices(space) or outcomes.choices(space, ranked)):
             return Decision("ambiguous", trust, choices=tuple(choices))
         if ranked and trust >= self._threshold and trust > 0:
             return Decision("planned", trust, ranked[0].plan)

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from agent.planner.clause import Argument
 from agent.planner.decision import Choice
 from agent.planner.knowledge import Knowledge
+from agent.planner.picks import DATE_ORDERS
+from agent.planner.question import classify
 from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from indices.text import fold
-from retriever.linking.tokens import positions
+from retriever.linking.tokens import positions, union
 from retriever.plan import nodes as n
-from retriever.plan.walk import rebuild
+from retriever.plan.walk import rebuild, walk
 
 _NOTICEABLE_COST = 1.0
 _CLOSE_CALL = 0.35
@@ -57,11 +59,42 @@ def nearest(knowledge: Knowledge, phrases: Sequence[str]) -> list[str]:
 
 
 def drops_a_constraint(space: Workspace, reading: Reading) -> bool:
-    """Whether the reading passes over a date. However sure it is otherwise, its answer would mislead."""
-    return any(
-        not reading.mask >> time.head & 1 and time.relation not in ("now", "number", "that")
-        for time in space.question.times
+    """Whether the reading passes over a date or a name. However sure it is otherwise, it would mislead."""
+    question = space.question
+    if any(
+        not reading.mask >> t.head & 1 and t.relation not in ("now", "number", "that") for t in question.times
+    ):
+        return True
+    partial = union(
+        name.mask for name in reading.names if name.ids and "missing word" in name.factors[0].signals
     )
+    timed = union(time.mask for time in question.times)
+    for at, token in enumerate(question.tokens):
+        if (reading.mask | timed) >> at & 1 or not token.capital or not token.content:
+            continue
+        if space.knowledge.entities.words.is_common(token) or any(
+            cue.mask >> at & 1 for cue in question.cues
+        ):
+            continue
+        # "Ana Ruiz" is not the graph's "Ana Lima".
+        completes_a_name = (partial << 1 | partial >> 1) >> at & 1
+        if completes_a_name or not space.knowledge.is_english(token):
+            return True
+    return False
+
+
+def date_choices(space: Workspace) -> list[Choice]:
+    """The two readings of a date such as 03/04/2020."""
+    question = space.question
+    for at, time in enumerate(question.times):
+        if time.alternative is not None:
+            found = []
+            for ref, day_first in DATE_ORDERS.items():
+                read = classify(space.knowledge, question.text, question.as_of, day_first).times[at].times
+                days = " to ".join(str(node.time) for node in walk(read) if isinstance(node, n.Date))
+                found.append(Choice(ref, days, ref.replace("-", " ")))
+            return found
+    return []
 
 
 def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
@@ -15,6 +15,7 @@ FEATURES = 1
 """Raised when a signal changes its meaning. Adding a signal needs no new version: its weight is 0."""
 FILE = "weights.json"
 SHIPPED = Path(__file__).parent
+_ZEROS = repeat(0.0)
 
 
 class Factor(NamedTuple):
@@ -35,9 +36,11 @@ class Weights:
     adapted: bool = False
     """Whether they were fitted to one graph, and so can judge signals that hold its words."""
 
-    def factor(self, signals: Iterable[str], wordings: Iterable[str] = ()) -> Factor:
-        names = (*signals, *(f"@{wording}" for wording in wordings)) if self.adapted else tuple(signals)
-        return Factor(sum(map(self.ranking.get, names, repeat(0.0))), names)
+    def factor(self, signals: Iterable[str], wordings: Sequence[str] = ()) -> Factor:
+        names = tuple(signals)
+        if wordings and self.adapted:
+            names += tuple(["@" + wording for wording in wordings])
+        return Factor(sum(map(self.ranking.get, names, _ZEROS)), names)
 
     @classmethod
     def load(cls, folder: Path = SHIPPED) -> Weights:

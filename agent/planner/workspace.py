@@ -21,6 +21,7 @@ from retriever.plan.nodes import Plan
 
 _LEAST_OVERLAP = 0.03
 _LEAST_LIKENESS = 0.6
+_WHEN_COMPLETE = 0.7
 MARGIN = 6.0
 """How far a clause's promise may fall short of the best score before it is dropped."""
 
@@ -58,7 +59,10 @@ class Workspace:
         self._kept: list[Argument] = []
 
     def raise_floor(self, clauses: Iterable[Clause]) -> None:
-        self.floor = max([self.floor, *(clause.score - self.margin for clause in clauses)])
+        """A clause that has nothing left to gain is a surer rival, so less room is kept below it."""
+        for clause in clauses:
+            room = self.margin * (_WHEN_COMPLETE if clause.promise - clause.score < 1.5 else 1)
+            self.floor = max(self.floor, clause.score - room)
 
     def promise(self, clause: Clause, mask: int, steps: float, relations: tuple[int, ...] = ()) -> float:
         """What a clause would promise with a further part, before the joint is scored."""

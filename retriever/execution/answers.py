@@ -86,7 +86,10 @@ def _named(evaluator: Evaluator, terms: Ints, facts: FactRows | None) -> Answers
 
 
 def _supported(evaluator: Evaluator, plan: n.Terms | None) -> tuple[Ints, FactRows]:
-    """Those of the plan's terms that came from facts, each with its earliest, in the order of these."""
+    """Those of the plan's terms that came from facts, each with its earliest, in the order of these.
+
+    The ends of `last` go the other way, so that the very last comes first.
+    """
     evaluator.scope.check_clock()
     match plan:
         case n.Ends():
@@ -105,7 +108,10 @@ def _supported(evaluator: Evaluator, plan: n.Terms | None) -> tuple[Ints, FactRo
             return NOTHING, FactRows(evaluator.scope.index.facts, NOTHING)
     if len(terms) < 2:
         return terms, facts
-    order = facts.chronology()
+    latest_first = (
+        isinstance(plan, n.Ends) and isinstance(plan.facts, n.Extreme) and plan.facts.kind == "last"
+    )
+    order = facts.chronology()[:: -1 if latest_first else 1]
     order = order[first_of_each(terms[order])]
     return terms[order], facts.rearranged(order)
 

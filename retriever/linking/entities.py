@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from retriever.graph import Graph
+from retriever.lexicon.concepts import kinds_by_noun
 from retriever.lexicon.words import root, word_set
 from retriever.linking.mentions import Aligner, Mention
 from retriever.linking.name_words import Hit, NameWords
@@ -81,13 +82,15 @@ class EntityLinker:
                 last = min(frontier)
                 entries = frontier.pop(last)
                 yield first, last, entries
-                at = last + 1
-                while at < len(tokens) and tokens[at].word in _JOINERS:
-                    at += 1
-                if at < len(tokens) and at - first < _LONGEST_NAME:
-                    for end, more in steps[at].items():
-                        if both := entries & more:
-                            frontier[end] = frontier.get(end, frozenset()) | both
+                at = _past_joiners(tokens, last + 1)
+                if at >= len(tokens) or at - first >= _LONGEST_NAME:
+                    continue
+                onward = {end: both for end, more in steps[at].items() if (both := entries & more)}
+                # One capitalised word may be no part of the name: "the Foreign Office of Chile".
+                if not onward and tokens[at].capital and (at := _past_joiners(tokens, at + 1)) < len(tokens):
+                    onward = {end: both for end, more in steps[at].items() if (both := entries & more)}
+                for end, both in onward.items():
+                    frontier[end] = frontier.get(end, frozenset()) | both
 
     def _rank(self, entries: frozenset[int]) -> list[int]:
         """The shortest of the names, and the best known."""
@@ -123,8 +126,8 @@ class EntityLinker:
         names = self._graph.names
         if len(entries) < 2:
             return []
-        used, _ = aligner.matches(first, last, names.folded[self._likeliest(entries)[0]].split())
-        if not used or any(hit.how not in ("same", "plural", "stem") for hit in used):
+        used, strays = aligner.matches(first, last, names.folded[self._likeliest(entries)[0]].split())
+        if strays or not used or any(hit.how not in ("same", "plural", "stem") for hit in used):
             return []
         words = tuple(word for hit in used for word in hit.words)
         phrase = " ".join(words)
@@ -148,6 +151,8 @@ class EntityLinker:
         encoder = self._graph.encoder
         for at, token in enumerate(tokens):
             if spelled_out >> at & 1 or not token.content or not token.word.isalpha():
+                continue
+            if token.lemma in kinds_by_noun():
                 continue
             if self.words.entries((token.word,)) or not encoder.knows(token.word.removesuffix("s")):
                 continue
@@ -190,6 +195,12 @@ class EntityLinker:
                 signals += ladder("standing", self.facts_of(mention.terms[0]) / most[mask], (0.1, 0.5, 1))
             judged.append(replace(mention, signals=(*mention.signals, *signals)))
         return judged
+
+
+def _past_joiners(tokens: Sequence[Token], at: int) -> int:
+    while at < len(tokens) and tokens[at].word in _JOINERS:
+        at += 1
+    return at
 
 
 def _runs(tokens: Sequence[Token]) -> Iterator[tuple[int, int, str]]:

@@ -101,7 +101,9 @@ class Aligner:
             likeness = max(self._likeness(token, missing), _SYNONYM_LIKENESS * synonym)
             signals += ["stray synonym"] * synonym
             if likeness < _LEAST_LIKENESS:
-                return None
+                if len(used) < 2 or len(strays) > 1 or not self._words.is_common(token):
+                    return None
+                signals.append("stray unlike")
             signals += [f"stray {token.case}", *ladder("stray", likeness, COSINES)]
             wordings += [f"stray {token.lemma}", *(f"for {token.lemma} {word}" for word in missing)]
         look = self.look(first, last)

@@ -9,7 +9,7 @@ from agent.planner.beam import Beam, uncrowded
 from agent.planner.clause import ENDS, Argument, Clause, Selector, Window, with_end
 from agent.planner.cues import Cue
 from agent.planner.grammar import expectation
-from agent.planner.operators.patterns import blank, fit_of
+from agent.planner.operators.patterns import fit_of
 from agent.planner.operators.times import windows
 from agent.planner.question import UNITS
 from agent.planner.weights import Factor
@@ -17,7 +17,8 @@ from agent.planner.workspace import Workspace
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 
-_LINK_MAY_ADD = 2.0
+_LINK_MAY_ADD = 1.5
+_FIT_MAY_ADD = 2.0
 _LINKS = {
     "before": ("before", "predecessor"),
     "after": ("after", "successor"),
@@ -38,56 +39,51 @@ class Anchor(NamedTuple):
     clause: Clause
 
 
-def _parallels(space: Workspace, clause: Clause) -> Iterator[Anchor]:
+def _parallels(space: Workspace, clause: Clause, least: float) -> Iterator[Anchor]:
     """The clause's own pattern with another name at one end: "who came after Ada"."""
     syntax = space.syntax
     for name in space.names:
         if name.mask & clause.mask or name.terms in clause.ends:
             continue
-        if space.promise(clause, name.mask, name.steps) < space.floor - _LINK_MAY_ADD:
-            continue
-        for end in (0, 1):
-            fit = fit_of(space, name, 2 * clause.relation + end, clause.either)
-            kind = "parallel" if end == clause.focus else f"swapped {clause.focus is None}"
-            if fit is None:
+        promise = space.promise(clause, name.mask, name.steps)
+        for end in (0, 1) if promise + _FIT_MAY_ADD > least else ():
+            if (fit := fit_of(space, name, 2 * clause.relation + end, clause.either)) is None:
                 continue
-            place = space.factor([f"anchor {kind}|{end}|{syntax.word_after(name.mask)}"])
-            event = blank(space, clause.relation)._replace(
-                ends=with_end(clause.ends, end, name.terms),
-                either=clause.either,
-                names=(name,),
-                mask=name.mask,
-                factors=(*name.factors, fit, place),
-            )
+            kind = "parallel" if end == clause.focus else f"swapped {clause.focus is None}"
+            place = space.factor([f"anchor {kind}|{end}|{syntax.word_after(name.mask)}", f"anchor {kind}"])
+            if promise + fit.score + place.score < least:
+                continue
+            ends, factors = with_end(clause.ends, end, name.terms), (*name.factors, fit, place)
+            pattern = (clause.relation, clause.ref, ends, None, clause.either, clause.dated)
+            event = Clause(*pattern, names=(name,), mask=name.mask, factors=factors)
             yield Anchor(kind, event, clause)
             for phrase in space.question.times:
                 if not phrase.mask & (clause.mask | name.mask):
                     where = f"{syntax.side(phrase.mask, name.mask)}|{syntax.gap(phrase.mask, name.mask)}"
                     timed = event._replace(
-                        window=next(windows(phrase, "point")),
-                        mask=name.mask | phrase.mask,
-                        factors=(*event.factors, space.factor([f"anchor time {where}"])),
+                        window=next(windows(phrase, "point")), mask=name.mask | phrase.mask
                     )
-                    yield Anchor(kind, timed, clause)
+                    yield Anchor(kind, _with(timed, space.factor([f"anchor time {where}"])), clause)
 
 
-def _events(space: Workspace, clause: Clause, events: Sequence[Clause]) -> Iterator[Anchor]:
+def _events(space: Workspace, clause: Clause, events: Sequence[Clause], least: float) -> Iterator[Anchor]:
     """Another clause. Either of the two may lend the other a name: "while she was at Acme"."""
     for event in events:
-        if event.mask & clause.mask:
-            continue
-        if space.promise(clause, event.mask, event.steps, event.relations) < space.floor - _LINK_MAY_ADD:
-            continue
-        shape = f"{event.operators[0]}|{event.trigger is not None}|{event.focus is None}"
-        if event.arguments:
-            same = (
-                f"event of the same relation {event.relation == clause.relation}|{event.trigger is not None}"
-            )
-            yield Anchor("event", _with(event, space.factor([f"event {shape}", same])), clause)
-        for name, factor in (
-            _loans(space, "shared", clause, event, event.role) if event.focus is not None else ()
+        if (
+            event.mask & clause.mask
+            or space.promise(clause, event.mask, event.steps, event.relations) < least - 1
         ):
-            yield Anchor("shared", _with(event.filled(name.terms), factor), clause)
+            continue
+        if event.arguments:
+            spoken = event.trigger is not None
+            signals = [
+                f"event {event.operators[0]}|{spoken}|{event.focus is None}",
+                f"event of the same relation {event.relation == clause.relation}|{spoken}",
+            ]
+            yield Anchor("event", _with(event, space.factor(signals)), clause)
+        if event.focus is not None:
+            for name, factor in _loans(space, "shared", clause, event, event.role):
+                yield Anchor("shared", _with(event.filled(name.terms), factor), clause)
         if clause.operators[0] == "bare" and clause.focus is not None:
             for name, factor in _loans(space, "borrowed", event, clause, clause.role ^ 1):
                 ends = with_end(clause.ends, 1 - clause.focus, name.terms)
@@ -229,19 +225,24 @@ def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
 
 def anchor(space: Workspace, clauses: Sequence[Clause], events: Sequence[Clause], width: int) -> list[Clause]:
     timings = space.knowledge.timings
-    events = [event for event in events if event.mask and timings[event.relation] != "undated" and not event.carried]
+    events = [
+        event for event in events if event.mask and timings[event.relation] != "undated" and not event.carried
+    ]
+    cued = any(cue.kind != "during" or cue.opens_a_clause for cue in space.question.cues_of(*_LINKS))
+    least = space.floor - (_LINK_MAY_ADD if cued else -1)
     scored = []
     for clause in clauses:
-        if timings[clause.relation] != "undated" and (clause.carried or not clause.selector):
-            clause = clause._replace(window=None) if clause.operators == ("carry",) else clause
-            for found in (*_parallels(space, clause), *_events(space, clause, events)):
-                event = found.event
-                promise = space.promise(
-                    clause, event.mask, sum(f.score for f in event.factors), event.relations
-                )
-                scored.append((promise, (clause.mask & space.salient, event.mask & space.salient), found))
+        if timings[clause.relation] == "undated" or (clause.selector and not clause.carried):
+            continue
+        clause = clause._replace(window=None) if clause.operators == ("carry",) else clause
+        for found in (*_parallels(space, clause, least), *_events(space, clause, events, least)):
+            event = found.event
+            promise = space.promise(clause, event.mask, sum(f.score for f in event.factors), event.relations)
+            scored.append((promise, (clause.mask & space.salient, event.mask & space.salient), found))
+            if space.syntax.apart(clause.mask, event.mask):
+                least = max(least, promise - space.margin)
     beam = Beam(space, width)
-    for found in uncrowded(scored, 2 * width, space.margin - 1, 0.6):
+    for found in uncrowded((s for s in scored if s[0] > least), width + width // 2, space.margin - 1, 0.6):
         probe = space.probe("anchor", found.event.facts())
         _offer(space, beam, found._replace(event=_with(found.event, probe)))
     return beam.best()

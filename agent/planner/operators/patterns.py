@@ -83,6 +83,12 @@ def fit_of(space: Workspace, argument: Argument, role: int, either: bool) -> Fac
     return max(filter(None, (fit, space.fit(argument, role ^ 1))), default=None) if either else fit
 
 
+def says_nothing(argument: Argument, role: int) -> bool:
+    """Whether an argument only repeats that the thing in a role stands in that role."""
+    source = argument.source
+    return source is not None and source.role == role and source.operators == ("bare",)
+
+
 def _unspoken(space: Workspace, argument: Argument) -> list[int]:
     """The roles that an argument may be meant in when no word names a relation."""
     if guide := space.linked.guide:
@@ -123,6 +129,8 @@ def _options(space: Workspace, arguments: Sequence[Argument]) -> Iterator[tuple[
             mask, common, relations = mask | argument.mask, prior(relation), (*inner, relation)
             promise = argument.steps + factor.score + common.score + weigh(mask, relations)[1]
             for end, either in slots if promise > least else ():
+                if says_nothing(argument, 2 * relation + end):
+                    continue
                 if fit := fit_of(space, argument, 2 * relation + end, either):
                     least = max(least, promise + fit.score - space.margin - _GRAMMAR_MAY_ADD)
                     option = _Option(

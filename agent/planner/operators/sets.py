@@ -8,7 +8,7 @@ from itertools import combinations, product
 from agent.planner.beam import Beam
 from agent.planner.clause import Argument, Clause, with_end
 from agent.planner.cues import Cue
-from agent.planner.operators.patterns import fit_of
+from agent.planner.operators.patterns import fit_of, says_nothing
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from retriever.linking.tokens import first_of, last_of, span
@@ -109,7 +109,7 @@ def narrow(
             continue
         if space.promise(clause, other.mask, other.steps, relations) < space.floor - _JOINT_MAY_ADD:
             continue
-        if fit := space.fit(other, clause.role):
+        if (fit := space.fit(other, clause.role)) and (denials or not says_nothing(other, clause.role)):
             cues = [cue for cue in (*denials, *alternatives) if not cue.mask & (clause.mask | other.mask)]
             for terms, shared in _variants(space, clause, other):
                 _join(

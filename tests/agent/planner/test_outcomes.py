@@ -1,0 +1,105 @@
+import json
+import random
+
+import pytest
+
+import tkgqa
+
+
+def test_an_empty_time_is_no_facts_with_the_nearest_ones(museum):
+    answer = museum.ask("Who won the Marlow Prize in 2005?")
+    assert (answer.status, answer.answers) == ("no_facts", [])
+    assert "2005" in answer.reading
+    assert {fact.start[:4] for fact in answer.nearby} >= {"2004", "2006"}
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("Where was Napoleon Bonaparte born?", "Napoleon Bonaparte"),
+        ("Where was Carla Zimmerly born?", "Zimmerly"),
+        ("When did Quorvath criticise Boris Tann?", "Quorvath"),
+        ("Did Boris Tann ever work at Brindlewick?", "Brindlewick"),
+        ("How many times has Ostrafin won the Marlow Prize?", "Ostrafin"),
+        ("What is Carla Voss's blood type?", "blood"),
+        ("What is the capital of France?", "France"),
+    ],
+)
+def test_what_the_graph_lacks_is_named(museum, question, words):
+    answer = museum.ask(question)
+    assert (answer.status, answer.answers) == ("not_understood", []), answer.plan
+    assert words in " ".join(answer.unplaced)
+    assert answer.nearest
+
+
+def test_a_date_that_the_graph_cannot_test_is_not_dropped(agent_over):
+    agent = agent_over([("Ada Lovell", "owns", "Mill House"), ("Bo Strand", "owns", "Rope Walk")])
+    assert agent.ask("Who owned Mill House?").answers == ["Ada Lovell"]
+    assert agent.ask("Who owned Mill House in 1990?").status == "not_understood"
+
+
+def test_the_threshold_is_a_setting(workshop):
+    question = "Where was Carla Voss born?"
+    assert 0.5 < tkgqa.open(workshop).ask(question).confidence < 1
+    assert tkgqa.open(workshop, threshold=1).ask(question).status == "not_understood"
+
+
+def test_a_date_that_reads_two_ways_is_asked_about(museum):
+    question = "Who criticised Boris Tann on 03/04/2000?"
+    choices = museum.ask(question).choices
+    assert [(c.id, c.name) for c in choices] == [("day-first", "2000-04-03"), ("month-first", "2000-03-04")]
+    assert museum.ask(question, pick=["day-first"]).answers == ["Edith Crowe"]
+    assert museum.ask("2", history=[question]).answers == ["Alma Reyl"]
+
+
+def test_namesakes_stay_apart(agent_over):
+    agent = agent_over(
+        [("p1", "works for", "Kiln Works"), ("p2", "works for", "Rope Walk")],
+        labels=[("p1", "Li Wei"), ("p2", "Li Wei")],
+    )
+    answer = agent.ask("Who does Li Wei work for?")
+    assert (answer.status, {choice.id for choice in answer.choices}) == ("ambiguous", {"p1", "p2"})
+    assert agent.ask("Who does Li Wei work for?", pick=["p1"]).answers == ["Kiln Works"]
+
+
+def test_a_shared_surname_is_asked_about(agent_over):
+    agent = agent_over([("Ada Lovell", "born in", "Ghent"), ("Tom Lovell", "born in", "Bergen")])
+    assert {choice.name for choice in agent.ask("Where was Lovell born?").choices} == {
+        "Ada Lovell",
+        "Tom Lovell",
+    }
+
+
+@pytest.mark.parametrize("spelling", ["ORION", "Orion", "orion"])
+def test_letter_case_does_not_hide_a_name(agent_over, spelling):
+    agent = agent_over([("Ada Lovell", "leads", "ORION"), ("Bo Strand", "leads", "Vega")])
+    assert agent.ask(f"Who leads {spelling}?").answers == ["Ada Lovell"]
+
+
+def test_names_in_other_scripts_are_found_and_printed_as_they_are(agent_over):
+    agent = agent_over([("김민준", "works for", "华为"), ("이서연", "works for", "腾讯")])
+    assert agent.ask("Who does 김민준 work for?").answers == ["华为"]
+    assert agent.ask("Who works for 腾讯?").text.startswith("이서연")
+
+
+def test_a_rebuilt_index_gives_no_stale_answer(tmp_path):
+    answers = []
+    for town in ("Ghent", "Bergen"):
+        (tmp_path / "facts.csv").write_text(f"subject,relation,object\nAda Lovell,lives in,{town}\n")
+        answers += (
+            tkgqa.index(tmp_path / "facts.csv", tmp_path / "index").ask("Where does Ada Lovell live?").answers
+        )
+    assert answers == ["Ghent", "Bergen"]
+
+
+def test_any_jumble_of_words_gets_a_status(museum):
+    words = (
+        "who what when how many long by first last before after while not and or than top 3 2009 per year same"
+        " Voss Boris Tann 's Marlow Prize won director born budget her that else , ? - \" ( 华 next replaced ago"
+    )
+    chance = random.Random(0)
+    for _ in range(150):
+        earlier, question = (" ".join(chance.choices(words.split(), k=chance.randint(1, 12))) for _ in "ab")
+        answer = museum.ask(question, history=[earlier])
+        assert bool(answer.answers) == (answer.status == "answered")
+        assert json.loads(json.dumps(answer.to_dict()))["status"] == answer.status
