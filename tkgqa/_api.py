@@ -30,9 +30,8 @@ class Agent(core.Agent):
         progress: core.Progress | None = None,
     ) -> dict[str, float]:
         """Adapt the planner to this graph from questions with answers, and store the result in the index."""
-        from training.planner.adapt import train_planner
-
         from agent.evaluation.questions import read_questions
+        from training.planner.adapt import train_planner
 
         if not minutes > 0:
             raise InputError(f"The minutes for training must be more than 0, not {minutes}.")

@@ -36,7 +36,7 @@ class Beam:
             self._offers.append((steps + hope, mask & self._space.salient, offer))
 
     def best(self) -> list[Clause]:
-        clauses = [
+        return [
             clause._replace(
                 operators=(*clause.operators, operator),
                 factors=(*clause.factors, *factors),
@@ -50,8 +50,6 @@ class Beam:
                 self._offers, self._width, self._space.margin
             )
         ]
-        self._space.raise_floor(clauses)
-        return clauses
 
 
 def uncrowded(

@@ -24,6 +24,8 @@ class Argument(NamedTuple):
     roles: Mapping[int, int]
     ids: tuple[int, ...] = ()
     source: Clause | None = None
+    last_role: int | None = None
+    """For a pronoun, the role in which the last question had what it refers to."""
 
 
 class Window(NamedTuple):

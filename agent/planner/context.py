@@ -13,6 +13,7 @@ from agent.planner.knowledge import Knowledge
 from agent.planner.question import UNITS, Question, TimePhrase
 from indices.time.value import Precision
 from retriever.lexicon.words import word_set
+from retriever.linking.signals import ladder
 from retriever.linking.tokens import span
 from retriever.plan import nodes as n
 
@@ -30,7 +31,8 @@ _THAT_TIME = re.compile(
 )
 _OFFSET = re.compile(
     rf"\b(?:the (?P<step>next|following|previous) (?P<one>{'|'.join(UNITS)})"
-    rf"|(?P<amount>\w+) (?P<unit>{'|'.join(UNITS)})s? (?P<way>later|earlier|after|before|on)(?: that)?(?= ?[?.,]|$))",
+    rf"|(?P<amount>\w+) (?P<unit>{'|'.join(UNITS)})s? (?P<way>later|earlier|after|before|on)"
+    r"(?: that)?(?= ?[?.,]|$))",
     re.I,
 )
 
@@ -41,6 +43,7 @@ class Referent(NamedTuple):
     source: str
     """`answer`, or how the question named it."""
     age: int
+    role: int | None
 
 
 @dataclass(frozen=True)
@@ -57,24 +60,35 @@ class Context:
 def pronoun_arguments(knowledge: Knowledge, question: Question, context: Context) -> Iterator[Argument]:
     timed = sum(time.mask for time in question.times)
     for at, token in enumerate(question.tokens):
-        if token.word not in _PRONOUNS or timed >> at & 1:
-            continue
-        pronoun = _PRONOUNS[token.word]
-        for referent in context.referents:
+        for referent in context.referents if token.word in _PRONOUNS and not timed >> at & 1 else ():
             roles: Counter[int] = Counter()
-            for term in referent.ids[:8]:
+            for term in referent.ids:
                 roles.update(knowledge.entities.roles(term))
-            sort = knowledge.roles.sort(roles.most_common(1)[0][0]) if roles else "thing"
+            parents = knowledge.roles.parents(max(roles, key=roles.__getitem__)) if roles else {}
+            pronoun, answer = _PRONOUNS[token.word], referent.source == "answer"
             factor = knowledge.weights.factor(
                 [
-                    f"pronoun {pronoun}|{sort}",
+                    f"pronoun {pronoun}",
+                    f"pronoun age {min(referent.age, 2)}",
                     f"pronoun {pronoun}|{'one' if len(referent.ids) == 1 else 'many'}",
                     f"pronoun {pronoun}|{referent.source}",
-                    f"pronoun {pronoun}|{referent.source == 'answer'}|{context.form == 'who'}|{min(referent.age, 1)}",
-                    f"pronoun {referent.source}|{min(referent.age, 2)}",
+                    f"pronoun {pronoun}|{answer}|{context.form == 'who'}",
+                    *["pronoun is the answer"] * (answer and not referent.age),
+                    *ladder(f"pronoun {pronoun} is a person", parents.get("person", 0), (0.1, 0.3, 0.6)),
+                    *ladder(f"pronoun {pronoun} is a place", parents.get("place", 0), (0.3,)),
                 ]
             )
-            yield Argument(referent.terms, "pronoun", 1 << at, (factor,), factor.score, roles, referent.ids)
+            yield Argument(
+                referent.terms,
+                "pronoun",
+                1 << at,
+                (factor,),
+                factor.score,
+                roles,
+                referent.ids,
+                None,
+                referent.role,
+            )
 
 
 def recalled_times(question: Question, context: Context) -> Iterator[TimePhrase]:
@@ -97,4 +111,6 @@ def recalled_times(question: Question, context: Context) -> Iterator[TimePhrase]
             amount = next((int(cue.value) for cue in question.cues_of("number") if cue.mask & mask), 1)
             back = groups["step"] == "previous" or groups["way"] in ("earlier", "before")
             times = n.Shift(times, -amount if back else amount, unit)
-        yield TimePhrase(mask, inside[-1], times, groups.get("link") or "that")
+        yield TimePhrase(
+            mask, inside[-1], times, groups.get("link") or ("in" if found.re is _OFFSET else "that")
+        )

@@ -103,14 +103,15 @@ def _wordings(phrases: str) -> frozenset[str]:
 
 
 _OPENERS = _wordings(
-    "before, after, prior to, earlier than, later than, ahead of, following, since, until, by the time, while,"
-    " whilst, when, during, throughout, at the time, same time, subsequent to, under"
+    "before, after, prior to, earlier than, later than, ahead of, following, since, until, by the time,"
+    " while, whilst, when, during, throughout, at the time, same time, subsequent to, under"
 )
 _GRAMMAR = (_OPENERS - _wordings("under, following")) | _wordings(
     "first, last, earliest, latest, first time, last time, most recent, longest, shortest, most, fewest,"
     " least, never, except, successor, predecessor, next, how many, how long, both, either, together,"
     " than anyone, greatest number, largest number, biggest number, highest number, most often"
 )
+_OF_TWO = _wordings("earlier, sooner, later")
 
 
 class Cue(NamedTuple):
@@ -155,6 +156,8 @@ def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
                     cues.append(Cue(kind, span(at, at + len(words) - 1), at, " ".join(words)))
         cues += _numeric(question, tokens, at)
     cues = [cue for cue in dict.fromkeys(cues) if not cue.mask & taken]
+    if not any(cue.kind == "or" for cue in cues):
+        cues = [cue for cue in cues if cue.kind not in ("first", "last") or cue.wording not in _OF_TWO]
     longer = [(cue.kind, cue.mask) for cue in cues]
     return [
         c for c in cues if not any(k == c.kind and m != c.mask and m & c.mask == c.mask for k, m in longer)

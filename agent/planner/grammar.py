@@ -1,7 +1,8 @@
-"""How each word is used, and whether a phrase stands where the doer of a verb or the bearer of a noun does."""
+"""How each word is used, and whether a phrase stands where a verb's doer or a noun's bearer does."""
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from agent.planner.question import Question
@@ -97,5 +98,5 @@ def expectation(question: Question, syntax: Syntax, use: Use, mask: int, trigger
         return Expectation("undergoer", False) if left else Expectation("after passive", None)
     if not left:
         return Expectation("object", False)
-    fronted = any(a.word in AUXILIARIES and b.capital for a, b in zip(between, between[1:], strict=False))
+    fronted = any(a.word in AUXILIARIES and b.capital for a, b in pairwise(between))
     return Expectation("fronted", False) if fronted or words & DO else Expectation("subject", True)

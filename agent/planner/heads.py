@@ -31,11 +31,13 @@ _ASKED = {
     "who": "names",
     "whose": "names",
     "where": "names",
+    "what": "names sum average duration count occurrences gap elapsed thing period",
+    "how many": "names sum average duration count occurrences gap elapsed thing period",
     "when": "when start end names",
     "how long": "duration gap elapsed",
     "yes/no": "exists is",
 }
-"""The heads that each question word calls for."""
+"""The heads that each question word calls for, by their last word."""
 _OTHER_SIGNALS_MAY_ADD = 2.0
 
 
@@ -112,7 +114,9 @@ def question_heads(space: Workspace) -> list[Head]:
 def _asked(space: Workspace, head: Head) -> Factor:
     form, kind = space.question.form, head.kind
     signals = [f"head {kind}|{form}", f"head {kind}|{head.wording}"]
-    return space.factor(signals + ["head unasked"] * (form in _ASKED and kind not in _ASKED[form].split()))
+    return space.factor(
+        signals + ["head unasked"] * (form in _ASKED and kind.split()[-1] not in _ASKED[form].split())
+    )
 
 
 def suits(space: Workspace, clause: Clause, head: Head) -> bool:
@@ -147,6 +151,7 @@ def head_factors(space: Workspace, clause: Clause, head: Head) -> tuple[Factor, 
     shape = f"{clause.focus is None}|{len(clause.arguments)}"
     selector = clause.selector.kind if clause.selector else None
     filters = f"{clause.window is not None}|{clause.anchor is not None}"
+    narrowed = bool(clause.anchor or clause.selector)
     inherited = f"{kind == space.linked.context.head}" if clause.carried else "new"
     general = space.remembered(
         (
@@ -168,7 +173,7 @@ def head_factors(space: Workspace, clause: Clause, head: Head) -> tuple[Factor, 
             f"head {kind}|{selector}",
             f"head {kind}|{filters}",
             f"head inherited {inherited}|{question.form == 'none'}",
-            f"head of {clause.operators[0]}|{clause.trigger is not None}|{bool(clause.anchor or clause.selector)}",
+            f"head of {clause.operators[0]}|{clause.trigger is not None}|{narrowed}",
         ],
     )
     factors = (general, space.bag(f"head {kind}"), *(head.name.factors if head.name else ()))

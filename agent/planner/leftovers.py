@@ -1,4 +1,4 @@
-"""The cost of the words that a reading leaves. A word costs less if it suits one of the reading's relations."""
+"""The cost of the words that a reading leaves. One that suits a relation of the reading costs less."""
 
 from __future__ import annotations
 
@@ -26,8 +26,11 @@ class Leftovers:
         uses: Sequence[Use],
         triggers: Sequence[Trigger],
         mentions: Sequence[Mention],
+        whole: int,
         pronouns: int,
     ) -> None:
+        """`whole` holds the tokens of names that are spelled out, and `pronouns` those that refer back."""
+        self._whole = whole
         self._knowledge = knowledge
         self._question = question
         self._uses = uses
@@ -44,7 +47,7 @@ class Leftovers:
         self._worded = union(self._phrased.values())
         self._plain = [self._factor(at) for at in range(len(question.tokens))]
         words = (at for at, token in enumerate(question.tokens) if token.content and not token.word.isdigit())
-        self._open = positions(mask_of(words) & ~self._timed & ~question.grammar)
+        self._open = positions(mask_of(words) & ~self._timed & ~question.grammar & ~whole)
         self.hopes = [factor.score for factor in self._plain]
         """The most that each token may yet add to a reading's score."""
         self._suits: dict[int, dict[int, Factor]] = {}
@@ -76,6 +79,7 @@ class Leftovers:
         signals += ["left content", f"left {token.case}|{'cue' if cued else sort}"]
         signals += [f"left word {token.lemma}", f"left use {self._uses[at]}|{sort}"] * (not token.capital)
         signals += [f"left name|{token.case}|{sort}"] * (self._named >> at & 1)
+        signals += ["left name that is spelled out"] * (self._whole >> at & 1)
         signals += [f"left part of a name|{token.case}"] * (self._in_names >> at & 1)
         signals += [f"left after {self._neighbour(at - 1)}", f"left before {self._neighbour(at + 1)}"]
         signals += [f"left target|{sort}"] * (at in question.targets)

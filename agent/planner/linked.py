@@ -17,7 +17,7 @@ from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
 from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
-from retriever.linking.tokens import positions, span, union
+from retriever.linking.tokens import Token, positions, span, union
 from retriever.plan import nodes as n
 
 _ARGUMENTS = 12
@@ -26,6 +26,7 @@ _TRIGGERS = 16
 _TRIGGERS_A_WORD = 7
 _MOST_REGRET = 7.5
 _ABSENT_RELATION = 1.5
+_ATTACHING_ADDS = 0.7
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,15 @@ def link(
     named = union(
         mask for mask in exact if any(tokens[at].capital for at in positions(mask)) or mask.bit_count() > 2
     )
-    whole = [mask for mask in exact if sum(tokens[at].capital for at in positions(mask)) > 1]
+    whole = [mask for mask in exact if _is_marked([tokens[at] for at in positions(mask)])]
     mentions = [m for m in mentions if "shape exact" in m.signals or not _cuts(m.mask, whole)]
     triggers = knowledge.relations.link(tokens, free, question.grammar, named)
     triggers = [trigger for trigger in triggers if not _cuts(trigger.mask, whole)]
     triggers += _learned(knowledge, question, free & ~question.grammar, guide)
     pronouns = list(pronoun_arguments(knowledge, question, context))
-    leftovers = Leftovers(knowledge, question, used, triggers, mentions, union(p.mask for p in pronouns))
+    leftovers = Leftovers(
+        knowledge, question, used, triggers, mentions, union(whole), union(p.mask for p in pronouns)
+    )
     if guide:
         mentions = [m for m in mentions if (guide.families if m.family else m.terms[0] in guide.terms)]
         triggers = [trigger for trigger in triggers if trigger.relation in guide.relations]
@@ -93,7 +96,17 @@ def link(
     limit = float("inf") if guide else _MOST_REGRET
     arguments = _best_arguments(knowledge, names, leftovers, limit) + pronouns
     best = _best_triggers(prior, wordings, arguments, leftovers, limit)
+    for argument in arguments:
+        leftovers.hope(argument.mask, argument.steps + _ATTACHING_ADDS)
+    for cue in question.cues_of("succeed", "successor", "predecessor", "before", "after"):
+        leftovers.hope(cue.mask, 0.0)
     return Linked(question, context, arguments, best, leftovers, used, named, prior, guide)
+
+
+def _is_marked(name: Sequence[Token]) -> bool:
+    """Whether two or more words are written as only a name is: with capitals, or a capital and a number."""
+    capitals = sum(token.capital for token in name)
+    return capitals > 0 and capitals + sum(token.word.isdigit() for token in name) > 1
 
 
 def _cuts(mask: int, names: Sequence[int]) -> bool:

@@ -18,12 +18,15 @@ def remember(space: Workspace, reading: Reading) -> Context:
     referents = []
     if clause.focus is not None and (ids := tuple(space.session.term_ids(clause.terms()).tolist())):
         referents.append(
-            Referent(_spelled_out(space, ids) or clause.terms(), ids[:_MOST_SPELLED_OUT], "answer", 0)
+            Referent(
+                _spelled_out(space, ids) or clause.terms(), ids[:_MOST_SPELLED_OUT], "answer", 0, clause.role
+            )
         )
     for name in reading.names:
         if name.ids:
-            place = next((f"end {end}" for end in (0, 1) if clause.ends[end] == name.terms), "other")
-            referents.append(Referent(name.terms, name.ids, place, 0))
+            end = next((end for end in (0, 1) if clause.ends[end] == name.terms), None)
+            role = None if end is None else 2 * clause.relation + end
+            referents.append(Referent(name.terms, name.ids, f"end {end}", 0, role))
     referents += [referent._replace(age=referent.age + 1) for referent in earlier.referents]
     distinct = {referent.terms: referent for referent in reversed(referents)}
     kept = tuple(referent for referent in referents if distinct[referent.terms] is referent)

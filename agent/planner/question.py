@@ -17,6 +17,8 @@ from retriever.lexicon.concepts import known_lemmas
 from retriever.lexicon.words import (
     AUXILIARIES,
     DETERMINERS,
+    DO,
+    HAVE,
     PREPOSITIONS,
     QUESTION_WORDS,
     is_participle,
@@ -186,6 +188,6 @@ def _targets(tokens: Sequence[Token], asks_at: int, taken: int) -> tuple[int, ..
             found.append(at)
         elif token.word == "'s":
             found.clear()
-        elif token.word in ("do", "does", "did") or (found and token.word not in DETERMINERS | {"-"}):
+        elif token.word in DO | HAVE or (found and token.word not in DETERMINERS | {"-"}):
             break
     return tuple(found[:4])

@@ -36,7 +36,9 @@ class Teaching:
         for section, name, wordings in _entries(path, written):
             if section == "entities":
                 if not (terms := graph.terms.find(name)):
-                    raise _unknown(path, "entity", name, graph.names.folded)
+                    raise _unknown(
+                        path, "entity", name, list(map(graph.names.spelling, range(len(graph.names))))
+                    )
                 for wording in wordings:
                     aliases.setdefault(fold(wording), []).extend(terms)
                 continue
@@ -63,5 +65,5 @@ def _entries(path: Path, written: Mapping[str, Any]) -> Iterator[tuple[str, str,
 
 
 def _unknown(path: Path, what: str, name: str, known: Sequence[str]) -> InputError:
-    nearest = ", ".join(repr(match[0]) for match in process.extract(fold(name), known, limit=3))
+    nearest = ", ".join(repr(match[0]) for match in process.extract(name, known, processor=fold, limit=3))
     return InputError(f"{path}: the graph has no {what} {name!r}. The nearest are {nearest}.")

@@ -21,7 +21,6 @@ from retriever.plan.nodes import Plan
 
 _LEAST_OVERLAP = 0.03
 _LEAST_LIKENESS = 0.6
-_WHEN_COMPLETE = 0.7
 MARGIN = 6.0
 """How far a clause's promise may fall short of the best score before it is dropped."""
 
@@ -57,12 +56,6 @@ class Workspace:
         self._bag += [f"plural {question.plural}", f"form {question.form}", f"tense {question.tense}"]
         self.memo: dict[Hashable, Any] = {}
         self._kept: list[Argument] = []
-
-    def raise_floor(self, clauses: Iterable[Clause]) -> None:
-        """A clause that has nothing left to gain is a surer rival, so less room is kept below it."""
-        for clause in clauses:
-            room = self.margin * (_WHEN_COMPLETE if clause.promise - clause.score < 1.5 else 1)
-            self.floor = max(self.floor, clause.score - room)
 
     def promise(self, clause: Clause, mask: int, steps: float, relations: tuple[int, ...] = ()) -> float:
         """What a clause would promise with a further part, before the joint is scored."""
@@ -122,12 +115,15 @@ class Workspace:
             return ladder("derived fits", overlap, SHARES) if overlap > 0.002 else None
         if facts := argument.roles.get(role):
             return [
+                "has role",
                 f"has role|{argument.kind}",
+                *["pronoun keeps its role"] * (role == argument.last_role),
                 *ladder("role share", facts / sum(argument.roles.values()), SHARES),
             ]
         if overlap < _LEAST_OVERLAP and likeness < _LEAST_LIKENESS:
             return None
         return [
+            "lacks role",
             f"lacks role|{self.asks}",
             *ladder("lacks role overlap", overlap, SHARES),
             *ladder("lacks role likeness", likeness, (0.3, 0.6, 0.8, 0.9)),

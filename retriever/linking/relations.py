@@ -116,7 +116,7 @@ class RelationLinker:
         return Trigger(relation, 1 << at, at, form, own.side, "", ("loose",))
 
     def _completed(self, trigger: Trigger, sayers: Sayers, covered: frozenset[NamePart]) -> list[Trigger]:
-        """The trigger with how much of the relation's name is said; also with the words nearby that say it."""
+        """The trigger with how much of the relation's name is said; also with the words that say it."""
         signals = list(trigger.signals)
         parts, more, said = self._wordings.parts[trigger.relation], 0, 0
         for place, part in enumerate(parts):

@@ -110,7 +110,7 @@ def _subject_side(words: Sequence[str], phrase: Phrase) -> int:
 
 
 def _coverage(parts: Sequence[NamePart], phrase: Phrase) -> tuple[float, frozenset[NamePart]]:
-    """How much of a name the phrase says, and which parts. Nothing, if the phrase also says something else."""
+    """How much of a name the phrase says, and which parts. Nothing, if it also says something else."""
     said: dict[NamePart, float] = {}
     for word in phrase.roots:
         part = max(parts, key=lambda part: part.said_by(word))

@@ -65,8 +65,8 @@ def train_planner(
         weights = Weights(fit_ranking(found, shipped.ranking, _spread), shipped.confidence, adapted=True)
     if not found.readings:
         raise InputError(
-            "No reading of any question gave its answers in the time allowed, so there is nothing to learn from. "
-            "Check that the questions belong to this graph and that their answers are spelled as it spells them."
+            "No reading of any question gave its answers in the time allowed, so there is nothing to learn"
+            " from. Check that the questions belong to this graph, and that it spells their answers alike."
         )
     judged = collect(
         verdicts, held, weights, seed, partial(report, "Calibration"), began + 60 * minutes * _CALIBRATION[1]

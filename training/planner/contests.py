@@ -20,7 +20,7 @@ class Contest(NamedTuple):
 
 
 class Contests:
-    """The readings of all rounds. One that has been trained away must stay, or the next fit brings it back."""
+    """The readings of all rounds. One that was trained away must stay, or the next fit brings it back."""
 
     def __init__(self) -> None:
         self.factors: dict[Signals, int] = {}

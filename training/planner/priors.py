@@ -9,16 +9,22 @@ COMMON_SENSE = {
     "left time": -6.0,
     "left title|rare": -2.0,
     "left title|known": -2.0,
-    "left pronoun": -1.0,
+    "left pronoun": -2.0,
     "shape exact": 1.5,
     "shape alike": -2.0,
     "loose": -2.0,
     "own name": 1.0,
     "taught": 3.0,
-    "has role|name": 1.0,
+    "has role": 1.0,
     "lacks role|open": -2.0,
-    "unspoken name": -1.0,
-    "unspoken derived": -3.0,
+    "unspoken": -1.5,
+    "unspoken derived": -1.5,
+    "unspoken though worded": -1.5,
+    "left name that is spelled out": -1.5,
+    "pronoun is the answer": 0.5,
+    "pronoun keeps its role": 0.5,
+    "pronoun he is a person>0.3": 1.0,
+    "pronoun it is a person>0.6": -1.0,
     "bare": -1.0,
     "bare unspoken": -2.0,
     "narrow": -1.0,
@@ -56,14 +62,15 @@ COMMON_SENSE = {
 
 _OF_A_WORD = r"(?:(?:capital )?suits |target \w+\||each |counted |extreme )?"
 _FOR = re.compile(
-    r"(?:exact word|same spelling|name share|standing|sense>|name said|role share|derived fits|particle beside"
+    r"exact word|same spelling|name share|standing|sense>|name said|role share|derived fits|particle beside"
     r"|stray>|stray synonym|meaning>|lacks role overlap|lacks role likeness|more of the name|family size"
-    rf"|{_OF_A_WORD}(?:like name|like concept|own word|own synonym|kind>|kind parent|in names|called so))"
+    r"|pronoun keeps|pronoun he is a person"
+    rf"|{_OF_A_WORD}(?:like name|like concept|own word|own synonym|kind>|kind parent|in names|called so)"
 )
 _AGAINST = re.compile(
-    r"(?:missing|rivals|inside|beside|part unsaid(?! *\|)|gist nearer|rarity|sense outdone|against grammar|crosses"
+    r"missing|rivals|inside|beside|part unsaid(?!\|)|gist nearer|rarity|sense outdone|against grammar|crosses"
     r"|left cue|left grammar|left name|left part|left time|one of many|name used twice|inner skips [12]"
-    rf"|{_OF_A_WORD}(?:like another|another's word))"
+    rf"|unspoken though|{_OF_A_WORD}(?:like another|another's word)"
 )
 
 

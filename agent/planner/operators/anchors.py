@@ -196,6 +196,7 @@ def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
     for link, cue in _links(space, clause, taken):
         name, neighbour = "same" if link in UNITS else link, link in ("successor", "predecessor")
         signals = [
+            f"link of {kind}",
             f"link {name}|{kind}",
             f"link {name}|{timing}|{lasting}",
             f"link {name}|one at a time {_one_at_a_time(space, clause)}|{timing}",

@@ -15,7 +15,7 @@ from agent.planner.workspace import Workspace
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 
-_UNSPOKEN_ROLES = 5
+_UNSPOKEN_ROLES = 6
 _GRAMMAR_MAY_ADD = 1.5
 
 
@@ -43,6 +43,11 @@ def _unspoken_placement(space: Workspace, argument: Argument, relation: int, end
     kind, lead = argument.kind, space.syntax.lead(argument.mask)
     signals = [f"unspoken {kind}|{lead}", f"unspoken {lead}|{end}"]
     signals.append(f"unspoken owner {space.syntax.owns(argument.mask)}|{end}")
+    triggers = (trigger for trigger, _ in space.linked.triggers if trigger.relation == relation)
+    worded = [t.mask for t in triggers if not {"sense 0", "own name"}.isdisjoint(t.signals)]
+    signals += ["unspoken though worded"] * any(
+        not space.syntax.apart(mask, argument.mask) and not mask & argument.mask for mask in worded
+    )
     signals += [f"unspoken particle|{end}"] * (lead in space.knowledge.wordings.own[relation].particles)
     return space.factor(signals, [f"unspoken {space.knowledge.refs[relation]}|{end}|{lead}"])
 
@@ -119,7 +124,7 @@ def _options(space: Workspace, arguments: Sequence[Argument]) -> Iterator[tuple[
     ]
     least = space.floor - _GRAMMAR_MAY_ADD
     for argument in arguments:
-        silence = space.factor([f"unspoken {argument.kind}"])
+        silence = space.factor(["unspoken", f"unspoken {argument.kind}"])
         unspoken = [(None, silence, role // 2, [(role % 2, False)]) for role in _unspoken(space, argument)]
         inner = argument.source.relations if argument.source else ()
         for trigger, factor, relation, slots in (*spoken, *unspoken):
@@ -192,18 +197,18 @@ def _hop(space: Workspace, source: Clause, trigger: Trigger | None, role: int) -
         f"hop same relation {role // 2 == source.relation}|{back}",
     ]
     signals += _measure_signals(space, role // 2, trigger)
+    signals += [f"hop through unspoken {name.kind}" for _, name in source.arguments if inner is None]
     signals += [f"hop from {source.operators[0]}|{trigger is not None}"]
     if trigger and inner and source.names:
         name = source.names[0].mask
         outer, near = 1 << trigger.head, 1 << inner.head
-        signals.append(
-            f"hop order {space.syntax.side(near, name)}|{space.syntax.side(outer, name | near)}|{trigger.form}"
-        )
+        side = space.syntax.side
+        signals.append(f"hop order {side(near, name)}|{side(outer, name | near)}|{trigger.form}")
     return space.factor(signals, [f"hop {source.ref}|{source.focus}|{knowledge.refs[role // 2]}"])
 
 
 def _measure_signals(space: Workspace, relation: int, trigger: Trigger | None) -> list[str]:
-    """A relation of numbers or dates is often called for by an operator alone: "the oldest", "over 300"."""
+    """An operator alone often calls for a relation of numbers or dates: "the oldest", "over 300"."""
     question, spoken = space.question, trigger is not None
     if space.knowledge.is_numeric(relation):
         return [
@@ -264,7 +269,7 @@ def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
             if argument.mask & clause.mask or (first and first.terms == argument.terms):
                 continue
             # The two orders of filling the ends give one clause.
-            if first and first.kind != "derived" and argument.mask < first.mask:
+            if first and first.kind != "derived" and clause.trigger and argument.mask < first.mask:
                 continue
             if space.promise(clause, argument.mask, argument.steps) < space.floor - _GRAMMAR_MAY_ADD:
                 continue

@@ -136,7 +136,7 @@ def _variants(
         and space.question.cues_of(*_OPERATORS)
     ):
         for end, name in clause.arguments:
-            if source.role ^ 1 in name.roles and source.role != clause.role:
+            if source.role ^ 1 in name.roles and source.role != clause.role and clause.trigger:
                 shared = source._replace(ends=with_end(source.ends, 1 - source.focus, name.terms))
                 yield shared.terms(), (space.factor([f"shares a name {end != source.focus}"]),)
 

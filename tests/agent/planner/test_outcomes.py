@@ -94,8 +94,9 @@ def test_a_rebuilt_index_gives_no_stale_answer(tmp_path):
 
 def test_any_jumble_of_words_gets_a_status(museum):
     words = (
-        "who what when how many long by first last before after while not and or than top 3 2009 per year same"
-        " Voss Boris Tann 's Marlow Prize won director born budget her that else , ? - \" ( 华 next replaced ago"
+        "who what when how many long by first last before after while not and or than top 3 2009 per year"
+        " same Voss Boris Tann 's Marlow Prize won director born budget her that else , ? - \" ( 华"
+        " next replaced ago"
     )
     chance = random.Random(0)
     for _ in range(150):

@@ -13,9 +13,9 @@ def taught(workshop, tmp_path):
 
 
 def test_an_alias_names_an_entity(museum, taught):
-    question = "Who was the director of Big Zeb in 2000?"
+    question = "Who was the director of Zebbleton in 2000?"
     assert museum.ask(question).status == "not_understood"
-    assert taught('[entities]\n"Fenwick Museum" = ["Big Zeb"]').ask(question).answers == ["Boris Tann"]
+    assert taught('[entities]\n"Fenwick Museum" = ["Zebbleton"]').ask(question).answers == ["Boris Tann"]
 
 
 def test_a_phrase_words_a_relation_either_way_round(taught):

@@ -41,8 +41,10 @@ def check(plan, result, oracle):
         assert sorted(answers) == sorted(expected)
         if isinstance(plan, n.Ends):
             facts = oracle.value(plan.facts)
-            orders = [min(f.order for f in facts if getattr(f, plan.end) == name) for name in answers]
-            assert orders == sorted(orders)
+            backwards = isinstance(plan.facts, n.Extreme) and plan.facts.kind == "last"
+            pick = max if backwards else min
+            orders = [pick(f.order for f in facts if getattr(f, plan.end) == name) for name in answers]
+            assert orders == sorted(orders, reverse=backwards)
     elif isinstance(plan, n.Times):
         assert sorted(answers) == sorted(set(map(str, expected)))
         starts = {str(span): span.lo for span in expected}
