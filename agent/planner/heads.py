@@ -1,18 +1,16 @@
-"""Finishing a clause: what the question wants of it. Names, a time, a number, yes or no, or a table."""
+"""A head is what the question wants of a clause: names, a time, a number, yes or no, or a table."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.planner.clause import ENDS, Argument, Clause, Ranking, with_end
+from agent.planner.clause import Argument, Clause, Ranking
 from agent.planner.question import UNITS, unit_of
-from agent.planner.weights import Factor, joined
+from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from indices.time.value import Precision
-from retriever.linking.signals import ladder
-from retriever.linking.tokens import positions, union
-from retriever.plan import nodes as n
+from retriever.linking.tokens import union
 
 TIME_HEADS = ("when", "start", "end")
 
@@ -98,7 +96,7 @@ def question_heads(space: Workspace) -> list[Head]:
     """The heads that the wording allows, less those that it makes far less likely than the best."""
     context, found = space.linked.context, list(dict.fromkeys(h for h in _worded(space) if not h.name))
     appeals = [
-        _asked(space, head).score
+        asked(space, head).score
         + space.bag(f"head {head.kind}").score
         + space.linked.leftovers.weigh(head.mask, ())[0]
         for head in found
@@ -111,7 +109,7 @@ def question_heads(space: Workspace) -> list[Head]:
     return kept + [Head(context.head, unit=context.unit)] * (context.head not in ("", "is"))
 
 
-def _asked(space: Workspace, head: Head) -> Factor:
+def asked(space: Workspace, head: Head) -> Factor:
     form, kind = space.question.form, head.kind
     signals = [f"head {kind}|{form}", f"head {kind}|{head.wording}"]
     return space.factor(
@@ -143,142 +141,3 @@ def suits(space: Workspace, clause: Clause, head: Head) -> bool:
     if kind == "length per thing":
         return is_open and not clause.selector and timing == "interval" and space.question.asks_length
     return not clause.selector and (is_open if kind == "per thing" else timing != "undated")
-
-
-def head_factors(space: Workspace, clause: Clause, head: Head) -> tuple[Factor, ...]:
-    question, kind = space.question, head.kind
-    timing = space.knowledge.timings[clause.relation]
-    shape = f"{clause.focus is None}|{len(clause.arguments)}"
-    selector = clause.selector.kind if clause.selector else None
-    filters = f"{clause.window is not None}|{clause.anchor is not None}"
-    narrowed = bool(clause.anchor or clause.selector)
-    inherited = f"{kind == space.linked.context.head}" if clause.carried else "new"
-    general = space.remembered(
-        (
-            kind,
-            head.wording,
-            timing,
-            clause.aspect,
-            shape,
-            selector,
-            filters,
-            inherited,
-            clause.operators[0],
-            clause.trigger is None,
-        ),
-        lambda: [
-            *_asked(space, head).signals,
-            f"head {kind}|{timing}|{clause.aspect}",
-            f"head {kind}|{shape}",
-            f"head {kind}|{selector}",
-            f"head {kind}|{filters}",
-            f"head inherited {inherited}|{question.form == 'none'}",
-            f"head of {clause.operators[0]}|{clause.trigger is not None}|{narrowed}",
-        ],
-    )
-    factors = (general, space.bag(f"head {kind}"), *(head.name.factors if head.name else ()))
-    own = union(argument.mask for _, argument in clause.arguments) | (
-        clause.trigger.mask if clause.trigger else 0
-    )
-    if own and not own & space.syntax.segments[0]:
-        factors = (*factors, space.factor(["head outside the main clause"]))
-    if kind.endswith("per thing"):
-        fit = space.knowledge.roles.noun_signals(space.noun_after(head.mask) or "thing", clause.role)
-        return (*factors, space.factor([f"each {signal}" for signal in fit]))
-    if kind in ("names", "count", "occurrences") and clause.focus is not None:
-        named = sum(argument.mask for _, argument in clause.arguments if argument.kind != "derived")
-        key = (kind, clause.role, id(clause.trigger), clause.mask & space.targets, named & space.targets)
-        if key not in space.memo:
-            space.memo[key] = _answer_kind(space, clause, kind)
-        return (*factors, space.memo[key])
-    return factors
-
-
-def _answer_kind(space: Workspace, clause: Clause, kind: str) -> Factor:
-    """Whether the things at the open end are of the kind that the question asks for."""
-    question, roles, role, trigger = space.question, space.knowledge.roles, clause.role, clause.trigger
-    options = []
-    for at in positions(space.targets & ~question.grammar):
-        token = question.tokens[at]
-        if trigger and trigger.mask >> at & 1:
-            use = f"trigger {trigger.form}|{trigger.side == clause.focus}"
-        elif any(argument.mask >> at & 1 for _, argument in clause.arguments if argument.kind != "derived"):
-            use = "argument"
-        else:
-            use = "used" if clause.mask >> at & 1 else "free"
-        key = ("target", at, role, use, kind)
-        if key not in space.memo:
-            fit = roles.noun_signals(token.word, role) if use != "argument" else []
-            signals = [
-                f"target {kind}|{use}",
-                f"target {space.linked.uses[at]}|{use}",
-                *(f"target {kind == 'occurrences'}|{signal}" for signal in fit),
-            ]
-            space.memo[key] = space.factor(signals, [f"target {token.lemma}|{clause.ref}|{clause.focus}"])
-        options.append(space.memo[key])
-    sort = roles.sort(role)
-    signals = [f"answer {question.form}|{sort if sort in ('number', 'time', 'node') else 'entity'}"]
-    if question.form in ("who", "whose", "where"):
-        for parents in (
-            ("person",),
-            ("person", "organisation", "place"),
-            ("place",),
-            ("place", "organisation"),
-        ):
-            share = sum(roles.parents(role).get(parent, 0) for parent in parents)
-            signals += ladder(f"answer {question.form}|{'+'.join(parents)}", share, (0.1, 0.3, 0.6))
-    if trigger:
-        lead = space.syntax.word_before(1 << max(question.asks_at, 0))
-        stranded = space.syntax.word_after(trigger.mask)
-        signals += [
-            f"asked {word}|{space.linked.uses[trigger.head]}|{clause.focus == trigger.side}"
-            for word in (lead, f"then {stranded}")
-        ]
-    asked = space.factor(signals, [f"answer {question.form}|{clause.ref}|{clause.focus}"])
-    return joined(asked, max(options)) if options else asked
-
-
-def plan_of(clause: Clause, head: Head, numeric: bool) -> n.Plan:
-    measure: n.Measure = "sum" if numeric else "count"
-    match head.kind:
-        case "names" if isinstance(clause.selector, Ranking) and clause.selector.kind in ("top", "bottom"):
-            return clause.table(clause.selector) if clause.selector.number > 1 else clause.terms()
-        case "names":
-            return clause._replace(dated=False).terms() if _only_read(clause) else clause.terms()
-        case "count":
-            return n.Count(clause.terms())
-        case "occurrences":
-            return n.Count(clause.facts())
-        case "exists" if clause.twin and clause.focus is None:
-            operator, end, terms = clause.twin
-            other: n.Truth = n.Exists(clause._replace(ends=with_end(clause.ends, end, terms)).facts())
-            return n.Logic("and", (n.Exists(clause.facts()), n.Not(other) if operator == "except" else other))
-        case "exists":
-            return n.Exists(clause.facts() if clause.focus is None else clause.terms())
-        case "is" if head.name:
-            return n.Exists(n.TermSet("and", (head.name.terms, clause.terms())))
-        case "when" | "start" | "end":
-            times = n.TimesOf(head.kind, clause.facts())
-            return times if head.unit in (None, Precision.DAY) else n.Coarse(head.unit, times)
-        case "duration":
-            return n.Duration(clause.facts(), Precision.DAY if head.unit is None else head.unit)
-        case "gap" | "elapsed":
-            gap = head.kind == "gap" and clause.anchor
-            own = n.TimesOf(clause.edge, (clause._replace(anchor=None) if gap else clause).facts())
-            return n.Gap(
-                own, gap.times if gap else n.Now(), Precision.DAY if head.unit is None else head.unit
-            )
-        case "sum" | "average":
-            return n.Aggregate(head.kind, clause.facts())
-        case "length per thing":
-            return n.Group(clause.facts(), ENDS[clause.focus or 0], "duration")
-        case "per thing":
-            return n.Group(clause.facts(), ENDS[clause.focus or 0], measure)
-    periods = n.Group(clause.facts(), Precision.YEAR if head.unit is None else head.unit, measure)
-    if head.kind == "per period":
-        return periods
-    return n.Periods(n.Top("top" if head.kind == "most period" else "bottom", periods))
-
-
-def _only_read(clause: Clause) -> bool:
-    return clause.dated and not (clause.window or clause.anchor or clause.selector)

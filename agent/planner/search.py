@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from agent.planner.beam import best_of
 from agent.planner.clause import Argument, Clause
-from agent.planner.heads import Head, head_factors, plan_of, question_heads, suits
+from agent.planner.head_plans import plan_of
+from agent.planner.head_scores import head_factors
+from agent.planner.heads import Head, question_heads, suits
 from agent.planner.operators import anchors, carry, patterns, selectors, sets, times
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace

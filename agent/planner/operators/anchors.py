@@ -3,40 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from agent.planner.beam import Beam, uncrowded
-from agent.planner.clause import ENDS, Argument, Clause, Selector, Window, with_end
-from agent.planner.cues import Cue
-from agent.planner.grammar import expectation
-from agent.planner.operators.patterns import fit_of
+from agent.planner.clause import ENDS, Argument, Clause, with_end
+from agent.planner.operators.links import (
+    LINKS,
+    Anchor,
+    offer_links,
+    one_at_a_time,
+)
+from agent.planner.operators.placement import fit_of
 from agent.planner.operators.times import windows
-from agent.planner.question import UNITS
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
-from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 
 _LINK_MAY_ADD = 1.5
 _FIT_MAY_ADD = 2.0
-_LINKS = {
-    "before": ("before", "predecessor"),
-    "after": ("after", "successor"),
-    "succeed": ("successor", "predecessor", "after"),
-    "precede": ("successor", "predecessor", "before"),
-    "successor": ("successor", "predecessor"),
-    "predecessor": ("successor", "predecessor", "before"),
-    "during": ("during",),
-    "together": ("during",),
-    **{f"same {unit}": (unit,) for unit in UNITS},
-}
-
-
-class Anchor(NamedTuple):
-    kind: str
-    event: Clause
-    """Its mask, factors, names and relations are those that it adds to the clause."""
-    clause: Clause
 
 
 def _parallels(space: Workspace, clause: Clause, least: float) -> Iterator[Anchor]:
@@ -112,124 +95,12 @@ def _loans(
             yield name, space.factor(signals)
 
 
-def _links(space: Workspace, clause: Clause, taken: int) -> Iterator[tuple[str, Cue | None]]:
-    """The ways of linking that the free words allow. A verb such as "replaced" may also be the trigger."""
-    own = clause.trigger.mask if clause.trigger else 0
-    cues = [
-        cue
-        for cue in space.question.cues_of(*_LINKS)
-        if not cue.mask & taken or (cue.kind in ("succeed", "precede") and not cue.mask & taken & ~own)
-    ]
-    yield from ((link, cue) for cue in cues for link in _LINKS[cue.kind])
-    if space.question.asks_length:
-        yield from (("until", cue) for cue in space.question.cues_of("until") if not cue.mask & taken)
-    if not any(cue.is_grammar or cue.kind == "succeed" for cue in cues):
-        yield from ((link, None) for link in ("successor", "predecessor", "during"))
-
-
-def _windows(link: str, event: Clause, lasting: bool, aspect: str) -> Iterator[tuple[Window, str]]:
-    """The ways of testing against the anchor's time, each with a name for the signals."""
-    facts, part = event.facts(), event.edge if lasting else "when"
-    if link in ("successor", "predecessor"):
-        yield Window("after" if link == "successor" else "before", n.TimesOf("start", facts)), "start"
-    elif link in ("before", "until"):
-        yield Window("before", n.TimesOf(part, facts)), part
-    elif link == "after":
-        yield Window("after", n.TimesOf("when", facts)), "when"
-        if lasting:
-            yield Window("after", n.TimesOf("start", facts)), "start"
-    else:
-        times: n.Times = n.TimesOf(part, facts)
-        times = times if link == "during" else n.Coarse(UNITS[link], times)
-        yield Window("during", times), part
-        if aspect:
-            yield Window("starts-in" if aspect == "begin" else "ends-in", times), f"{part} edge"
-
-
-def _link_signals(space: Workspace, name: str, cue: Cue | None, anchor: Anchor) -> list[str]:
-    syntax, (kind, event, clause) = space.syntax, anchor
-    owns = syntax.owns(event.mask)
-    if cue is None:
-        lead = syntax.lead(event.mask)
-        return [
-            "unlinked",
-            f"unlinked {name}|{kind}",
-            f"unlinked {name}|{lead}|{owns}",
-            f"unlinked {name}|{clause.aspect}",
-        ]
-    side, lead = syntax.side(event.mask, cue.mask), syntax.lead(event.mask, cue.head)
-    signals = [
-        f"link {name}|{cue.kind}",
-        f"link {name}|{cue.wording}",
-        f"link {name}|{cue.kind}|{side}|{space.linked.uses[cue.head]}",
-        f"link {name}|{cue.kind}|{side}|{lead}|{owns}",
-        f"link {cue.kind}|{side}|{syntax.gap(cue.mask, event.mask)}",
-        f"link {cue.kind}|{kind}",
-    ]
-    if cue.kind in ("succeed", "precede"):
-        verb = Trigger(event.relation, cue.mask, cue.head, "verb", 0, "", ())
-        does = expectation(space.question, syntax, space.linked.uses[cue.head], event.mask, verb).does
-        signals += [
-            f"link {name}|{cue.kind}|anchor does {does}",
-            f"link {name}|{cue.wording}|anchor does {does}",
-        ]
-    if cue.opens_a_clause:
-        signals += ["anchor outside"] * (not syntax.within(event.mask, cue.mask))
-        signals += [f"main inside|{kind == 'peer'}"] * (not syntax.apart(clause.mask & ~event.mask, cue.mask))
-    return signals
-
-
-def _one_at_a_time(space: Workspace, clause: Clause) -> bool | None:
-    """Whether the open end has one holder at a time."""
-    profile = space.knowledge.graph.profile.relations[clause.relation]
-    if clause.focus is None or clause.ends[1 - clause.focus] is None:
-        return None
-    return (profile.one_object if clause.focus else profile.one_subject) > 0.8
-
-
-def _offer(space: Workspace, beam: Beam, anchor: Anchor) -> None:
-    (kind, event, clause), timings = anchor, space.knowledge.timings
-    lasting, timing = timings[event.relation] == "interval", timings[clause.relation]
-    taken = clause.mask | event.mask
-    direct = next((cue.mask for cue in space.question.cues_of("direct") if not cue.mask & taken), 0)
-    names, relations = clause.names + event.names, clause.relations + event.relations
-    for link, cue in _links(space, clause, taken):
-        name, neighbour = "same" if link in UNITS else link, link in ("successor", "predecessor")
-        signals = [
-            f"link of {kind}",
-            f"link {name}|{kind}",
-            f"link {name}|{timing}|{lasting}",
-            f"link {name}|one at a time {_one_at_a_time(space, clause)}|{timing}",
-            *_link_signals(space, name, cue, anchor),
-        ]
-        mask = event.mask | (cue.mask if cue else 0) | (direct if neighbour else 0)
-        shared = (*event.factors, space.factor(signals), space.bag(f"link {name}"))
-        if space.promise(clause, mask, sum(f.score for f in shared), event.relations) < space.floor - 1:
-            continue
-        selector = Selector("first" if link == "successor" else "last") if neighbour else None
-        for window, part in _windows(link, event, lasting, clause.aspect if timing == "interval" else ""):
-            edge = space.factor(
-                [f"edge {name}|{part}|{event.aspect}|{lasting}", f"edge {name}|{part}|{kind}"]
-            )
-            operator = "until" if link == "until" else "anchor" if cue else "unlinked"
-            beam.offer(
-                clause,
-                operator,
-                mask,
-                (*shared, edge),
-                anchor=window,
-                selector=selector,
-                names=names,
-                relations=relations,
-            )
-
-
 def anchor(space: Workspace, clauses: Sequence[Clause], events: Sequence[Clause], width: int) -> list[Clause]:
     timings = space.knowledge.timings
     events = [
         event for event in events if event.mask and timings[event.relation] != "undated" and not event.carried
     ]
-    cued = any(cue.kind != "during" or cue.opens_a_clause for cue in space.question.cues_of(*_LINKS))
+    cued = any(cue.kind != "during" or cue.opens_a_clause for cue in space.question.cues_of(*LINKS))
     least = space.floor - (_LINK_MAY_ADD if cued else -1)
     scored = []
     for clause in clauses:
@@ -245,7 +116,7 @@ def anchor(space: Workspace, clauses: Sequence[Clause], events: Sequence[Clause]
     beam = Beam(space, width)
     for found in uncrowded((s for s in scored if s[0] > least), width + width // 2, space.margin - 1, 0.6):
         probe = space.probe("anchor", found.event.facts())
-        _offer(space, beam, found._replace(event=_with(found.event, probe)))
+        offer_links(space, beam, found._replace(event=_with(found.event, probe)))
     return beam.best()
 
 
@@ -273,12 +144,12 @@ def peers(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
             selector=None,
             arguments=(),
         )
-        alone = _one_at_a_time(space, turned)
+        alone = one_at_a_time(space, turned)
         spoken = f"{clause.trigger.form}|{clause.trigger.side == end}" if clause.trigger else "unspoken"
         if space.knowledge.timings[clause.relation] != "undated":
             factor = space.factor([f"peer one at a time {alone}", f"peer {spoken}"])
             event = clause._replace(mask=name.mask, factors=(factor,), names=(), relations=(), aspect="")
-            _offer(space, beam, Anchor("peer", event, turned))
+            offer_links(space, beam, Anchor("peer", event, turned))
         for cue in space.question.cues_of("share"):
             if not cue.mask & clause.mask:
                 gap = space.syntax.gap(cue.mask, clause.trigger.mask if clause.trigger else 0)

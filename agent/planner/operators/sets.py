@@ -8,7 +8,7 @@ from itertools import combinations, product
 from agent.planner.beam import Beam
 from agent.planner.clause import Argument, Clause, with_end
 from agent.planner.cues import Cue
-from agent.planner.operators.patterns import fit_of, says_nothing
+from agent.planner.operators.placement import fit_of, says_nothing
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from retriever.linking.tokens import first_of, last_of, span
