@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from agent.planner.weights import Factor
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
-from retriever.plan.walk import rebuild
+from retriever.plan.walk import replaced
 
 ENDS: tuple[n.End, n.End] = ("subject", "object")
 
@@ -151,7 +151,7 @@ class Clause(NamedTuple):
 
         def swap(value: Any) -> Any:
             if isinstance(value, n.Plan):
-                return rebuild(value, lambda plan: new if plan == old else plan)
+                return replaced(value, old, new)
             if isinstance(value, Window):
                 return Window(value.test, swap(value.times))
             return tuple(map(swap, value)) if isinstance(value, tuple) else value

@@ -3,44 +3,28 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 
 from agent.planner.search import Reading
-from agent.planner.weights import Weights
+from agent.planner.weights import Factor, Weights
 from agent.planner.workspace import Workspace
+from retriever.lexicon.concepts import phrases_by_root
+from retriever.lexicon.words import POSSESSIVES
 from retriever.linking.signals import ladder
 
+_SUITED = ("suits phrase", "suits own", "suits like concept>0.5", "suits kind>0.3", "suits like concept>0.3")
 _RIVALS = 6
 _NEGLIGIBLE = 6.0
 _ODDS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99)
 _COSTS = (0.5, 1, 1.5, 2, 3, 4, 5, 6, 8)
 _SCORES = (-4, -2, -1, 0, 1, 2, 3, 4, 6, 8)
-_JUDGED = (
-    "left",
-    "suits",
-    "capital",
-    "shape",
-    "stray",
-    "lacks",
-    "unspoken ",
-    "result",
-    "sense",
-    "like ",
-    "target False",
-    "gist",
-    "part unsaid",
-    "own ",
-    "another",
-    "against",
-    "anchor found",
-    "head unasked",
-    "answer ",
-    "crosses",
-    "beside",
-    "rivals",
-    "missing",
-    "implied now|",
+_JUDGED = re.compile(
+    r"left(?! word)|suits|capital|shape|stray|lacks|unspoken|result|sense|like |target False|gist|part unsaid"
+    r"|own |another|against|anchor found|head unasked|answer |crosses|beside|rivals|missing|implied now\|"
+    r"|kind taken|(?:loose|lexicon|taught|bare|family)$"
 )
+"""The ranking's signals that also bear on whether the best reading is right."""
 
 
 def agreement(space: Workspace, readings: Sequence[Reading]) -> float:
@@ -54,6 +38,17 @@ def agreement(space: Workspace, readings: Sequence[Reading]) -> float:
         if reading.score > best.score - _NEGLIGIBLE and set(space.session.answers(reading.plan)) == answers
     )
     return agreeing / sum(odds)
+
+
+def _word_signals(space: Workspace, at: int, left: Factor) -> list[str]:
+    """A word such as "manager" that is left, and suits no relation, asks about one that is missing."""
+    tokens, mask = space.question.tokens, 1 << at
+    if not tokens[at].content or tokens[at].capital or any(cue.mask & mask for cue in space.question.cues):
+        return []
+    held = space.syntax.word_before(mask) in ("'s", *POSSESSIVES) or space.syntax.word_after(mask) == "of"
+    use = "held" if held else space.linked.uses[at]
+    suited = next((level for level in _SUITED if any(s.startswith(level) for s in left.signals)), "nothing")
+    return [f"unused {use}|{suited}", f"unused {tokens[at].root in phrases_by_root()}|{suited}"]
 
 
 def trust_signals(space: Workspace, readings: Sequence[Reading]) -> list[str]:
@@ -75,17 +70,11 @@ def trust_signals(space: Workspace, readings: Sequence[Reading]) -> list[str]:
         if spoken
         else ladder("unspoken", max(costs, default=0), _COSTS)
     )
+    signals += [signal for at, factor in left.items() for signal in _word_signals(space, at, factor)]
     signals += ladder("steps", len(best.clause.operators), (2, 3, 4, 5, 6))
     signals += [f"operator {operator}" for operator in best.clause.operators]
     signals += [f"target left {left[at].score < -1.5}" for at in question.targets if at in left]
-    judged = [
-        s for s in used if s.startswith(_JUDGED) and not s.startswith("left word") and "|word|" not in s
-    ]
-    return (
-        signals
-        + judged
-        + [s for s in used if s in ("loose", "lexicon", "own name", "taught", "bare", "family")]
-    )
+    return signals + [signal for signal in used if _JUDGED.match(signal) and "|word|" not in signal]
 
 
 def confidence(weights: Weights, signals: Sequence[str]) -> float:

@@ -109,6 +109,8 @@ def recalled_times(question: Question, context: Context) -> Iterator[TimePhrase]
         times = context.time if unit is None else n.Coarse(unit, context.time)
         if found.re is _OFFSET and unit is not None:
             amount = next((int(cue.value) for cue in question.cues_of("number") if cue.mask & mask), 1)
+            if amount == 1 and groups["amount"] not in ("", "a", "the", "one", "1", "another"):
+                continue
             back = groups["step"] == "previous" or groups["way"] in ("earlier", "before")
             times = n.Shift(times, -amount if back else amount, unit)
         yield TimePhrase(

@@ -83,11 +83,17 @@ _EXACT_WORDS = {
     "starting",
 }
 _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
+_CARDINALS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+    " seventeen eighteen nineteen twenty"
+)
 _NUMBER_WORDS = {word: n for n, word in enumerate(_CARDINALS.split(), 1)} | {
     "once": 1,
     "twice": 2,
     "thrice": 3,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
 }
 _POSITIONS = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"penultimate": -2}
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "b": 1e9, "billion": 1e9}
@@ -104,9 +110,9 @@ def _wordings(phrases: str) -> frozenset[str]:
 
 _OPENERS = _wordings(
     "before, after, prior to, earlier than, later than, ahead of, following, since, until, by the time,"
-    " while, whilst, when, during, throughout, at the time, same time, subsequent to, under"
+    " while, whilst, when, during, throughout, at the time, same time, subsequent to"
 )
-_GRAMMAR = (_OPENERS - _wordings("under, following")) | _wordings(
+_GRAMMAR = (_OPENERS - _wordings("following")) | _wordings(
     "first, last, earliest, latest, first time, last time, most recent, longest, shortest, most, fewest,"
     " least, never, except, successor, predecessor, next, how many, how long, both, either, together,"
     " than anyone, greatest number, largest number, biggest number, highest number, most often"

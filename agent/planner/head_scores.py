@@ -83,6 +83,7 @@ def _answer_kind(space: Workspace, clause: Clause, kind: str) -> Factor:
         options.append(space.memo[key])
     sort = roles.sort(role)
     signals = [f"answer {question.form}|{sort if sort in ('number', 'time', 'node') else 'entity'}"]
+    signals += [f"answer {kind}|{sort}"] * (sort in ("number", "time", "node"))
     if question.form in ("who", "whose", "where"):
         for parents in (
             ("person",),

@@ -9,7 +9,7 @@ from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
 from retriever.lexicon.concepts import kinds_by_noun, known_lemmas
-from retriever.lexicon.words import AUXILIARIES, word_set
+from retriever.lexicon.words import AUXILIARIES, POSSESSIVES, word_set
 from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import mask_of, positions, union
@@ -65,7 +65,10 @@ class Leftovers:
             return [signal for time in phrases for signal in ("left time", f"left time {time.relation}")]
         if not token.content:
             telling = token.folded and token.word not in _IDLE
-            signals = ["left pronoun"] * (self._pronouns >> at & 1) + [f"left {token.word}"] * bool(telling)
+            alone = f"left pronoun|{token.word in POSSESSIVES}|{any(t.capital for t in question.tokens)}"
+            signals = ["left pronoun", alone] * (self._pronouns >> at & 1) + [f"left {token.word}"] * bool(
+                telling
+            )
             return signals + ["left grammar"] * (question.grammar >> at & 1 and token.word == "when")
         signals = [f"left cue {cue.kind}" for cue in question.cues if cue.head == at]
         signals += ["left grammar"] * (question.grammar >> at & 1)

@@ -15,9 +15,10 @@ from agent.planner.leftovers import Leftovers
 from agent.planner.picks import with_picked_dates, without_rivals
 from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
+from retriever.lexicon.concepts import kinds_by_noun
 from retriever.linking.mentions import Mention
 from retriever.linking.relations import Trigger
-from retriever.linking.tokens import Token, positions, span, union
+from retriever.linking.tokens import Token, first_of, positions, span, union
 from retriever.plan import nodes as n
 
 _ARGUMENTS = 12
@@ -127,12 +128,27 @@ def _learned(knowledge: Knowledge, question: Question, free: int, guide: Guide |
                 yield from knowledge.relations.loose(question.tokens, at, relation)
 
 
+def _plain_name_signals(tokens: Sequence[Token], mention: Mention) -> list[str]:
+    """Words without a capital may only say what kind of thing is meant: "which chefs"."""
+    at = first_of(mention.mask)
+    whole = not {"shape exact", "shape whole", "shape core"}.isdisjoint(mention.signals)
+    before = "start" if not at else tokens[at - 1].word
+    before = "word" if at and tokens[at - 1].content and before not in ("many", "most") else before
+    signals = [f"plain name after {before}|{whole}"]
+    if mention.mask == 1 << at and not whole and tokens[at].lemma in kinds_by_noun():
+        plural = tokens[at].word.endswith("s")
+        signals += ["kind taken for a name", f"kind taken for a name|{plural}|{bool(mention.family)}"]
+    return signals
+
+
 def _mention_factor(knowledge: Knowledge, question: Question, mention: Mention) -> Factor:
     clashes = [
         f"name in time|{time.relation}|{time.mask >> time.head == 1}"
         for time in question.times
         if mention.mask >> time.head & 1
     ]
+    if not any(question.tokens[at].capital for at in positions(mention.mask)):
+        clashes += _plain_name_signals(question.tokens, mention)
     clashes += ["name of grammar"] * (not mention.mask & ~question.grammar)
     return knowledge.weights.factor((*mention.signals, *clashes), mention.wordings)
 
@@ -161,8 +177,7 @@ def _best_arguments(
         key = (mention.mask, mention.terms)
         if regret < limit and spans[mention.mask] < _ARGUMENTS_A_SPAN and key not in kept:
             # Each stretch of the question keeps its best reading before any keeps a second.
-            crowd = sum(bool(mask & mention.mask) for mask, _ in kept)
-            kept[key] = regret + 0.5 * crowd, mention, factor
+            kept[key] = regret + spans[mention.mask], mention, factor
             spans[mention.mask] += 1
     ranked = sorted(kept.values(), key=lambda entry: entry[0])[:_ARGUMENTS]
     return [_argument(knowledge, mention, factor) for _, mention, factor in ranked]

@@ -80,7 +80,9 @@ class LocalPlanner:
         space, ranked = readings
         trust = self._confidence(readings)
         plausible = ranked and trust > self._threshold * _SHARE_TO_ASK
-        if plausible and (choices := outcomes.date_choices(space) or outcomes.choices(space, ranked)):
+        if plausible and (
+            choices := outcomes.date_choices(space, ranked[0]) or outcomes.choices(space, ranked)
+        ):
             return Decision("ambiguous", trust, choices=tuple(choices))
         if ranked and trust >= self._threshold and trust > 0:
             return Decision("planned", trust, ranked[0].plan)

@@ -12,11 +12,13 @@ from agent.planner.question import classify
 from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from indices.text import fold
+from retriever.lexicon.words import word_set
 from retriever.linking.tokens import positions, union
 from retriever.plan import nodes as n
-from retriever.plan.walk import rebuild, walk
+from retriever.plan.walk import replaced, walk
 
 _NOTICEABLE_COST = 1.0
+_PERSONAL = word_set("he him his she her")
 _CLOSE_CALL = 0.35
 _MOST_CHOICES = 10
 
@@ -32,6 +34,8 @@ def unplaced(space: Workspace, reading: Reading | None) -> list[str]:
     costly = {
         at for at, factor in left.items() if question.tokens[at].content and factor.score < -_NOTICEABLE_COST
     }
+    if not (reading and reading.names):
+        costly |= {at for at, token in enumerate(question.tokens) if token.word in _PERSONAL}
     for time in question.times:
         costly |= set(positions(time.mask)) if time.head in costly else set()
     if not costly and reading and reading.clause.trigger:
@@ -59,11 +63,14 @@ def nearest(knowledge: Knowledge, phrases: Sequence[str]) -> list[str]:
 
 
 def drops_a_constraint(space: Workspace, reading: Reading) -> bool:
-    """Whether the reading passes over a date or a name. However sure it is otherwise, it would mislead."""
+    """Whether the reading passes over a date, a name or a "she". However sure, it would mislead."""
     question = space.question
     if any(
         not reading.mask >> t.head & 1 and t.relation not in ("now", "number", "that") for t in question.times
     ):
+        return True
+    personal = any(token.word in _PERSONAL and not token.capital for token in question.tokens)
+    if personal and not reading.names and not reading.clause.anchor and not reading.clause.parts:
         return True
     partial = union(
         name.mask for name in reading.names if name.ids and "missing word" in name.factors[0].signals
@@ -83,11 +90,15 @@ def drops_a_constraint(space: Workspace, reading: Reading) -> bool:
     return False
 
 
-def date_choices(space: Workspace) -> list[Choice]:
-    """The two readings of a date such as 03/04/2020."""
+def _matters(space: Workspace, plan: n.Plan, old: n.Plan, new: n.Plan) -> bool:
+    return set(space.session.answers(replaced(plan, old, new))) != set(space.session.answers(plan))
+
+
+def date_choices(space: Workspace, reading: Reading) -> list[Choice]:
+    """The two readings of a date such as 03/04/2020, if their answers differ."""
     question = space.question
     for at, time in enumerate(question.times):
-        if time.alternative is not None:
+        if time.alternative and _matters(space, reading.plan, time.times, time.alternative):
             found = []
             for ref, day_first in DATE_ORDERS.items():
                 read = classify(space.knowledge, question.text, question.as_of, day_first).times[at].times
@@ -112,13 +123,13 @@ def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
 
 def _is_close(space: Workspace, readings: Sequence[Reading], name: Argument, other: Argument) -> bool:
     best, terms = readings[0], space.knowledge.graph.terms
-    swapped = rebuild(best.plan, lambda plan: other.terms if plan == name.terms else plan)
-    if set(space.session.answers(swapped)) == set(space.session.answers(best.plan)):
+    if not _matters(space, best.plan, name.terms, other.terms):
         return False
     used = {role for role in name.roles if role // 2 in best.clause.relations}
     if fold(terms.name(name.ids[0])) == fold(terms.name(other.ids[0])):
         spelled = ("same spelling" in argument.factors[0].signals for argument in (name, other))
         return next(spelled) == next(spelled) and (not used or not used.isdisjoint(other.roles))
+    swapped = replaced(best.plan, name.terms, other.terms)
     return any(r.plan == swapped and r.size and r.score > best.score - _CLOSE_CALL for r in readings)
 
 

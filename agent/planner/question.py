@@ -98,6 +98,8 @@ def classify(knowledge: Knowledge, text: str, as_of: Time, day_first: bool | Non
     taken = sum(time.mask for time in times if time.relation != "number")
     form, asks_at = _form(tokens)
     targets = _targets(tokens, asks_at, taken)
+    if not targets and form == "what" and asks_at > 2:
+        targets = _targets(tokens, -1, taken)
     if form in ("what", "none") and any(unit_of(tokens[at]) is not None for at in targets[:2]):
         form = "what time"
     words = [token.word for token in tokens]

@@ -21,20 +21,20 @@ from retriever.plan.nodes import Plan
 
 _LEAST_OVERLAP = 0.03
 _LEAST_LIKENESS = 0.6
-MARGIN = 6.0
+_MARGIN = 6.0
 """How far a clause's promise may fall short of the best score before it is dropped."""
+_ADAPTED_MARGIN = 4.5
+"""Weights that were adapted to the graph err less, so a narrower search does as well."""
 
 
 class Workspace:
-    def __init__(
-        self, knowledge: Knowledge, linked: Linked, session: Session, margin: float = MARGIN
-    ) -> None:
+    def __init__(self, knowledge: Knowledge, linked: Linked, session: Session, slack: float = 0) -> None:
         self.knowledge = knowledge
         self.linked = linked
         self.question = question = linked.question
         self.session = session
         self.syntax = Syntax(question, linked.named)
-        self.margin = margin
+        self.margin = (_ADAPTED_MARGIN if knowledge.weights.adapted else _MARGIN) + slack
         self.floor = -math.inf
         self.factor = knowledge.weights.factor
         self.asks = "yes/no" if question.form == "yes/no" else "open"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,8 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str] | None = None) -> 
     debug = "--debug" in given
     # Spinning OpenMP threads are many times slower when the cores are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Imports and the planner's search make many small objects and few cycles.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

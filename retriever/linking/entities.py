@@ -186,6 +186,8 @@ class EntityLinker:
                 continue
             kind = "family" if mention.family else "exact" if "shape exact" in mention.signals else "part"
             signals = sorted({f"inside {shape}" for other, shape in longer if other & mask == mask != other})
+            if kind == "part" and "inside whole" in signals:
+                continue
             signals += [f"rivals a name|{kind}"] * (kind != "exact" and (mask, "exact") in longer)
             for at, side in ((first_of(mask) - 1, "before"), (last_of(mask) + 1, "after")):
                 if 0 <= at < len(tokens) and tokens[at].content and tokens[at].case != "lower":

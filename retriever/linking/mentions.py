@@ -99,6 +99,9 @@ class Aligner:
         for token in strays:
             synonym = not synonyms(token.root).isdisjoint(map(root, missing))
             likeness = max(self._likeness(token, missing), _SYNONYM_LIKENESS * synonym)
+            # One proper name never stands for another, however alike they are.
+            if token.capital and not synonym and not self._words.is_common(token):
+                return None
             signals += ["stray synonym"] * synonym
             if likeness < _LEAST_LIKENESS:
                 if len(used) < 2 or len(strays) > 1 or not self._words.is_common(token):

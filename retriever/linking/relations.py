@@ -133,6 +133,8 @@ class RelationLinker:
         found = [replace(trigger, signals=tuple(signals))]
         if more:
             signals += ["more of the name"] * more.bit_count()
+            whole = all(part.light or sayers.of(part) & (trigger.mask | more) for part in parts)
+            signals += [f"all of the name|{trigger.signals[0]}"] * whole
             found.append(replace(trigger, mask=trigger.mask | more, signals=tuple(signals)))
         return found
 

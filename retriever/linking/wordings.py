@@ -89,6 +89,9 @@ class Wordings:
             phrase = phrase.turned() if sense.turned else phrase
             if not sense.aspect or phrase.aspect == sense.aspect:
                 yield Wording(relation, phrase, signals, sense.covers)
+                if not rank and phrase.form == "noun" and len(phrase.lemmas) == 2 and not phrase.particles:
+                    head = replace(phrase, lemmas=phrase.lemmas[1:], roots=phrase.roots[1:])
+                    yield Wording(relation, head, (*signals, "head noun only"), sense.covers)
             # A relation called "joined" is hardly worded by "belong to", and never by "left".
             elif not phrase.aspect:
                 yield Wording(relation, phrase, (*signals, f"sense without {sense.aspect}"), frozenset())

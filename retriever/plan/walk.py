@@ -45,3 +45,7 @@ def rebuild(plan: Plan, transform: Callable[[Plan], Plan]) -> Plan:
         return rebuild(field, transform) if isinstance(field, Plan) else field
 
     return transform(type(plan)(*map(rebuilt, _fields(plan))))
+
+
+def replaced(plan: Plan, old: Plan, new: Plan) -> Plan:
+    return rebuild(plan, lambda node: new if node == old else node)

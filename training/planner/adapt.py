@@ -21,7 +21,7 @@ from training.planner.example import Example
 from training.planner.fitting import fit_confidence, fit_ranking
 
 PART = "planner"
-_ROUNDS = ((600, 0.08), (1500, 0.2), (3000, 0.4), (9000, 0.78))
+_ROUNDS = ((600, 0.08), (1500, 0.2), (4000, 0.4), (12000, 0.78))
 """For each round, the most questions that it reads and the share of the time by which it must end."""
 _CALIBRATION = (2500, 0.95)
 _LEAST_TO_CALIBRATE = 100

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from functools import lru_cache, partial
 from pathlib import Path
 from random import Random
@@ -18,7 +20,7 @@ from agent.planner.local import LocalPlanner
 from agent.planner.outcomes import drops_a_constraint
 from agent.planner.search import WIDTH, Reading, search
 from agent.planner.weights import Weights
-from agent.planner.workspace import MARGIN, Workspace
+from agent.planner.workspace import Workspace
 from indices.errors import InputError
 from indices.index import Index
 from retriever.local import LocalGraph
@@ -32,7 +34,7 @@ Progress = Callable[[str, int, int | None], None]
 Found = TypeVar("Found")
 
 _READINGS = 24
-_MARGINS = (MARGIN + 1.5, MARGIN + 9)
+_SLACKS = (2.0, 9.0)
 _BATCH = 60
 _MOST_WORKERS = 8
 _SPOILED_SHARE = 0.2
@@ -54,9 +56,7 @@ def _open(index: Path, weights: Path) -> LocalPlanner:
     return LocalPlanner(LocalGraph(Index.open(index)), weights, threshold=0.0)
 
 
-def _workspace(
-    planner: LocalPlanner, example: Example, margin: float = MARGIN, guided: bool = False
-) -> Workspace:
+def _workspace(planner: LocalPlanner, example: Example, slack: float = 0, guided: bool = False) -> Workspace:
     graph = planner.knowledge.graph
     session = graph.session(example.as_of)
     guide = None
@@ -65,7 +65,7 @@ def _workspace(
         guide = Guide(terms, any(isinstance(node, n.Named) for node in walk(example.plan)), sorted(relations))
     context = planner.recall(example.history, example.as_of, session, ())
     linked = link(planner.knowledge, planner.classify(example.question, example.as_of), context, (), guide)
-    return Workspace(planner.knowledge, linked, session, margin)
+    return Workspace(planner.knowledge, linked, session, slack)
 
 
 def _contest(planner: LocalPlanner, example: Example) -> tuple[Contest, Workspace, Reading] | None:
@@ -73,7 +73,7 @@ def _contest(planner: LocalPlanner, example: Example) -> tuple[Contest, Workspac
     graph = planner.knowledge.graph
     entries: list[tuple[Workspace, Reading]] = []
     for second_try in (False, True):
-        space = _workspace(planner, example, _MARGINS[second_try], guided=second_try)
+        space = _workspace(planner, example, _SLACKS[second_try], guided=second_try)
         wide = 2 if second_try and example.plan is None else 1
         entries += [(space, reading) for reading in search(space, wide * WIDTH, wide * _READINGS)]
         marks = labels(graph, space.session, example, [reading.plan for _, reading in entries])
@@ -154,6 +154,19 @@ def _run(
     return found
 
 
+def _workers() -> Executor:
+    """A process a core, each with one thread and with few pauses to collect garbage."""
+    single = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    pool: Executor = get_reusable_executor(
+        min(cpu_count(), _MOST_WORKERS),
+        timeout=120,
+        initializer=gc.set_threshold,
+        initargs=(50_000,),
+        env=single,
+    )
+    return pool
+
+
 def collect(
     job: Callable[[LocalPlanner, Example, Random], list[Found]],
     examples: Sequence[Example],
@@ -168,13 +181,7 @@ def collect(
     with tempfile.TemporaryDirectory() as folder:
         weights.save(Path(folder))
         run = partial(_run, job, Path(folder), seed, deadline)
-        if len(batches) > 2:
-            single = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-            results = get_reusable_executor(min(cpu_count(), _MOST_WORKERS), timeout=120, env=single).map(
-                run, batches
-            )
-        else:
-            results = map(run, batches)
+        results = _workers().map(run, batches) if len(batches) > 2 else map(run, batches)
         for done, result in enumerate(results, 1):
             found += result
             report(min(done * _BATCH, len(examples)), len(examples))

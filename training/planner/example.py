@@ -16,6 +16,7 @@ from retriever.plan.walk import walk
 RIGHT, UNJUDGED, WRONG = 1, 0, -1
 _LEAST_F1 = 0.6
 _LEAST_LIKENESS = 0.4
+_AS_LIKE = 0.08
 
 
 @dataclass(frozen=True)
@@ -82,16 +83,38 @@ def labels(graph: Graph, session: Session, example: Example, plans: Sequence[n.P
     if example.plan is None:
         best = max([*scores, _LEAST_F1])
         return [RIGHT if found == best else UNJUDGED if found >= _LEAST_F1 else WRONG for found in scores]
+    if example.history:
+        return _follow_up_labels(graph, example.plan, plans, scores)
     # Many readings give "no", a small number or nothing by chance: those must also use the plan's words.
     by_chance = isinstance(example.plan, n.Truth | n.Number) or not session.size(example.plan)
     gold, words = _parts(graph, example.plan), vocabulary(graph, example.plan)
-    likeness = []
-    for plan, found in zip(plans, scores, strict=True):
-        parts = _parts(graph, plan) if found else set()
-        fair = found and (not by_chance or example.history or vocabulary(graph, plan) == words)
-        likeness.append(len(parts & gold) / len(parts | gold) if fair else 0.0)
-    best = max([*likeness, 0.7 if by_chance and not example.history else _LEAST_LIKENESS])
+    likeness = [
+        _likeness(_parts(graph, plan), gold)
+        if found and (not by_chance or vocabulary(graph, plan) == words)
+        else 0.0
+        for plan, found in zip(plans, scores, strict=True)
+    ]
+    best = max([*likeness, 0.7 if by_chance else _LEAST_LIKENESS])
     return [
-        RIGHT if like > best - 0.08 else UNJUDGED if like > 0.5 and not by_chance else WRONG
+        RIGHT if like > best - _AS_LIKE else UNJUDGED if like > 0.5 and not by_chance else WRONG
         for like in likeness
     ]
+
+
+def _likeness(parts: set[object], gold: set[object]) -> float:
+    return len(parts & gold) / len(parts | gold)
+
+
+def _follow_up_labels(
+    graph: Graph, gold: n.Plan, plans: Sequence[n.Plan], scores: Sequence[float]
+) -> list[int]:
+    """A reading names an earlier answer that the gold plan derives again, so the simplest is right."""
+    relations, parts = vocabulary(graph, gold)[1], _parts(graph, gold)
+    merits = []
+    for plan, found in zip(plans, scores, strict=True):
+        used = vocabulary(graph, plan)[1]
+        merits.append(
+            _likeness(_parts(graph, plan), parts) - len(used) if found and used <= relations else None
+        )
+    best = max((merit for merit in merits if merit is not None), default=0)
+    return [WRONG if merit is None else RIGHT if merit > best - _AS_LIKE else UNJUDGED for merit in merits]

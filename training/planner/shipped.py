@@ -24,7 +24,7 @@ from training.planner.fitting import fit_confidence, fit_ranking
 from training.planner.priors import COMMON_SENSE
 
 FOLDS = 4
-_ROUNDS = ((0, 8), (1, 4), (0, 2), (1, 2), (0, 2), (1, 2))
+_ROUNDS = ((0, 16), (1, 8), (2, 4), (1, 2), (0, 2), (1, 2), (0, 2))
 """The first question that each round reads, and its step through the rest."""
 _LEAST_GRAPHS = 2
 

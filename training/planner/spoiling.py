@@ -10,7 +10,7 @@ from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from retriever.linking.tokens import first_of, last_of
 from retriever.plan import nodes as n
-from retriever.plan.walk import rebuild, walk
+from retriever.plan.walk import replaced, walk
 from training.planner.example import Example
 
 _TRIES = 8
@@ -24,7 +24,7 @@ def _reworded(space: Workspace, first: int, last: int, text: str) -> str:
 def _emptied(
     space: Workspace, example: Example, reading: Reading, old: n.Plan, new: n.Plan
 ) -> Example | None:
-    plan = rebuild(reading.plan, lambda node: new if node == old else node)
+    plan = replaced(reading.plan, old, new)
     sought = plan.items if isinstance(plan, n.Count | n.Exists) else plan
     return None if space.session.size(sought) else replace(example, answers=(), plan=plan)
 

@@ -73,6 +73,12 @@ def _events(space: Workspace, clause: Clause, events: Sequence[Clause], least: f
                 yield Anchor("borrowed", _with(event, factor), clause._replace(ends=ends))
 
 
+def _is_itself(event: Clause, clause: Clause) -> bool:
+    """An anchor is never its own answer, so one with all of the clause's facts leaves nothing."""
+    same = (event.relation, event.ends) == (clause.relation, clause.ends)
+    return same and not (event.window or event.selector or event.test or event.aspect == "end")
+
+
 def _with(event: Clause, factor: Factor) -> Clause:
     return event._replace(factors=(*event.factors, factor))
 
@@ -109,6 +115,8 @@ def anchor(space: Workspace, clauses: Sequence[Clause], events: Sequence[Clause]
         clause = clause._replace(window=None) if clause.operators == ("carry",) else clause
         for found in (*_parallels(space, clause, least), *_events(space, clause, events, least)):
             event = found.event
+            if _is_itself(event, found.clause):
+                continue
             promise = space.promise(clause, event.mask, sum(f.score for f in event.factors), event.relations)
             scored.append((promise, (clause.mask & space.salient, event.mask & space.salient), found))
             if space.syntax.apart(clause.mask, event.mask):

@@ -46,7 +46,8 @@ def carry(space: Workspace, width: int) -> list[Clause]:
                 )
                 swapped = seed.swapped(old.terms, new.terms)
                 offer("name", swapped, new.mask, same, names=kept, factors=(*new.factors, fit))
-    for trigger, spoken in space.linked.triggers:
+    # With a pronoun, the question says for itself whom the other relation is about.
+    for trigger, spoken in () if space.pronouns else space.linked.triggers:
         for end, name in before.arguments if trigger.relation != before.relation else ():
             for slot in (0, 1):
                 if fit := space.fit(name, 2 * trigger.relation + slot):

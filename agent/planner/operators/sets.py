@@ -151,7 +151,8 @@ def _join(space: Workspace, beam: Beam, clause: Clause, other: Argument, cues: S
         relations=(*clause.relations, *(source.relations if source else ())),
         parts=(*clause.parts, other) if source else clause.parts,
     )
-    if other.kind != "name":
+    same = source is not None and source.role == clause.role
+    if other.kind != "name" and not (same and clause.operators == ("bare",)):
         forms = [part.trigger.form if part and part.trigger else None for part in (clause, source)]
         signals = [
             f"narrow {kind}|{clause.operators[0]}",
@@ -159,7 +160,7 @@ def _join(space: Workspace, beam: Beam, clause: Clause, other: Argument, cues: S
             f"narrow {forms[0]}|{forms[1]}|{side}",
             f"narrow {other.kind}|{syntax.lead(max(other.mask, clause.mask))}|{side}",
             f"narrow target {other.kind}|{bool(other.mask & space.targets)}",
-            f"narrow same role {source is not None and source.role == clause.role}|{kind}",
+            f"narrow same role {same}|{kind}|{None in forms}",
         ]
         factors = (*other.factors, space.factor(signals + crossing), space.bag("narrow"))
         beam.offer(grown, "narrow", other.mask, factors, within=(*clause.within, other.terms))

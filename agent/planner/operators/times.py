@@ -62,6 +62,8 @@ def limit(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
                 continue
             side, gap = syntax.side(phrase.mask, clause.mask), syntax.gap(phrase.mask, clause.mask)
             for window in windows(phrase, timing):
+                if window.test == "during" and "aspect" in clause.operators and phrase.relation != "now":
+                    continue
                 signals = [
                     f"time {window.test}|{phrase.relation}|{timing}",
                     f"time {window.test}|{clause.aspect}|{timing}",

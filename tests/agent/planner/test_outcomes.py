@@ -52,6 +52,15 @@ def test_a_date_that_reads_two_ways_is_asked_about(museum):
     assert museum.ask("2", history=[question]).answers == ["Alma Reyl"]
 
 
+def test_a_date_is_not_asked_about_if_both_readings_agree(museum):
+    assert museum.ask("Who ran the Fenwick Museum on 03/04/2000?").answers == ["Boris Tann"]
+
+
+def test_a_pronoun_with_nothing_to_refer_to_is_not_answered(museum):
+    answer = museum.ask("Where was she born?")
+    assert (answer.status, answer.unplaced) == ("not_understood", ["she"])
+
+
 def test_namesakes_stay_apart(agent_over):
     agent = agent_over(
         [("p1", "works for", "Kiln Works"), ("p2", "works for", "Rope Walk")],
