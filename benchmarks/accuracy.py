@@ -100,6 +100,9 @@ def main():
         "--train", action="store_true", help="train the planner on the set's train file first"
     )
     parser.add_argument("--llm-url", help="a model server for the questions that are not understood locally")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="a new folder to keep indexes and answers in"
+    )
     given = parser.parse_args()
     if given.set != "unseen" and not given.data:
         parser.error(f"{given.set} needs DATA")
@@ -107,14 +110,15 @@ def main():
         parser.error(f"{given.set} has no train file")
     settings = {"llm_url": given.llm_url}
     print(f"{'':<34}{'questions':>9}" + "".join(metric.rjust(11) for metric in METRICS))
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as temporary:
+        (scratch := given.keep or Path(temporary)).mkdir(exist_ok=not given.keep)
         if given.set in PUBLIC:
-            public_graph(given.set, given.data / given.set, Path(scratch), given.train, settings)
+            public_graph(given.set, given.data / given.set, scratch, given.train, settings)
         elif given.set == "natural":
             folders = sorted(path.parent for path in given.data.glob("natural/*/questions.jsonl"))
-            small_graphs(folders, Path(scratch), settings)
+            small_graphs(folders, scratch, settings)
         else:
-            small_graphs(domains(UNSEEN), Path(scratch), settings)
+            small_graphs(domains(UNSEEN), scratch, settings)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Speed and memory on MultiTQ, in one run: python benchmarks/speed.py DATA [--train]
+"""Speed and memory on MultiTQ, in one run: python benchmarks/speed.py DATA [--index DIR]
 
-DATA holds facts.tsv.gz and dev.jsonl and, for --train, train.jsonl.gz. Linux and macOS only.
+DATA holds facts.tsv.gz and dev.jsonl. Linux and macOS only.
 """
 
 import argparse
@@ -60,13 +60,10 @@ def report(what, figure):
     print(f"{what:<48}{figure}", flush=True)
 
 
-def measure_commands(data, folder, questions, train):
+def measure_commands(data, folder, asked, questions):
     seconds, memory = command("index", data / "facts.tsv.gz", "--out", folder)
     report("Indexing", f"{seconds:.1f} s, {memory:.0f} MB")
-    if train:
-        seconds, memory = command("train", "planner", folder, data / "train.jsonl.gz")
-        report("Training the planner", f"{seconds:.0f} s, {memory:.0f} MB")
-    runs = [command("ask", folder, question.question) for question in questions[:COLD_RUNS]]
+    runs = [command("ask", asked, question.question) for question in questions[:COLD_RUNS]]
     report(f"Cold `tkgqa ask`, median of {len(runs)}", f"{median(seconds for seconds, _ in runs):.2f} s")
     report("Peak memory of `tkgqa ask`", f"{max(memory for _, memory in runs):.0f} MB")
 
@@ -135,7 +132,7 @@ def main():
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--train", action="store_true", help="train the planner before asking")
+    parser.add_argument("--index", type=Path, help="ask this index, such as a trained one, not the new one")
     parser.add_argument("--questions", type=int, default=1000, help="how many dev questions to ask")
     parser.add_argument("--plans", type=int, default=1000, help="how many plans to run")
     given = parser.parse_args()
@@ -144,8 +141,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "index"
         # Commands come first, while this process is small: a child's peak memory includes its parent's.
-        measure_commands(given.data, folder, read_questions(dev), given.train)
-        measure_warm(folder, dev, given.questions)
+        measure_commands(given.data, folder, given.index or folder, read_questions(dev))
+        measure_warm(given.index or folder, dev, given.questions)
         measure_plans(given.data, folder, given.plans)
 
 

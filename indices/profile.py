@@ -6,7 +6,6 @@ A role is one end of one relation: twice the relation's id, plus one for the obj
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,15 +47,12 @@ class Profile:
         self.relation_vectors: Vectors = arrays["relation_vectors"]  # (relations, d)
         self.role_vectors: Vectors = arrays["role_vectors"]  # (roles, d)
 
-    @cached_property
-    def overlap(self) -> NDArray[np.float32]:
-        """[a, b] is the share of the distinct terms in role a that also stand in role b."""
-        roles = 2 * len(self.relations)
-        overlap = np.zeros((roles, roles), np.float32)
-        overlap[self._arrays["overlap.rows"], self._arrays["overlap.columns"]] = self._arrays[
-            "overlap.shares"
-        ]
-        return overlap
+    def overlap(self, role: int) -> NDArray[np.float32]:
+        """For every role, the share of the distinct terms in this role that also stand in it."""
+        run = slice(*self._arrays["overlap.rows"].searchsorted(np.array([role, role + 1], np.int32)))
+        shares = np.zeros(2 * len(self.relations), np.float32)
+        shares[self._arrays["overlap.columns"][run]] = self._arrays["overlap.shares"][run]
+        return shares
 
     def examples(self, role: int) -> list[int]:
         """A few terms in the role, busiest first."""

@@ -31,7 +31,7 @@ _THAT_TIME = re.compile(
 )
 _OFFSET = re.compile(
     rf"\b(?:the (?P<step>next|following|previous) (?P<one>{'|'.join(UNITS)})"
-    rf"|(?P<amount>\w+) (?P<unit>{'|'.join(UNITS)})s? (?P<way>later|earlier|after|before|on)"
+    rf"|(?P<amount>\w+(?:-\w+)?) (?P<unit>{'|'.join(UNITS)})s? (?P<way>later|earlier|after|before|on)"
     r"(?: that)?(?= ?[?.,]|$))",
     re.I,
 )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from agent.planner.numerals import numerals
 from retriever.lexicon.words import lemma
-from retriever.linking.tokens import Token, span
+from retriever.linking.tokens import Token, span, union
+from retriever.plan.nodes import Comparison
 
 _UNITS = ("day", "month", "quarter", "year", "decade")
 _PHRASES = {
@@ -59,9 +60,9 @@ _PHRASES = {
     "former": "former, ex, past, no longer, used to",
     "each": "per, each, every, by, breakdown, break down",
     ">": "more than, over, above, greater than, exceed, higher than, bigger than, larger than, upwards of",
-    ">=": "at least, no less than, or more",
+    ">=": "at least, no less than, not less than, no fewer than, not fewer than, or more",
     "<": "less than, fewer than, under, below, lower than, smaller than",
-    "<=": "at most, no more than, or less, or fewer",
+    "<=": "at most, no more than, not more than, not over, not above, or less, or fewer",
     "=": "exactly, only",
     **{f"same {unit}": f"same {unit}, the {unit}, that {unit}" for unit in _UNITS},
     **{
@@ -82,22 +83,8 @@ _EXACT_WORDS = {
     "used",
     "starting",
 }
-_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_CARDINALS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-    " seventeen eighteen nineteen twenty"
-)
-_NUMBER_WORDS = {word: n for n, word in enumerate(_CARDINALS.split(), 1)} | {
-    "once": 1,
-    "twice": 2,
-    "thrice": 3,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-}
-_POSITIONS = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"penultimate": -2}
-_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "b": 1e9, "billion": 1e9}
-_NUMBER = re.compile(rf"(\d{{1,3}}(?:,\d{{3}})+|\d+)(\.\d+)? ?({'|'.join(_SCALES)})?\b", re.I)
+COMPARISONS: dict[str, Comparison] = {">": ">", ">=": ">=", "<": "<", "<=": "<=", "=": "="}
+_MOST_OF_A_KIND = 8
 
 
 def _wording(phrase: str) -> tuple[str, ...]:
@@ -160,41 +147,40 @@ def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
             for kind, words in _by_first_word().get(opening, ()):
                 if tuple(lemmas[at + 1 : at + len(words)]) == words[1:]:
                     cues.append(Cue(kind, span(at, at + len(words) - 1), at, " ".join(words)))
-        cues += _numeric(question, tokens, at)
+    numeric = list(_numeric(question, tokens))
+    compound = union(cue.mask for cue in numeric if cue.mask.bit_count() > 1)
+    cues = [
+        cue for cue in cues if cue.kind not in ("first", "last", "and", "until") or not cue.mask & compound
+    ]
+    cues += numeric
     cues = [cue for cue in dict.fromkeys(cues) if not cue.mask & taken]
     if not any(cue.kind == "or" for cue in cues):
         cues = [cue for cue in cues if cue.kind not in ("first", "last") or cue.wording not in _OF_TWO]
-    longer = [(cue.kind, cue.mask) for cue in cues]
-    return [
-        c for c in cues if not any(k == c.kind and m != c.mask and m & c.mask == c.mask for k, m in longer)
-    ]
+    # Few questions have more cues of a kind, and each one costs the search time.
+    by_kind: dict[str, list[Cue]] = {}
+    for cue in cues:
+        by_kind.setdefault(cue.kind, []).append(cue)
+    cues = [cue for alike in by_kind.values() for cue in alike[:_MOST_OF_A_KIND]]
+    return [cue for cue in cues if not any(_holds(other, cue) for other in cues)]
 
 
-def _numeric(question: str, tokens: Sequence[Token], at: int) -> Iterator[Cue]:
-    word = tokens[at].word
-    if [token.word for token in tokens[at : at + 3]] == ["last", "but", "one"]:
-        yield Cue("nth", span(at, at + 2), at, "nth last", -2)
-    written = re.fullmatch(r"(\d{1,6})(?:st|nd|rd|th)", word)
-    if position := int(written[1]) if written else _POSITIONS.get(word):
-        after = [token.word for token in tokens[at + 1 : at + 5]]
+def _holds(longer: Cue, cue: Cue) -> bool:
+    """Whether a cue is only a part of a longer one, as "not" and "more than" are of "not more than"."""
+    rivals = longer.kind == cue.kind or (longer.kind in COMPARISONS and cue.kind in (*COMPARISONS, "not"))
+    return rivals and longer.mask & cue.mask == cue.mask != longer.mask
+
+
+def _numeric(question: str, tokens: Sequence[Token]) -> Iterator[Cue]:
+    words = [token.word for token in tokens]
+    for at, word in enumerate(words):
+        if word == "penultimate" or words[at : at + 3] == ["last", "but", "one"]:
+            yield Cue("nth", span(at, at + 2 * (word == "last")), at, "nth last", -2)
+    for first, last, value, position, wording in numerals(question, tokens):
+        after = words[last + 1 : last + 5]
         back = next((i for i, w in enumerate(after) if w in ("last", "latest", "recent", "recently")), None)
-        if back is not None and set(after[:back]) <= {"-", "to", "from", "most", "the"}:
-            yield Cue("nth", span(at, at + 1 + back), at, "nth last", -position)
-        else:
-            yield Cue("nth", 1 << at, at, "nth", position)
-    elif word in _NUMBER_WORDS:
-        yield Cue("number", 1 << at, at, word, _NUMBER_WORDS[word])
-    elif (number := _NUMBER.match(question, tokens[at].start)) and not _continues(tokens, at):
-        value = float(number[1].replace(",", "") + (number[2] or "")) * _SCALES.get(
-            (number[3] or "").lower(), 1
-        )
-        last = max(i for i in range(at, len(tokens)) if tokens[i].start < number.end())
-        negative = at > 0 and tokens[at - 1].text in "-−" and tokens[at - 1].end == tokens[at].start
-        negative = negative and (at == 1 or tokens[at - 2].end < tokens[at - 1].start)
-        yield Cue("number", span(at, last), at, "digits", -value if negative else value)
-
-
-def _continues(tokens: Sequence[Token], at: int) -> bool:
-    """Whether the digits go on from a number before them, as in 1,250 or 2.5."""
-    joined = at > 1 and tokens[at - 2].end + 1 == tokens[at].start
-    return joined and tokens[at - 1].text in ",." and tokens[at - 2].text.isdigit()
+        if not position:
+            yield Cue("number", span(first, last), first, wording, float(value))
+        elif value > 1 and back is not None and set(after[:back]) <= {"-", "to", "from", "most", "the"}:
+            yield Cue("nth", span(first, last + 1 + back), first, "nth last", -int(value))
+        elif wording != "first":
+            yield Cue("nth", span(first, last), first, "nth", int(value))

@@ -20,7 +20,7 @@ def suggestions(knowledge: Knowledge, session: Session) -> Iterator[tuple[str, n
     profiles = knowledge.graph.profile.relations
     common = sorted(range(len(profiles)), key=lambda relation: -profiles[relation].facts)[:_MOST_RELATIONS]
     by_relation = []
-    for turn, relation in enumerate(r for r in common if not profiles[r].of_event):
+    for turn, relation in enumerate(r for r in common if profiles[r].words and not profiles[r].of_event):
         questions = list(_about(knowledge, session, relation))
         shift = turn % max(len(questions), 1)
         by_relation.append(questions[shift:] + questions[:shift])

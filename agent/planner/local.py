@@ -12,6 +12,7 @@ from agent.planner.confidence import confidence, trust_signals
 from agent.planner.context import Context
 from agent.planner.decision import Decision
 from agent.planner.examples import suggestions
+from agent.planner.guards import dropped
 from agent.planner.knowledge import Knowledge
 from agent.planner.linked import Linked, link
 from agent.planner.memory import remember
@@ -54,6 +55,7 @@ class LocalPlanner:
             try:
                 readings = self.decompose(self.link(self.classify(question, as_of), context, pick), session)
             except InputError:
+                context = Context()
                 continue
             if readings.ranked and self._confidence(readings) >= self._threshold:
                 context = remember(readings.space, readings.ranked[0])
@@ -72,7 +74,7 @@ class LocalPlanner:
         return Readings(space, search(space))
 
     def _confidence(self, readings: Readings) -> float:
-        if not readings.ranked or outcomes.drops_a_constraint(readings.space, readings.ranked[0]):
+        if not readings.ranked or dropped(readings.space, readings.ranked[0]):
             return 0.0
         return confidence(self.knowledge.weights, trust_signals(*readings))
 

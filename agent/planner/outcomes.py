@@ -6,19 +6,18 @@ from collections.abc import Sequence
 
 from agent.planner.clause import Argument
 from agent.planner.decision import Choice
+from agent.planner.guards import dropped
 from agent.planner.knowledge import Knowledge
 from agent.planner.picks import DATE_ORDERS
 from agent.planner.question import classify
 from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from indices.text import fold
-from retriever.lexicon.words import word_set
-from retriever.linking.tokens import positions, union
+from retriever.linking.tokens import positions
 from retriever.plan import nodes as n
 from retriever.plan.walk import replaced, walk
 
 _NOTICEABLE_COST = 1.0
-_PERSONAL = word_set("he him his she her")
 _CLOSE_CALL = 0.35
 _MOST_CHOICES = 10
 
@@ -34,12 +33,12 @@ def unplaced(space: Workspace, reading: Reading | None) -> list[str]:
     costly = {
         at for at, factor in left.items() if question.tokens[at].content and factor.score < -_NOTICEABLE_COST
     }
-    if not (reading and reading.names):
-        costly |= {at for at, token in enumerate(question.tokens) if token.word in _PERSONAL}
+    if reading and (passed_over := dropped(space, reading)):
+        costly = {at for at in positions(passed_over) if question.tokens[at].folded}
     for time in question.times:
         costly |= set(positions(time.mask)) if time.head in costly else set()
-    if not costly and reading and reading.clause.trigger:
-        costly = set(positions(reading.clause.trigger.mask))
+    if reading and (trigger := reading.clause.trigger) and (not costly or "loose" in trigger.signals):
+        costly |= set(positions(trigger.mask))
     runs: list[list[int]] = []
     for at in sorted(costly):
         between = [token.word for token in question.tokens[runs[-1][-1] + 1 : at]] if runs else None
@@ -60,34 +59,6 @@ def nearest(knowledge: Knowledge, phrases: Sequence[str]) -> list[str]:
         ]
         found.append(graph.relations.name(relation))
     return list(dict.fromkeys(found))
-
-
-def drops_a_constraint(space: Workspace, reading: Reading) -> bool:
-    """Whether the reading passes over a date, a name or a "she". However sure, it would mislead."""
-    question = space.question
-    if any(
-        not reading.mask >> t.head & 1 and t.relation not in ("now", "number", "that") for t in question.times
-    ):
-        return True
-    personal = any(token.word in _PERSONAL and not token.capital for token in question.tokens)
-    if personal and not reading.names and not reading.clause.anchor and not reading.clause.parts:
-        return True
-    partial = union(
-        name.mask for name in reading.names if name.ids and "missing word" in name.factors[0].signals
-    )
-    timed = union(time.mask for time in question.times)
-    for at, token in enumerate(question.tokens):
-        if (reading.mask | timed) >> at & 1 or not token.capital or not token.content:
-            continue
-        if space.knowledge.entities.words.is_common(token) or any(
-            cue.mask >> at & 1 for cue in question.cues
-        ):
-            continue
-        # "Ana Ruiz" is not the graph's "Ana Lima".
-        completes_a_name = (partial << 1 | partial >> 1) >> at & 1
-        if completes_a_name or not space.knowledge.is_english(token):
-            return True
-    return False
 
 
 def _matters(space: Workspace, plan: n.Plan, old: n.Plan, new: n.Plan) -> bool:

@@ -76,6 +76,10 @@ class Question:
         )
         return several or any(token.word in _SEVERAL for token in self.tokens)
 
+    def is_of_time(self, number: Cue) -> bool:
+        """Whether a number counts days, years or the like."""
+        return any(unit_of(token) is not None for token in self.tokens[number.mask.bit_length() :][:1])
+
     def cues_of(self, *kinds: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.kind in kinds]
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from retriever.graph import Graph
 from retriever.lexicon.concepts import kinds_by_noun
-from retriever.lexicon.words import root, word_set
+from retriever.lexicon.words import other_names, root, word_set
 from retriever.linking.mentions import Aligner, Mention
 from retriever.linking.name_words import Hit, NameWords
 from retriever.linking.signals import COSINES, COUNTS, ladder
@@ -152,7 +152,8 @@ class EntityLinker:
         for at, token in enumerate(tokens):
             if spelled_out >> at & 1 or not token.content or not token.word.isalpha():
                 continue
-            if token.lemma in kinds_by_noun():
+            # "France" is near to "Lisbon", and "country" to both, yet none of them stands for another.
+            if token.capital or token.lemma in kinds_by_noun() or (token.word,) in other_names():
                 continue
             if self.words.entries((token.word,)) or not encoder.knows(token.word.removesuffix("s")):
                 continue

@@ -35,7 +35,7 @@ class Looks:
         axes = unit(vectors.kinds - centre).T  # (d, kinds)
         named = np.linalg.norm(profile.role_vectors, axis=1, keepdims=True) > 0
         centred = unit(profile.role_vectors - centre) * named
-        self.alike = centred @ centred.T  # (roles, roles)
+        self._centred: Vectors = centred
         odds = shares(np.exp(_SHARPNESS * centred @ axes)) * named
         # The mean of a mixed role shows only its majority, so its busiest names count one by one.
         busiest = [
@@ -52,6 +52,10 @@ class Looks:
             )
             odds = odds + shares(each)
         self.kinds = shares(odds)  # (roles, kinds)
+
+    def alike(self, role: int) -> Vectors:
+        """How much the names in every role look like those in this one."""
+        return np.asarray(self._centred @ self._centred[role])
 
     def fit(self, role: int, names: tuple[str, ...]) -> float:
         """The share of a role's names that look like one of some kinds."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from retriever.graph import Graph
+from retriever.lexicon.concepts import known_lemmas
 from retriever.lexicon.vectors import LexiconVectors, Vectors
 from retriever.lexicon.words import root, synonyms
 from retriever.linking.matching import Sayers, match_phrase
@@ -84,7 +85,9 @@ class RelationLinker:
                     trigger = Trigger(wording.relation, mask, head, *shape, (*wording.signals, *signals))
                     triggers += self._completed(trigger, sayers, wording.covers)
             if token.content and not token.word.isdigit():
-                for relation in self._near(token, bool(grammar >> at & 1)):
+                # A name that the graph lacks must not pass for a relation that it happens to resemble.
+                proper = token.capital and token.lemma not in known_lemmas()
+                for relation in self._near(token, proper or bool(grammar >> at & 1)):
                     triggers += self._completed(self._loose(token, at, relation), sayers, frozenset())
         return triggers
 

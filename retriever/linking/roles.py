@@ -28,7 +28,8 @@ class RoleKinds:
     def __init__(self, graph: Graph, looks: Looks, wordings: Wordings) -> None:
         self._graph = graph
         self._by_noun = wordings.roles_by_noun
-        self._alike = looks.alike
+        self._alike = lru_cache(maxsize=1024)(looks.alike)
+        self._overlap = lru_cache(maxsize=1024)(graph.profile.overlap)
         odds = np.sqrt(looks.kinds)
         for relation, senses in enumerate(wordings.senses):
             for sense in senses[:1]:
@@ -36,15 +37,18 @@ class RoleKinds:
                     odds[2 * relation + (end ^ sense.turned)] *= (_DOUBT + allowed(names)) ** (
                         1.5 * sense.strength
                     )
-        # Roles that hold the same things are of the same kinds.
         sizes = np.sqrt([size for p in graph.profile.relations for size in (p.subjects, p.objects)])
-        pooled = (graph.profile.overlap**2 * sizes).astype(np.float32) @ shares(odds * np.sqrt(looks.kinds))
-        self._kinds = shares(pooled)  # (roles, kinds)
+        self._evidence = shares(odds * np.sqrt(looks.kinds)) * sizes[:, None]  # (roles, kinds)
+        self._kinds = lru_cache(maxsize=None)(self._pooled)
         self.sort = lru_cache(maxsize=None)(self._sort)
         self.parents = lru_cache(maxsize=None)(self._parents)
         self.same_ends = lru_cache(maxsize=None)(self._same_ends)
         self.noun_signals = lru_cache(maxsize=100_000)(self._noun_signals)
         self._name_roots = lru_cache(maxsize=None)(self._find_name_roots)
+
+    def _pooled(self, role: int) -> Vectors:
+        """The share of each kind. Roles that hold the same things are of the same kinds."""
+        return shares(self._overlap(role) ** 2 @ self._evidence)
 
     def _parents(self, role: int) -> dict[str, float]:
         """The shares of person, organisation, place, work, event and thing; or number, time or node alone."""
@@ -55,7 +59,7 @@ class RoleKinds:
         if value in (TermKind.NUMBER, TermKind.TIME):
             return {value.name.lower(): 1.0}
         totals: dict[str, float] = {}
-        for kind, share in zip(kinds(), self._kinds[role].tolist(), strict=True):
+        for kind, share in zip(kinds(), self._kinds(role).tolist(), strict=True):
             totals[kind.parent] = totals.get(kind.parent, 0.0) + share
         return totals
 
@@ -80,14 +84,14 @@ class RoleKinds:
         """How well a noun describes the things in a role."""
         signals = []
         if meant := kinds_by_noun().get(lemma(word)):
-            share = float(self._kinds[role, meant].sum())
+            share = float(self._kinds(role)[meant].sum())
             signals += ladder("kind", share, _SHARES)
             parents = {kinds()[kind].parent for kind in meant}
             signals += ladder("kind parent", sum(self.parents(role).get(p, 0) for p in parents), _SHARES)
             signals.append("kind noun")
         names = self._name_roots(role)
         signals += ladder("in names", sum(root(word) in name for name in names), (1, 3, 6))
-        held = (self._graph.profile.overlap[role, other] for other in self._by_noun.get(lemma(word), ()))
+        held = (self._overlap(role)[other] for other in self._by_noun.get(lemma(word), ()))
         signals += ladder("called so", float(max(held, default=0)), (0.1, 0.5, 0.9))
         cosine = float(self._graph.encoder.vector(word) @ self._graph.profile.role_vectors[role])
         return signals + ladder("like names", cosine, (0.35, 0.45, 0.55))
@@ -95,11 +99,11 @@ class RoleKinds:
     def affinity(self, roles: Mapping[int, int]) -> tuple[Vectors, Vectors]:
         """For every role, how many things in the given roles also stand in it, and how alike they look."""
         held = sorted(roles, key=roles.__getitem__)[-8:]
-        if not held:
-            return np.zeros(len(self._alike), np.float32), np.zeros(len(self._alike), np.float32)
-        return self._graph.profile.overlap[held].max(axis=0), self._alike[held].max(axis=0)
+        nothing = np.zeros(len(self._evidence), np.float32)
+        overlaps, likenesses = ([nothing, *map(rows, held)] for rows in (self._overlap, self._alike))
+        return np.max(overlaps, axis=0), np.max(likenesses, axis=0)
 
     def _same_ends(self, relation: int) -> bool:
         """Whether both ends hold the same kind of thing, so that only the wording tells them apart."""
-        ends = (2 * relation, 2 * relation + 1)
-        return bool(self._graph.profile.overlap[ends] > 0.1 or self._alike[ends] > 0.75)
+        subject, other = 2 * relation, 2 * relation + 1
+        return bool(self._overlap(subject)[other] > 0.1 or self._alike(subject)[other] > 0.75)

@@ -21,12 +21,13 @@ MONTHS = {
 } | {"sept": 9}
 _TENS_VALUES = {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _SMALL_VALUES = {word: n for n, word in enumerate(_SMALL.split(), 1)}
-_ORDINAL_VALUES = {word: n for n, word in enumerate(_SMALL_ORDINALS.split(), 1)} | {
+ORDINALS = {word: n for n, word in enumerate(_SMALL_ORDINALS.split(), 1)} | {
     "twentieth": 20,
     "thirtieth": 30,
 }
 DECADES = {f"{word[:-1]}ies": n for word, n in _TENS_VALUES.items()} | {"noughties": 0}
-NUMBERS = _SMALL_VALUES | _TENS_VALUES | _ORDINAL_VALUES | {"a": 1, "an": 1}
+CARDINALS = _SMALL_VALUES | _TENS_VALUES
+NUMBERS = CARDINALS | ORDINALS | {"a": 1, "an": 1}
 
 # The first month of each meteorological season in the northern hemisphere. A winter has its January's year.
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 0}
@@ -67,7 +68,7 @@ def month_number(text: str) -> int:
 
 
 MONTH = rf"{any_of(MONTHS)}\b\.?"
-ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[-\s])?{any_of(_ORDINAL_VALUES)})\b"
+ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[-\s])?{any_of(ORDINALS)})\b"
 DAY = rf"(?:{ORDINAL}|\d\d?\b)"
 COUNT = rf"(?:\d{{1,4}}|(?:{any_of(_TENS_VALUES)}[-\s])?{any_of(_SMALL_VALUES)}|{any_of(_TENS_VALUES)}|an?)"
 BEFORE_CHRIST = r"(?:bce?\b|b\.c\.(?:e\.)?)"

@@ -89,7 +89,7 @@ def test_the_profile_describes_each_relation(index):
     assert [relation.words for relation in profile.relations if relation.typing] == ["is a"]
     assert [relation.words for relation in profile.relations if relation.of_event] == ["winner"]
     leader, spouse, visitor = (2 * find(name) for name in ("leads", "married to", "visited"))
-    assert profile.overlap[leader, [spouse, visitor]].tolist() == [1, 0]
+    assert profile.overlap(leader)[[spouse, visitor]].tolist() == [1, 0]
     assert profile.examples(leader + 1) == list(index.terms.find("ORION"))
     lengths = np.linalg.norm(profile.role_vectors[[leader, 2 * find("budget") + 1]], axis=1)
     assert lengths == pytest.approx([1, 0], abs=1e-5)

@@ -15,9 +15,9 @@ from typing import NamedTuple, TypeVar
 from loky import cpu_count, get_reusable_executor
 
 from agent.planner.confidence import trust_signals
+from agent.planner.guards import dropped
 from agent.planner.linked import Guide, link
 from agent.planner.local import LocalPlanner
-from agent.planner.outcomes import drops_a_constraint
 from agent.planner.search import WIDTH, Reading, search
 from agent.planner.weights import Weights
 from agent.planner.workspace import Workspace
@@ -112,7 +112,7 @@ def contests(planner: LocalPlanner, example: Example, random: Random) -> list[Co
 def _verdict(planner: LocalPlanner, example: Example) -> tuple[Verdict, Workspace, Reading | None]:
     space = _workspace(planner, example)
     readings = search(space)
-    if not readings or drops_a_constraint(space, readings[0]):
+    if not readings or dropped(space, readings[0]):
         return Verdict(example, None, False, True), space, None
     best = readings[0]
     right = is_right(planner.knowledge.graph, space.session, example, best.plan)

@@ -170,6 +170,7 @@ def bare(space: Workspace, width: int) -> list[Clause]:
     valued = [
         r for r, timing in enumerate(knowledge.timings) if timing == "valued" or knowledge.is_numeric(r)
     ]
+    valued.sort(key=lambda relation: -space.linked.prior(relation).score)
     options += [(relation, None, space.factor(["bare unspoken"])) for relation in valued[:_UNSPOKEN_ROLES]]
     for relation, trigger, spoken in options:
         for focus in (0, 1):

@@ -7,13 +7,12 @@ from itertools import product
 
 from agent.planner.beam import Beam
 from agent.planner.clause import Clause, Ranking, Selector
-from agent.planner.cues import Cue
+from agent.planner.cues import COMPARISONS, Cue
 from agent.planner.workspace import Workspace
 from retriever.linking.signals import ladder
 from retriever.linking.tokens import first_of, last_of
 from retriever.plan import nodes as n
 
-_COMPARISONS: dict[str, n.Comparison] = {">": ">", ">=": ">=", "<": "<", "<=": "<=", "=": "="}
 _MOST_ROWS = 1000
 
 
@@ -41,7 +40,7 @@ def _selectors(space: Workspace, clause: Clause, cue: Cue, count: int) -> Iterat
                 yield Ranking("top" if cue.kind == "longest" else "bottom", "duration", count)
     elif timing != "undated":
         if cue.kind == "nth":
-            yield Selector("nth", int(cue.value))
+            yield from [Selector("nth", int(cue.value))] * bool(cue.value)
         else:
             yield Selector("first" if cue.kind == "first" else "last", count)
 
@@ -50,6 +49,8 @@ def _counts(space: Workspace, cue: Cue) -> Iterator[tuple[int, int, str]]:
     """How many to keep, with the tokens that say so."""
     yield 1, 0, "one"
     for number in space.question.cues_of("number"):
+        if space.question.is_of_time(number):
+            continue
         if space.syntax.apart(number.mask, cue.mask) or space.syntax.gap(number.mask, cue.mask) in "23":
             continue
         if cue.kind != "nth" and number.value == int(number.value) and 1 < number.value <= _MOST_ROWS:
@@ -87,10 +88,11 @@ def _select_signals(
 def select(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     beam = Beam(space, width)
     cues = space.question.cues_of("first", "last", "nth", "longest", "shortest", "most", "fewest")
+    counts = {cue: list(_counts(space, cue)) for cue in cues}
     for cue, clause in product(cues, clauses):
         if cue.mask & clause.mask or (clause.selector and not clause.carried) or clause.promise < space.floor:
             continue
-        for count, counted, count_gap in _counts(space, cue):
+        for count, counted, count_gap in counts[cue]:
             for selector in _selectors(space, clause, cue, count) if not counted & clause.mask else ():
                 name = selector.kind if isinstance(selector, Selector) else f"rank {selector.measure}"
                 signals = [*_select_signals(space, clause, cue, selector, name), f"select count {count_gap}"]
@@ -123,8 +125,8 @@ def compare(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Cla
     _compare_with_names(space, beam, clauses)
     for number in space.question.cues_of("number"):
         tests = [
-            (_COMPARISONS[cue.kind], cue.mask, cue.wording)
-            for cue in space.question.cues_of(*_COMPARISONS)
+            (COMPARISONS[cue.kind], cue.mask, cue.wording)
+            for cue in space.question.cues_of(*COMPARISONS)
             if 0 < first_of(number.mask) - last_of(cue.mask) <= 2
             or 0 < first_of(cue.mask) - last_of(number.mask) <= 2
         ]
@@ -139,7 +141,7 @@ def compare(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Cla
                     beam.offer(
                         clause, "compare", mask, (factor,), test=(comparison, n.Constant(number.value))
                     )
-                for measure in _measures(space, clause):
+                for measure in () if space.question.is_of_time(number) else _measures(space, clause):
                     factor = space.factor(
                         [
                             f"compare {measure}",

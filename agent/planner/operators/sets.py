@@ -61,7 +61,12 @@ def pairs(space: Workspace) -> Iterator[Argument]:
 
 
 def conjoin(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
-    """A second name beside the first: "A or B", "both A and B", "A but not B"."""
+    """More names beside the first: "A or B", "both A and B", "A but not B", "A, B and C"."""
+    two = _one_more(space, clauses, width)
+    return two + _one_more(space, two, width // 2)
+
+
+def _one_more(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     beam = Beam(space, width)
     for cue, clause in product(space.question.cues_of(*_OPERATORS), clauses):
         for (end, first), second in product(clause.arguments, space.linked.arguments):
@@ -81,13 +86,17 @@ def _conjoin(
     for operator in _OPERATORS[cue.kind]:
         signals = [
             f"conjoin {operator}|{cue.wording}|{space.syntax.side(cue.mask, second.mask)}",
-            f"conjoin {cue.kind}|{space.syntax.gap(second.mask, first.mask)}",
+            f"conjoin {cue.kind}|{space.syntax.gap(second.mask, clause.names[-1].mask)}",
             f"conjoin {operator}|{clause.focus is None}",
             f"conjoin alike {second.kind == first.kind}",
         ]
+        if "conjoin" in clause.operators and (operator != "or" or clause.twin):
+            continue
         if operator == "or":
             joined = clause._replace(
-                ends=with_end(clause.ends, end, n.TermSet("or", (first.terms, second.terms)))
+                ends=with_end(
+                    clause.ends, end, n.TermSet("or", (clause.ends[end] or first.terms, second.terms))
+                )
             )
         else:
             joined = clause._replace(twin=(operator, end, second.terms))

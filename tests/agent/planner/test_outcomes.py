@@ -32,6 +32,35 @@ def test_what_the_graph_lacks_is_named(museum, question, words):
     assert answer.nearest
 
 
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("Who did not win the Marlow Prize?", "not"),
+        ("Who won the Marlow Prize except in 2004?", "except"),
+        ("Who worked at Quill Press for more than 9 years?", "9"),
+        ("Who won the Marlow Prize two years after Carla Voss?", "two"),
+        ("Who worked at Quill Press in Tokyo?", "Tokyo"),
+        ("Who worked at Quill Press with 山田?", "山田"),
+        ("where was carla zorblat born?", "zorblat"),
+        ("Zorblat Voss was born where?", "Zorblat"),
+    ],
+)
+def test_no_constraint_is_passed_over(workshop, question, words):
+    answer = tkgqa.open(workshop, threshold=0).ask(question)
+    assert answer.status == "not_understood", answer.plan
+    assert words in " ".join(answer.unplaced)
+
+
+@pytest.mark.parametrize("question", ["???", "😀", "Is", "when", f"Top {'9' * 400}"])
+def test_a_question_about_nothing_is_not_understood(museum, question):
+    assert museum.ask(question).status == "not_understood"
+
+
+def test_a_relation_without_letters_is_left_out_of_the_examples(agent_over):
+    examples = agent_over([("Ada Lovell", "->", "Ghent"), ("Ada Lovell", "owns", "Mill House")]).examples()
+    assert examples and all("Mill House" in example for example in examples)
+
+
 def test_a_date_that_the_graph_cannot_test_is_not_dropped(agent_over):
     agent = agent_over([("Ada Lovell", "owns", "Mill House"), ("Bo Strand", "owns", "Rope Walk")])
     assert agent.ask("Who owned Mill House?").answers == ["Ada Lovell"]

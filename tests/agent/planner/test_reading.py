@@ -34,6 +34,8 @@ QUESTIONS = [
     ("Who has won both the Marlow Prize and the Tiller Medal?", {"Carla Voss"}),
     ("Who was born in Oslo or Leeds?", {"Boris Tann", "Dev Ashby"}),
     ("Which directors of the Fenwick Museum never won the Marlow Prize?", {"Boris Tann", "Dev Ashby"}),
+    ("Where were Alma Reyl, Boris Tann and Dev Ashby born?", {"Lisbon", "Oslo", "Leeds"}),
+    ("Which institutions had a budget of not more than half a million?", {"Harbour Gallery"}),
     ("Who criticised Boris Tann?", {"Alma Reyl", "Edith Crowe"}),
     ("Who was criticised by Boris Tann?", {"Carla Voss"}),
     ("After Alma Reyl, who was the first to criticise Boris Tann?", {"Edith Crowe"}),

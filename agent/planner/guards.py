@@ -1,0 +1,87 @@
+"""What a reading may never pass over. However sure it is otherwise, its answer would mislead."""
+
+from __future__ import annotations
+
+from agent.planner.cues import COMPARISONS, Cue
+from agent.planner.search import Reading
+from agent.planner.workspace import Workspace
+from retriever.lexicon.words import lemma, word_set
+from retriever.linking.tokens import first_of, last_of, mask_of, span, union
+from retriever.plan import nodes as n
+from retriever.plan.walk import walk
+
+_PERSONAL = word_set("he him his she her")
+_DENIALS = frozenset(map(lemma, word_set("not never except excluding without neither")))
+_WITH_AFTER = frozenset(map(lemma, word_set("name call look take model")))
+
+
+def dropped(space: Workspace, reading: Reading) -> int:
+    """The mask of the dates, names, denials, quantities and pronouns that the reading leaves."""
+    question, clause = space.question, reading.clause
+    if not (reading.names or clause.trigger or clause.carried or clause.mask):
+        return span(0, len(question.tokens) - 1)
+    left = span(0, len(question.tokens) - 1) & ~reading.mask
+    found = union(
+        t.mask for t in question.times if left >> t.head & 1 and t.relation not in ("now", "number", "that")
+    )
+    if not (reading.names or clause.anchor or clause.parts):
+        found |= mask_of(at for at, token in enumerate(question.tokens) if token.word in _PERSONAL)
+    left &= _sentences_of(space, reading.mask) & ~union(time.mask for time in question.times)
+    found |= union(
+        cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
+    )
+    return found | _names(space, reading) & left
+
+
+def _sentences_of(space: Workspace, mask: int) -> int:
+    """The sentences that hold any of the tokens. Others are small talk: "I'm not sure. Who won?"."""
+    tokens = space.question.tokens
+    starts = [0, *(at for at, token in enumerate(tokens) if at and tokens[at - 1].word in ".?!;:")]
+    sentences = (
+        span(first, after - 1) for first, after in zip(starts, [*starts[1:], len(tokens)], strict=True)
+    )
+    return union(sentence for sentence in sentences if sentence & mask or not mask)
+
+
+def _binds(space: Workspace, reading: Reading, cue: Cue) -> bool:
+    """Whether a cue surely changes the answer."""
+    question = space.question
+    before = question.tokens[: first_of(cue.mask)][-1:]
+    after = question.tokens[last_of(cue.mask) + 1 :][:1]
+    if cue.kind == "not":
+        return cue.wording in _DENIALS and not (space.asks == "yes/no" and cue.head < 2)
+    if cue.kind == "number":
+        compared = any(last_of(c.mask) + 1 == first_of(cue.mask) for c in question.cues_of(*COMPARISONS))
+        return compared or question.is_of_time(cue) or any(token.word == "between" for token in before)
+    if (
+        cue.kind in ("before", "after")
+        and cue.opens_a_clause
+        and any(t.folded and t.word != "when" for t in after)
+    ):
+        tested = any(isinstance(node, n.Timed | n.Gap) for node in walk(reading.plan))
+        return not tested and not any(token.lemma in _WITH_AFTER for token in before)
+    return cue.kind == "nth"
+
+
+def _names(space: Workspace, reading: Reading) -> int:
+    """The tokens that are written like a name, or that go on from part of one: "Ana Ruiz" is not Ana Lima."""
+    question, knowledge = space.question, space.knowledge
+    partial = union(
+        name.mask for name in reading.names if name.ids and "missing word" in name.factors[0].signals
+    )
+    cued = union(cue.mask for cue in question.cues)
+    found = []
+    for at, token in enumerate(question.tokens):
+        if not token.content or cued >> at & 1:
+            continue
+        if knowledge.entities.words.is_common(token) or token.root in knowledge.wordings.by_root:
+            continue
+        beside = (
+            (partial << 1 | partial >> 1) >> at & 1
+            and token.case != "lower"
+            and not knowledge.is_english(token)
+        )
+        caseless = token.text.lower() == token.text.upper()  # another script, or digits that are no number
+        if token.case == "title" or beside or caseless:
+            found.append(at)
+    return mask_of(found)
