@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -52,9 +53,18 @@ class Agent:
         return outcome(self.stream(question, history=history, as_of=as_of, pick=pick)).answer
 
     def stream(
-        self, question: str, *, history: Sequence[str] = (), as_of: When = None, pick: Sequence[str] = ()
+        self,
+        question: str,
+        *,
+        history: Sequence[str] = (),
+        as_of: When = None,
+        pick: Sequence[str] = (),
+        stop: threading.Event | None = None,
     ) -> Iterator[Event]:
-        """The steps of `ask` as they happen. The last event holds the `answer`."""
+        """The steps of `ask` as they happen. The last event holds the `answer`.
+
+        Setting `stop` from another thread ends the work with `concurrent.futures.CancelledError`.
+        """
         resources, now = self._resources, self._now(as_of)
         check_question(question, resources.settings)
 
@@ -62,18 +72,18 @@ class Agent:
         from agent.flow.state import Context, Request
 
         earlier = recent_history(_several(history), resources.settings)
-        session = resources.graph.session(now, resources.settings.time_limit)
+        session = resources.graph.session(now, resources.settings.time_limit, stop)
         return run(
             Request(message=question, history=earlier, picks=_several(pick)), Context(resources, session, now)
         )
 
-    def query(self, plan: str, *, as_of: When = None) -> Answer:
+    def query(self, plan: str, *, as_of: When = None, stop: threading.Event | None = None) -> Answer:
         """Run a plan that is written in its text form."""
         from retriever.plan.parser import parse
 
         settings = self._resources.settings
         parsed = parse(plan, settings.max_plan_depth)
-        session = self._resources.graph.session(self._now(as_of), settings.time_limit)
+        session = self._resources.graph.session(self._now(as_of), settings.time_limit, stop)
         result = session.run(parsed, settings.max_evidence)
         return from_result(plan, parsed, result, 1.0, session, settings.max_names)
 
@@ -103,11 +113,12 @@ class Agent:
     @contextmanager
     def chat(self, thread: str | None = None) -> Iterator[Conversation]:
         """A conversation. One that is given a name is saved, and goes on when that name is given again."""
-        from agent.dialogue.conversation import Conversation, sqlite_checkpoints
+        from agent.dialogue.conversation import Conversation
+        from agent.dialogue.stores import sqlite_store
 
-        file = None if thread is None else self._resources.settings.home / "chats.sqlite"
-        with sqlite_checkpoints(file) as checkpointer:
-            yield Conversation(self, checkpointer, f"{self._resources.index.path.resolve()}#{thread}")
+        file = None if thread is None else self._resources.settings.chats
+        with sqlite_store(file) as store:
+            yield Conversation(self, store, str(self._resources.index.path.resolve()), thread)
 
     def _now(self, as_of: When) -> Time:
         return read_as_of(as_of or self._resources.settings.as_of or Time.today())

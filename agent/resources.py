@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import warnings
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from agent.planner.decision import Decision, Planner
 from agent.settings import Settings
@@ -14,6 +14,9 @@ from indices.index import Index
 from indices.time.value import Time
 from retriever.graph import Graph, Session
 from retriever.local import LocalGraph
+
+if TYPE_CHECKING:
+    from agent.llm.client import ModelClient
 
 _UNTRAINED = "Answering without the trained planner."
 
@@ -37,13 +40,24 @@ class Resources:
         settings: Settings,
         planner: GraphPlanner | None = None,
         model: Fallback | None = None,
+        client: ModelClient | None = None,
     ) -> None:
+        """Indexes that are given one `client` share its bound on requests in flight."""
+        self._client = client
         self.index = index
         self.settings = settings
         self.graph: Graph = LocalGraph(index)
         self._planner = planner
         self._model = model
         self._lock = threading.Lock()
+
+    def load(self) -> None:
+        """Does now what the first question would have to wait for."""
+        from agent.flow.graph import agent_graph
+
+        agent_graph()
+        self.graph.encoder.vector("ready")
+        self.planner.examples(1)
 
     @property
     def planner(self) -> GraphPlanner:
@@ -58,7 +72,7 @@ class Resources:
             if self._model is None:
                 from agent.llm.planner import ModelPlanner
 
-                self._model = ModelPlanner(self.graph, self.settings)
+                self._model = ModelPlanner(self.graph, self.settings, self._client)
             return self._model
 
     def _local_planner(self) -> GraphPlanner:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -15,9 +16,35 @@ from indices.errors import InputError
 ROUTES = ("plan",)
 
 
-class Settings(BaseSettings):
+def read_routes(routes: str | Iterable[str]) -> tuple[str, ...]:
+    """From a list or comma-separated text. Raises ValueError."""
+    named = (routes if isinstance(routes, str) else ",".join(routes)).lower().replace(",", " ").split()
+    missing = [route for route in named if route not in ROUTES]
+    if missing or not named:
+        cause = f"this version has no route {missing[0]!r}" if missing else "no route is named"
+        raise ValueError(f"{cause}; the routes are: {', '.join(ROUTES)}")
+    return tuple(dict.fromkeys(named))
+
+
+class FromEnvironment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TKGQA_", env_ignore_empty=True, frozen=True)
 
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """The environment's settings, overridden by those given that are not None."""
+        if key := next((name for name in given if name.endswith("api_key")), None):
+            raise InputError(f"That key is read only from TKGQA_{key.upper()}.")
+        if unknown := sorted(given.keys() - cls.model_fields.keys()):
+            raise InputError(f"There is no setting {unknown[0]}. There are: {', '.join(cls.model_fields)}.")
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name, cause = str(problem["loc"][0]), problem["msg"].removeprefix("Value error, ")
+            raise InputError(f"Bad setting {name} (TKGQA_{name.upper()}): {cause}") from None
+
+
+class Settings(FromEnvironment):
     routes: Annotated[tuple[str, ...], NoDecode] = ROUTES
     as_of: str | None = None
     """The date that "now" means. None is the day on which the question is asked."""
@@ -44,33 +71,14 @@ class Settings(BaseSettings):
     llm_retries: int = Field(3, ge=0)
     llm_concurrency: int = Field(4, ge=1)
 
-    @classmethod
-    def load(cls, **given: Any) -> Settings:
-        """The environment's settings, overridden by those given that are not None."""
-        if "llm_api_key" in given:
-            raise InputError("The model server's key is read only from TKGQA_LLM_API_KEY.")
-        if unknown := sorted(given.keys() - cls.model_fields.keys()):
-            raise InputError(f"There is no setting {unknown[0]}. There are: {', '.join(cls.model_fields)}.")
-        try:
-            return cls(**{name: value for name, value in given.items() if value is not None})
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name, cause = str(problem["loc"][0]), problem["msg"].removeprefix("Value error, ")
-            raise InputError(f"Bad setting {name} (TKGQA_{name.upper()}): {cause}") from None
+    @property
+    def chats(self) -> Path:
+        return self.home / "chats.sqlite"
 
     @field_validator("routes", mode="before")
     @classmethod
-    def _split_routes(cls, routes: object) -> object:
-        return routes.lower().replace(",", " ").split() if isinstance(routes, str) else routes
-
-    @field_validator("routes")
-    @classmethod
-    def _check_routes(cls, routes: tuple[str, ...]) -> tuple[str, ...]:
-        missing = [route for route in routes if route not in ROUTES]
-        if missing or not routes:
-            cause = f"this version has no route {missing[0]!r}" if missing else "no route is named"
-            raise ValueError(f"{cause}; the routes are: {', '.join(ROUTES)}")
-        return tuple(dict.fromkeys(routes))
+    def _read_routes(cls, routes: str | Iterable[str]) -> tuple[str, ...]:
+        return read_routes(routes)
 
     @field_validator("as_of", mode="before")
     @classmethod

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Protocol
 from indices.errors import InputError
 
 if TYPE_CHECKING:
+    from threading import Event
+
     import numpy as np
     from numpy.typing import NDArray
 
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from indices.terms import Terms
     from indices.time.value import Time
     from retriever.plan import nodes
-    from retriever.result import Evidence, Result
+    from retriever.result import Evidence, Result, Window
 
 TIME_LIMIT = 10.0
 EVIDENCE_LIMIT = 50
@@ -48,6 +50,12 @@ class Session(Protocol):
     def nearby(self, plan: nodes.Plan, limit: int = 3) -> list[Evidence]:
         """For a plan that finds nothing, the facts that come closest to fitting it."""
 
+    def windows(self, plan: nodes.Plan) -> list[Window]:
+        """The times that the plan tests its facts against, as dates."""
+
+    def check_stop(self) -> None:
+        """Raises `concurrent.futures.CancelledError` once the session's `stop` is set, as every call does."""
+
 
 class Graph(Protocol):
     @property
@@ -71,5 +79,5 @@ class Graph(Protocol):
     def roles(self, term: int) -> dict[int, int]:
         """The number of the term's facts in each role: 2 * relation as subject, one more as object."""
 
-    def session(self, as_of: Time, time_limit: float = TIME_LIMIT) -> Session:
+    def session(self, as_of: Time, time_limit: float = TIME_LIMIT, stop: Event | None = None) -> Session:
         """A fresh session in which "now" is `as_of`."""

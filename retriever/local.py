@@ -10,6 +10,8 @@ from retriever.execution.time_values import TimeValues
 from retriever.graph import TIME_LIMIT
 
 if TYPE_CHECKING:
+    from threading import Event
+
     from indices.encoder import Encoder
     from indices.index import Index
     from indices.names import Names
@@ -54,5 +56,5 @@ class LocalGraph:
     def roles(self, term: int) -> dict[int, int]:
         return self.index.facts.roles(term)
 
-    def session(self, as_of: Time, time_limit: float = TIME_LIMIT) -> Session:
-        return LocalSession(Scope(self.index, self._time_values, as_of, time_limit))
+    def session(self, as_of: Time, time_limit: float = TIME_LIMIT, stop: Event | None = None) -> Session:
+        return LocalSession(Scope(self.index, self._time_values, as_of, time_limit, stop))

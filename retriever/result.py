@@ -16,6 +16,20 @@ class Evidence:
     end: str | None
     source: str
     qualifiers: dict[str, str] = field(default_factory=dict)
+    ongoing: bool = False
+    """Tells a fact that still holds from one whose end is unknown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A time that a plan tests its facts against. An open side is None.
+
+    `before` has only an `end` and `after` only a `start`, and that period itself lies outside the window.
+    """
+
+    test: str
+    start: str | None
+    end: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from agent.planner.decision import Choice
-from retriever.result import Evidence, ResultTable
+from retriever.result import Evidence, ResultTable, Window
 
 Status = Literal["answered", "no_facts", "not_understood", "ambiguous"]
 
@@ -29,6 +29,7 @@ class Answer(BaseModel):
     sparql: str | None = None
     evidence: list[Evidence] = []
     evidence_total: int = 0
+    windows: list[Window] = []
     notes: list[str] = []
     table: ResultTable | None = None
     nearby: list[Evidence] = []

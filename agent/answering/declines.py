@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agent.answering.answer import Answer
+from agent.answering.overview import commonest_relations
 from agent.answering.wording import listed, sentence
 from agent.planner.decision import Decision
 from agent.planner.picks import DATE_ORDERS
@@ -22,7 +23,8 @@ def not_understood(question: str, decision: Decision, graph: Graph) -> Answer:
     if decision.nearest:
         offer = f"The closest that the graph has: {listed(decision.nearest, _SUGGESTED)}"
     else:
-        offer = f"The graph's relations are: {listed(_commonest_relations(graph), _SUGGESTED)}"
+        names = [graph.relations.name(relation) for relation in commonest_relations(graph)]
+        offer = f"The graph's relations are: {listed(names, _SUGGESTED)}"
     return Answer(
         question=question,
         status="not_understood",
@@ -61,8 +63,3 @@ def ambiguous(question: str, decision: Decision, picks: Sequence[str], graph: Gr
 
 def refused(question: str, cause: str) -> Answer:
     return Answer(question=question, status="not_understood", text=cause, confidence=0.0)
-
-
-def _commonest_relations(graph: Graph) -> list[str]:
-    ids = sorted(range(len(graph.relations)), key=lambda relation: -graph.profile.relations[relation].facts)
-    return [graph.relations.name(relation) for relation in ids]

@@ -45,6 +45,7 @@ def from_result(
         plan=to_text(plan),
         evidence=result.evidence,
         evidence_total=result.evidence_total,
+        windows=session.windows(plan),
         notes=result.notes,
         table=result.table,
         nearby=nearby,

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from threading import Event as Signal
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 
 from agent.answering.answer import Answer
 from agent.dialogue.messages import intent_of
 from agent.dialogue.replies import explanation
-from agent.flow.events import outcome
+from agent.dialogue.stores import Store
+from agent.dialogue.turns import Dialogue
+from agent.flow.events import Answered, Event, outcome
 from agent.flow.isolation import isolated_context
 from indices.errors import InputError
 
 if TYPE_CHECKING:
-    from agent.agent import Agent
+    from agent.agent import Agent, When
 
 FORMAT = 1
 
@@ -39,11 +36,14 @@ class Saved(TypedDict, total=False):
 class Conversation:
     """Remembers earlier questions and picks, so that follow-ups can lean on them."""
 
-    def __init__(self, agent: Agent, checkpointer: BaseCheckpointSaver[Any], thread: str) -> None:
+    def __init__(self, agent: Agent, store: Store, graph: str, thread: str | None) -> None:
+        """`graph` keeps apart the threads of one name on different indexes."""
         self._agent = agent
-        self._config: RunnableConfig = {"configurable": {"thread_id": thread}}
+        self._store = store
+        self._key = f"{graph}#{thread}"
+        self._config: RunnableConfig = {"configurable": {"thread_id": self._key}}
         builder = StateGraph(Saved).add_node("remember", _stamp).add_edge(START, "remember")
-        self._store = builder.compile(checkpointer=checkpointer)
+        self._memory = builder.compile(checkpointer=store.checkpointer)
 
     @property
     def questions(self) -> list[str]:
@@ -51,23 +51,40 @@ class Conversation:
         return self._load().get("questions", [])
 
     def ask(self, message: str) -> Answer:
+        return outcome(self.stream(message)).answer
+
+    def stream(
+        self, message: str, *, as_of: When = None, pick: Sequence[str] = (), stop: Signal | None = None
+    ) -> Iterator[Event]:
+        """As `Agent.stream`. The turn is saved just before the last event."""
         saved = self._load()
         last, intent = saved.get("answer"), intent_of(message)
+        questions, picks = tuple(saved.get("questions", [])), tuple(saved.get("picks", []))
         if intent == "why" and last:
-            return explanation(message, Answer.model_validate(last))
-        events = self._agent.stream(message, history=saved.get("questions", []), pick=saved.get("picks", []))
-        turn = outcome(events)
-        if intent == "question":
-            state = Saved(
-                questions=list(turn.dialogue.questions),
-                picks=list(turn.dialogue.picks),
-                answer=turn.answer.to_dict(),
-            )
-            isolated_context().run(lambda: self._store.invoke(state, self._config, durability="exit"))
-        return turn.answer
+            yield Answered(explanation(message, Answer.model_validate(last)), Dialogue(questions, picks))
+            return
+        picks = tuple(dict.fromkeys([*picks, *pick]))
+        for event in self._agent.stream(message, history=questions, as_of=as_of, pick=picks, stop=stop):
+            if isinstance(event, Answered) and intent == "question":
+                self._save(event)
+            yield event
+
+    def forget(self) -> None:
+        """Deletes all that is stored of this conversation."""
+        with self._store.reaching():
+            self._store.checkpointer.delete_thread(self._key)
+
+    def _save(self, turn: Answered) -> None:
+        dialogue = turn.dialogue
+        state = Saved(
+            questions=list(dialogue.questions), picks=list(dialogue.picks), answer=turn.answer.to_dict()
+        )
+        with self._store.reaching():
+            isolated_context().run(lambda: self._memory.invoke(state, self._config, durability="exit"))
 
     def _load(self) -> Saved:
-        saved: Saved = self._store.get_state(self._config).values  # type: ignore[assignment]
+        with self._store.reaching():
+            saved: Saved = self._memory.get_state(self._config).values  # type: ignore[assignment]
         if saved.get("format", FORMAT) > FORMAT:
             raise InputError("This conversation was saved by a newer tkgqa. Upgrade, or name another thread.")
         return saved
@@ -75,20 +92,3 @@ class Conversation:
 
 def _stamp(state: Saved) -> Saved:
     return Saved(format=FORMAT)
-
-
-@contextmanager
-def sqlite_checkpoints(path: Path | None) -> Iterator[SqliteSaver]:
-    """Checkpoints in a file or, with no path, in memory."""
-    with ExitStack() as stack:
-        try:
-            if path:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.touch(mode=0o600)
-            connection = sqlite3.connect(path or ":memory:", check_same_thread=False)
-            stack.callback(connection.close)
-            saver = SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
-            saver.setup()
-        except (OSError, sqlite3.DatabaseError) as error:
-            raise InputError(f"Cannot keep conversations in {path}: {error}") from None
-        yield saver

@@ -46,6 +46,7 @@ def _after_resolve(state: State) -> Literal["classify", "answer"]:
 def run(request: Request, context: Context) -> Iterator[Event]:
     state: dict[str, Any] = {}
     for updates in isolated(agent_graph().stream(request, context=context, stream_mode="updates")):
+        context.session.check_stop()
         for step, update in updates.items():
             state.update(update)
             yield StepDone(step)

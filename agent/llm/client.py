@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import wait
+from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +21,15 @@ from indices.errors import InputError
 _TRANSPORT_HEADERS = ("host", "content-length")
 _REJECTED = (400, 422)
 _DETAIL_LENGTH = 300
+_SECONDS_BETWEEN_CHECKS = 0.05
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """Requests run here because only an asynchronous one can be hung up, which is what stops a model."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="model-requests", daemon=True).start()
+    return loop
 
 
 class ModelClient:
@@ -33,14 +45,15 @@ class ModelClient:
         self._server = f"The model server at {url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
         self._timeout = settings.llm_timeout
         self._default_model = settings.llm_model
-        self._slots = threading.BoundedSemaphore(settings.llm_concurrency)
+        self._slots = asyncio.Semaphore(settings.llm_concurrency)
+        self._loop = _loop()
         self._takes_grammar = True
-        self._api = openai.OpenAI(
+        self._api = openai.AsyncOpenAI(
             base_url=settings.llm_url,
             api_key="set-by-the-request-hook",
             timeout=settings.llm_timeout,
             max_retries=settings.llm_retries,
-            http_client=openai.DefaultHttpxClient(
+            http_client=openai.DefaultAsyncHttpxClient(
                 follow_redirects=False, event_hooks={"request": [self._set_headers]}
             ),
         )
@@ -52,40 +65,59 @@ class ModelClient:
         max_tokens: int,
         model: str | None = None,
         grammar: str | None = None,
+        check_stop: Callable[[], None] = lambda: None,
     ) -> str:
-        """The model's greedy reply. `grammar` is GBNF; a server may ignore it, so validate the reply."""
-        model = model or self._default_model or self._only_model()
+        """The model's greedy reply. `grammar` is GBNF; a server may ignore it, so validate the reply.
+
+        `check_stop` is called during the wait. If it raises, the request is hung up.
+        """
+        reply = asyncio.run_coroutine_threadsafe(
+            self._complete(messages, max_tokens, model, grammar), self._loop
+        )
+        try:
+            while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
+                check_stop()
+            return reply.result()
+        finally:
+            reply.cancel()
+
+    async def _complete(
+        self, messages: Sequence[Message], max_tokens: int, model: str | None, grammar: str | None
+    ) -> str:
+        model = model or self._default_model or await self._only_model()
         if grammar is None or not self._takes_grammar:
-            return self._chat(messages, model, max_tokens, {})
+            return await self._chat(messages, model, max_tokens, {})
         try:
             # vLLM reads the first field and llama.cpp the second.
             fields = {"structured_outputs": {"grammar": grammar}, "grammar": grammar}
-            return self._chat(messages, model, max_tokens, fields)
+            return await self._chat(messages, model, max_tokens, fields)
         except ModelServerError as error:
             if error.status not in _REJECTED:
                 raise
-        reply = self._chat(messages, model, max_tokens, {})
+        reply = await self._chat(messages, model, max_tokens, {})
         self._takes_grammar = False
         return reply
 
-    def _chat(self, messages: Sequence[Message], model: str, max_tokens: int, fields: dict[str, Any]) -> str:
-        with self._request():
-            response = self._api.chat.completions.create(
+    async def _chat(
+        self, messages: Sequence[Message], model: str, max_tokens: int, fields: dict[str, Any]
+    ) -> str:
+        async with self._request():
+            response = await self._api.chat.completions.create(
                 model=model, messages=messages, max_tokens=max_tokens, temperature=0, extra_body=fields
             )
             content: Any = response.choices[0].message.content or ""
             return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
-    def _only_model(self) -> str:
-        with self._request():
-            names = [str(model.id) for model in self._api.models.list().data]
+    async def _only_model(self) -> str:
+        async with self._request():
+            names = [str(model.id) for model in (await self._api.models.list()).data]
         if len(names) != 1:
             offered = self._harmless(", ".join(names)) or "none"
             raise InputError(f"{self._server} offers these models: {offered}. Name one with --llm-model.")
         self._default_model = names[0]
         return names[0]
 
-    def _set_headers(self, request: Any) -> None:
+    async def _set_headers(self, request: Any) -> None:
         """`openai` fills headers from OPENAI_* variables, which are meant for another server."""
         for name in set(request.headers) - set(_TRANSPORT_HEADERS):
             del request.headers[name]
@@ -95,11 +127,11 @@ class ModelClient:
         if self._key:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
-    @contextmanager
-    def _request(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def _request(self) -> AsyncIterator[None]:
         """Holds a slot. Causes are not chained, since a server may quote the key in its error."""
         try:
-            with self._slots:
+            async with self._slots:
                 yield
         except openai.APITimeoutError:
             raise ModelServerError(

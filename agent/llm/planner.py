@@ -59,7 +59,11 @@ class ModelPlanner:
         replies: list[str] = []
         while len(replies) < MAX_ATTEMPTS:
             reply = self._client.complete(
-                messages, model=self._settings.planner_model, max_tokens=_MAX_TOKENS, grammar=GRAMMAR
+                messages,
+                model=self._settings.planner_model,
+                max_tokens=_MAX_TOKENS,
+                grammar=GRAMMAR,
+                check_stop=session.check_stop,
             )
             try:
                 plan = read_plan(reply, self._settings.max_plan_depth)

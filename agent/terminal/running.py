@@ -32,10 +32,7 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str] | None = None) -> 
     """The exit code. `--debug` may stand anywhere among the arguments."""
     given = sys.argv[1:] if arguments is None else arguments
     debug = "--debug" in given
-    # Spinning OpenMP threads are many times slower when the cores are shared.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    # Imports and the planner's search make many small objects and few cycles.
-    gc.set_threshold(50_000)
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -50,6 +47,13 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str] | None = None) -> 
         report(error, debug=debug)
         return 2 if isinstance(error, InputError) else 1
     return 0
+
+
+def tune_process() -> None:
+    # Spinning OpenMP threads are many times slower when the cores are shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Imports and the planner's search make many small objects and few cycles.
+    gc.set_threshold(50_000)
 
 
 def report(error: Exception, *, debug: bool = False) -> None:

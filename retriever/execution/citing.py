@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from indices.time.value import Precision, Time
-from retriever.execution.rows import HAS_END, HAS_START, IS_DATED, FactRows
+from retriever.execution.rows import HAS_END, HAS_START, IS_DATED, IS_ONGOING, FactRows
 from retriever.execution.scope import Scope
 from retriever.result import Evidence
 
@@ -57,6 +57,7 @@ def cite(scope: Scope, stored: FactRows) -> list[Evidence]:
             *_ends(stored, row),
             store.source(row),
             store.qualifiers(row),
+            bool(IS_ONGOING[store.timing.item(row)]),
         )
         for row in scope.paced(stored.at.tolist())
     ]

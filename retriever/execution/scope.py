@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from threading import Event
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
@@ -19,14 +21,22 @@ _ITEMS_PER_CHECK = 4096
 
 
 class Scope:
-    def __init__(self, index: Index, time_values: TimeValues, as_of: Time, time_limit: float) -> None:
+    def __init__(
+        self, index: Index, time_values: TimeValues, as_of: Time, time_limit: float, stop: Event | None = None
+    ) -> None:
         self.index = index
         self.time_values = time_values
         self.as_of = as_of
         self._time_limit = time_limit
         self._deadline = 0.0
+        self._stop = stop
+
+    def check_stop(self) -> None:
+        if self._stop and self._stop.is_set():
+            raise CancelledError("The question was stopped.")
 
     def start_clock(self) -> None:
+        self.check_stop()
         self._deadline = monotonic() + self._time_limit
 
     def paced(self, items: list[T]) -> Iterator[T]:
@@ -37,5 +47,6 @@ class Scope:
 
     def check_clock(self) -> None:
         """Called before each step. No step does more than sort the facts, so the work stops soon after."""
+        self.check_stop()
         if monotonic() >= self._deadline:
             raise TimeLimitError(f"The plan was stopped at the time limit of {self._time_limit:g} s.")

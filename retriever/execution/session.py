@@ -14,10 +14,11 @@ from retriever.execution.nearby import nearest_facts
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
 from retriever.execution.tracing import Trace
+from retriever.execution.windows import windows
 from retriever.graph import EVIDENCE_LIMIT
 from retriever.plan import nodes as n
 from retriever.plan.reading import to_english
-from retriever.result import Evidence, Result
+from retriever.result import Evidence, Result, Window
 
 
 class LocalSession:
@@ -60,6 +61,13 @@ class LocalSession:
         self._scope.start_clock()
         rows = nearest_facts(self._evaluator, plan).row[: max(limit, 0)]
         return cite(self._scope, FactRows(self._scope.index.facts, rows))
+
+    def windows(self, plan: n.Plan) -> list[Window]:
+        self._scope.start_clock()
+        return windows(self._evaluator, plan)
+
+    def check_stop(self) -> None:
+        self._scope.check_stop()
 
 
 def _listed(evidence: FactRows, own: int, limit: int) -> FactRows:

@@ -46,6 +46,9 @@ class Edge(NamedTuple):
         """The periods that hold `lo`. The open end of a range stays open."""
         return self.where(np.abs(self.lo) == FOREVER, Edge.of(calendar.floor(lo, precision), precision))
 
+    def is_open(self, position: int) -> bool:
+        return bool(abs(self.lo.item(position)) == FOREVER)
+
     def text(self, position: int) -> str:
         return time_text(self.lo.item(position), self.precision.item(position))
 

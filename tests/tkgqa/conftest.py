@@ -5,8 +5,8 @@ from typing import NamedTuple
 import pytest
 
 import tkgqa
+from agent.demo import FACTS
 from tkgqa.cli import main
-from tkgqa.demo import FACTS
 
 
 class Ran(NamedTuple):

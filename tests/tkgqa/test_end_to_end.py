@@ -7,9 +7,9 @@ import sys
 import pytest
 
 import tkgqa
+from agent.demo import FACTS, QUESTIONS
 from indices.index import Index
 from indices.parts import Card
-from tkgqa.demo import FACTS, QUESTIONS
 
 DEMO_ANSWERS = [["Tomas Brandvold"], ["Mirela Okonkwo"], ["Saltgrass Energy"], ["4"], ["2014-10-06"], []]
 

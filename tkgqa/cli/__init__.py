@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agent.evaluate import evaluate
+from agent.serve.commands import mcp, serve
 from agent.terminal.output import say
 from agent.terminal.running import new_app, run
 from tkgqa.cli import asking, chatting, demo, indexing, training
@@ -17,6 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (demo.demo, indexing.index, asking.ask, chatting.chat, asking.query, indexing.info):
         app.command()(command)
     app.command("eval")(evaluate)
+    app.command()(serve)
+    app.command()(mcp)
     train = new_app("Fit a part of the agent to one index.")
     train.command()(training.planner)
     app.add_typer(train, name="train")

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 import tkgqa
+from agent.demo import FACTS, QUESTIONS
 from agent.terminal.output import progress_bar, say
 from tkgqa.cli.display import show_answer
-from tkgqa.demo import FACTS, QUESTIONS
 
 
 def demo(

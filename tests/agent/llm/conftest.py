@@ -1,58 +1,9 @@
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
-from agent.settings import Settings
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.headers.append(self.headers)
-        self.send(200, {"data": [{"id": name} for name in self.server.models]})
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        with self.server.lock:
-            self.server.headers.append(self.headers)
-            self.server.requests.append(body)
-            step = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
-        step = step(body) if callable(step) else step
-        if isinstance(step, str):
-            self.send(200, {"choices": [{"message": {"role": "assistant", "content": step}}]})
-        elif step is not None:
-            self.send(*step)
-
-    def send(self, status, body):
-        data = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.send_header("Retry-After", "0.01")
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *arguments):
-        pass
-
-
-class ScriptedServer(ThreadingHTTPServer):
-    """Plays its script and repeats the last step: a reply, (status, body), None to hang up, or a function."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.script, self.requests, self.headers = [], [], []
-        self.models = ["only"]
-        self.lock = threading.Lock()
-
-    def settings(self, **given):
-        return Settings(llm_url=f"http://127.0.0.1:{self.server_port}/v1", **given)
+from tests.agent.model_server import model_server
 
 
 @pytest.fixture
 def server():
-    with ScriptedServer() as server:
-        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+    with model_server() as server:
         yield server
-        server.shutdown()

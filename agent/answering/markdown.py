@@ -1,0 +1,64 @@
+"""An answer as short Markdown, in which nothing from the graph or the question is markup."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from agent.answering.answer import Answer
+from agent.answering.wording import fact_period, rounded
+from retriever.result import Evidence, ResultTable
+
+_FACTS = 10
+_ROWS = 20
+
+# Chat clients read `\[`, `\(` and `$` as mathematics, so these become character references, not escapes.
+# The same breaks up what would be linked unasked: `https://`, `www.` and mail addresses.
+_REFERENCED = re.compile(r"[<\[\]$\\]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\S)@(?=\S)", re.IGNORECASE)
+_ESCAPED = re.compile(r"[*`~|]|(?<![^\W_])_|_(?![^\W_])|^[#>+]|^-(?=[ -]|$)")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def plain(text: str) -> str:
+    """One line that any Markdown reader shows as it is."""
+    text = _REFERENCED.sub(lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
+    return _LIST_NUMBER.sub(r"\1\\\2", _ESCAPED.sub(r"\\\g<0>", text))
+
+
+def to_markdown(answer: Answer) -> str:
+    if answer.choices:
+        # The first line asks which is meant, and the list is numbered as a reply may name it.
+        lines = [f"{choice.name} ({choice.hint or choice.id})" for choice in answer.choices]
+        return f"{plain(answer.text.splitlines()[0])}\n\n{_numbered(lines)}"
+    if answer.answers and answer.route is None:
+        return "\n".join([plain(answer.text.splitlines()[0]), "", *(f"- {plain(a)}" for a in answer.answers)])
+    blocks = [plain(answer.text)]
+    if answer.table and answer.table.rows:
+        blocks += [_table(answer.table), _cut(_ROWS, len(answer.table.rows), "rows")]
+    if answer.reading and answer.reading not in answer.text:
+        blocks.append(f"*Read as:* {plain(answer.reading)}")
+    shown = answer.evidence[:_FACTS]
+    blocks += [_numbered(map(_fact, shown)), _cut(len(shown), answer.evidence_total, "facts")]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _numbered(lines: Iterable[str]) -> str:
+    return "\n".join(f"{number}. {plain(line)}" for number, line in enumerate(lines, 1))
+
+
+def _cut(shown: int, total: int, things: str) -> str:
+    return f"*{shown:,} of {total:,} {things} are shown.*" if total > shown else ""
+
+
+def _fact(fact: Evidence) -> str:
+    details = "".join(f"; {name}: {value}" for name, value in fact.qualifiers.items())
+    return f"{fact.subject} · {fact.relation} · {fact.object}, {fact_period(fact)} ({fact.source}{details})"
+
+
+def _table(table: ResultTable) -> str:
+    def line(cells: Sequence[object]) -> str:
+        texts = (rounded(cell) if isinstance(cell, float) else str(cell) for cell in cells)
+        return f"| {' | '.join(map(plain, texts))} |"
+
+    rule = "| --- |" + " ---: |" * (len(table.columns) - 1)
+    return "\n".join([line(table.columns), rule, *map(line, table.rows[:_ROWS])])

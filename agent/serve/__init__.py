@@ -1,0 +1,1 @@
+"""The HTTP and MCP servers. `python -m agent.serve` starts the first."""

@@ -1,0 +1,68 @@
+"""The HTTP routes, other than the page and MCP."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import Field
+
+from agent.answering.answer import Answer
+from agent.answering.overview import Overview
+from agent.serve.chat.completions import complete
+from agent.serve.chat.request import ChatRequest
+from agent.serve.errors import ErrorBody, Json
+from agent.serve.service import Asking, Service, Texts, Thread
+
+
+class Question(Asking):
+    question: str
+    history: Texts = Field(default=[], description="The user's earlier messages, oldest first.")
+
+
+def router(service: Service) -> APIRouter:
+    routes = APIRouter(default_response_class=Json, responses={"default": {"model": ErrorBody}})
+    catalog = service.catalog
+
+    @routes.post("/v1/ask", response_model=Answer)
+    async def ask(body: Question) -> Response:
+        """Answer one question."""
+        return Json((await service.ask(body.question, body.history, body)).to_dict())
+
+    @routes.post("/v1/chat/completions", responses={200: {"content": {"text/event-stream": {}}}})
+    async def chat_completions(body: ChatRequest) -> Response:
+        """OpenAI's chat completion, with the answer object as `tkgqa`."""
+        return await complete(service, body)
+
+    @routes.get("/v1/models")
+    async def models() -> dict[str, Any]:
+        """The graphs that are served."""
+        return {"object": "list", "data": [served.model for served in catalog.graphs.values()]}
+
+    @routes.get("/v1/models/{model:path}")
+    async def model(model: str) -> dict[str, Any]:
+        return catalog.choose(model).model
+
+    @routes.get("/v1/graph")
+    async def graph(model: str | None = None) -> Overview:
+        """What a graph holds, with example questions."""
+        served = catalog.choose(model)
+        return await service.runner.run(lambda stop: served.overview)
+
+    @routes.delete("/v1/threads/{thread_id:path}")
+    async def forget(thread_id: Annotated[Thread, Path()], model: str | None = None) -> dict[str, Any]:
+        """Delete a stored conversation."""
+        served = catalog.choose(model)
+        await service.runner.run(lambda stop: service.conversation(served, thread_id).forget())
+        return {"id": thread_id, "object": "thread.deleted", "deleted": True}
+
+    @routes.head("/health", include_in_schema=False)
+    @routes.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @routes.get("/metrics", response_class=Response)
+    async def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(service.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    return routes

@@ -1,0 +1,92 @@
+"""What every protocol of the server asks of the agent."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from agent.answering.answer import Answer
+from agent.as_of import read_as_of
+from agent.dialogue.conversation import Conversation
+from agent.dialogue.stores import Store
+from agent.flow.events import Event
+from agent.limits import check_question
+from agent.serve.catalog import Catalog, Served
+from agent.serve.metrics import Metrics
+from agent.serve.runner import Runner, Waiting
+from agent.settings import read_routes
+from indices.errors import InputError
+
+
+def _several(given: object) -> object:
+    return [] if given is None else [given] if isinstance(given, str) else given
+
+
+def _routes(given: list[str]) -> list[str]:
+    return list(read_routes(given)) if given else []
+
+
+def _date(given: str) -> str:
+    try:
+        return given and str(read_as_of(given))
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+_ONE_OR_MORE = BeforeValidator(_several, json_schema_input_type=list[str] | str | None)
+
+Texts = Annotated[list[str], _ONE_OR_MORE]
+Picks = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100), _ONE_OR_MORE]
+AsOf = Annotated[str, Field(max_length=100), AfterValidator(_date)]
+Thread = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^#\x00-\x1f]+$")]
+
+
+class Asking(BaseModel):
+    """The fields that go with a question. Unknown ones are ignored."""
+
+    model: str | None = Field(default=None, description="The graph. With a single one, any name or none.")
+    as_of: AsOf | None = Field(default=None, description='The date that "now" means.')
+    route: Annotated[Texts, AfterValidator(_routes)] = Field(
+        default=[], description="The routes to try, in order."
+    )
+    pick: Picks = Field(default=[], description="Ids from the `choices` of an ambiguous answer.")
+    thread_id: Thread | None = Field(
+        default=None, description="A stored conversation, which then is the history."
+    )
+
+
+class Service:
+    def __init__(
+        self, catalog: Catalog, runner: Runner, metrics: Metrics, store: Store, shared: bool
+    ) -> None:
+        """A `shared` store knows a graph by its name, since replicas keep it in different folders."""
+        self.catalog = catalog
+        self.runner = runner
+        self.metrics = metrics
+        self._store = store
+        self._shared = shared
+
+    async def ask(
+        self, question: str, history: Sequence[str], asking: Asking, waiting: Waiting | None = None
+    ) -> Answer:
+        served = self.catalog.choose(asking.model)
+        check_question(question, served.resources.settings)
+        as_of, pick = asking.as_of, asking.pick
+
+        def start(stop: threading.Event) -> Iterator[Event]:
+            if asking.thread_id is None:
+                return served.agent.stream(question, history=history, as_of=as_of, pick=pick, stop=stop)
+            return self.conversation(served, asking.thread_id).stream(
+                question, as_of=as_of, pick=pick, stop=stop
+            )
+
+        answer = await self.runner.answer(start, waiting)
+        self.metrics.answers.labels(served.name, answer.status).inc()
+        return answer
+
+    def conversation(self, served: Served, thread: str) -> Conversation:
+        graph = served.name if self._shared else str(served.resources.index.path.resolve())
+        return Conversation(served.agent, self._store, graph, thread)

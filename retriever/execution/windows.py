@@ -1,0 +1,43 @@
+"""The stretches of time to which a plan confines its facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from retriever.execution.evaluator import Evaluator
+from retriever.plan import nodes as n
+from retriever.plan.walk import children
+from retriever.result import Window
+
+_MOST = 50
+
+
+def windows(evaluator: Evaluator, plan: n.Plan) -> list[Window]:
+    found = (window for timed in _time_tests(plan) for window in _of_test(evaluator, timed))
+    return list(dict.fromkeys(islice(found, _MOST)))
+
+
+def _time_tests(plan: n.Plan) -> Iterator[n.Timed]:
+    """Those inside an anchor are left out: they only pick the anchor."""
+    if isinstance(plan, n.Timed):
+        yield plan
+    for child in (plan.facts,) if isinstance(plan, n.Timed) else children(plan):
+        yield from _time_tests(child)
+
+
+def _of_test(evaluator: Evaluator, timed: n.Timed) -> Iterator[Window]:
+    spans = evaluator.times(timed.times)
+    if not len(spans):
+        return
+    if timed.test in ("before", "after"):
+        at = spans.earliest.item(0)
+        edge = spans.first if timed.test == "before" else spans.last
+        if edge.is_open(at):
+            return
+        bound = edge.text(at)
+        yield Window("before", None, bound) if timed.test == "before" else Window("after", bound, None)
+        return
+    for at in spans.distinct()[:_MOST].tolist():
+        start, end = (None if edge.is_open(at) else edge.text(at) for edge in (spans.first, spans.last))
+        yield Window(timed.test, start, end)
