@@ -1,11 +1,27 @@
 """A model server that follows a script."""
 
 import json
+import select
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from agent.settings import Settings
+
+
+class Held:
+    """A step that waits to be `released`, or until the caller has `hung_up`."""
+
+    def __init__(self, step):
+        self._step = step
+        self.reached, self.released, self.hung_up = (threading.Event() for _ in range(3))
+
+    def wait(self, connection):
+        self.reached.set()
+        while not self.released.is_set():
+            if select.select([connection], [], [], 0.01)[0]:
+                return self.hung_up.set()
+        return self._step
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -20,6 +36,7 @@ class Handler(BaseHTTPRequestHandler):
             self.server.requests.append(body)
             step = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
         step = step(body) if callable(step) else step
+        step = step.wait(self.connection) if isinstance(step, Held) else step
         if isinstance(step, str):
             self.send(200, {"choices": [{"message": {"role": "assistant", "content": step}}]})
         elif step is not None:

@@ -11,11 +11,11 @@ import httpx
 
 
 class Running(httpx.Client):
-    """A client of the server, with its `url`, its `process` and its `log`."""
+    """A client of the server, with its `url`, `process`, `home` and `log`."""
 
     def __init__(self, url, process, log):
         super().__init__(base_url=url, timeout=60, trust_env=False)
-        self.url, self.process, self._log = url, process, log
+        self.url, self.process, self.home, self._log = url, process, log.parent, log
 
     @property
     def log(self):
