@@ -8,6 +8,9 @@ from dataclasses import dataclass, replace
 from agent.dialogue.messages import chosen, intent_of, may_choose, position_in
 from agent.planner.decision import Choice
 
+_CORRECTABLE = 3
+"""How many of the latest picks a number may correct. Each costs another reading of the question."""
+
 
 @dataclass(frozen=True, slots=True)
 class Dialogue:
@@ -35,13 +38,22 @@ def _reply(
     """The dialogue after a reply to "Which do you mean?", or None if the message is no such reply."""
     if not dialogue.questions or not may_choose(message):
         return None
-    numbered = position_in(message) is not None
-    before, choices = dialogue, choices_of(dialogue)
-    if not choices and numbered and dialogue.picks:
-        # Another number corrects the last pick.
-        before = replace(dialogue, picks=dialogue.picks[:-1])
-        choices = choices_of(before)
+    numbered, choices = position_in(message) is not None, choices_of(dialogue)
+    if numbered and not choices:
+        return _corrected(dialogue, message, choices_of)
     fitting = chosen(message, choices)
     if len(fitting) == 1:
-        return replace(before, picks=(*before.picks, fitting[0].id))
-    return before if fitting or (choices and numbered) else None
+        return replace(dialogue, picks=(*dialogue.picks, fitting[0].id))
+    return dialogue if fitting or numbered else None
+
+
+def _corrected(
+    dialogue: Dialogue, message: str, choices_of: Callable[[Dialogue], Sequence[Choice]]
+) -> Dialogue | None:
+    """Another number replaces the pick that settled the last question. One that was not listed does not."""
+    for pick in dialogue.picks[::-1][:_CORRECTABLE]:
+        others = tuple(other for other in dialogue.picks if other != pick)
+        if choices := choices_of(replace(dialogue, picks=others)):
+            fitting = chosen(message, choices)
+            return replace(dialogue, picks=(*others, fitting[0].id)) if len(fitting) == 1 else dialogue
+    return None

@@ -55,6 +55,8 @@ class Context:
     referents: tuple[Referent, ...] = ()
     time: n.Times | None = None
     plan: n.Plan | None = None
+    opening: str | None = None
+    """The last question, folded, if it was read by itself. Asked again, it must be read the same."""
 
 
 def pronoun_arguments(knowledge: Knowledge, question: Question, context: Context) -> Iterator[Argument]:
@@ -89,6 +91,10 @@ def pronoun_arguments(knowledge: Knowledge, question: Question, context: Context
                 None,
                 referent.role,
             )
+
+
+def recalls_a_time(question: Question) -> bool:
+    return bool(_OFFSET.search(question.text) or _THAT_TIME.search(question.text))
 
 
 def recalled_times(question: Question, context: Context) -> Iterator[TimePhrase]:

@@ -9,8 +9,8 @@ from agent.planner.knowledge import Knowledge
 from indices.time.parsing import parse_time
 from indices.time.value import Precision
 from retriever.graph import Session
-from retriever.lexicon.words import AUXILIARIES, BE, PREPOSITIONS, is_participle
 from retriever.plan import nodes as n
+from retriever.plan.wording import wording
 
 _MOST_RELATIONS = 12
 
@@ -28,15 +28,11 @@ def suggestions(knowledge: Knowledge, session: Session) -> Iterator[tuple[str, n
         yield from filter(None, row)
 
 
-def _predicate(knowledge: Knowledge, relation: int) -> str:
-    """The relation as it reads between "who" and a name."""
-    words = knowledge.graph.profile.relations[relation].words.split()
-    if words[0] in AUXILIARIES:
-        return " ".join(words)
-    if knowledge.wordings.own[relation].form == "noun":
-        return " ".join(["was", *words] if words[-1] in PREPOSITIONS else ["had as", *words])
-    passive = is_participle(words[0]) and words[-1] == "by" and words[0] not in BE
-    return " ".join(["was"] * passive + words)
+def _predicate(knowledge: Knowledge, relation: int, name: str, many: bool = False) -> str:
+    """The relation and its object as they read after "who", in the past tense."""
+    worded = wording(knowledge.graph.relations.name(relation))
+    link = f"the {worded.noun}" if worded.noun else worded.link
+    return " ".join(filter(None, (worded.past(many), link, name, worded.tail)))
 
 
 def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tuple[str, n.Plan]]:
@@ -50,7 +46,7 @@ def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tu
     for term in graph.profile.examples(2 * relation + 1)[:1]:
         facts = n.Match(None, refs, n.Term(graph.terms.ref(term)))
         who = "Who" if knowledge.roles.sort(2 * relation) in ("person", "organisation", "place") else "What"
-        asked = f"{_predicate(knowledge, relation)} {graph.terms.name(term)}"
+        asked = _predicate(knowledge, relation, graph.terms.name(term))
         if years := session.answers(n.Coarse(Precision.YEAR, n.TimesOf("start", n.Extreme("last", facts)))):
             in_year = n.Timed("during", facts, n.Date(parse_time(years[0])))
             yield f"{who} {asked} in {years[0]}?", n.Ends("subject", in_year)
@@ -61,4 +57,7 @@ def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tu
                 yield f"{who} {asked} just before {graph.terms.name(other)}?", n.Ends("subject", before)
         else:
             yield f"{who} {asked}?", n.Ends("subject", facts)
-        yield f"How many {asked}?", n.Count(n.Ends("subject", facts))
+        yield (
+            f"How many {_predicate(knowledge, relation, graph.terms.name(term), many=True)}?",
+            n.Count(n.Ends("subject", facts)),
+        )

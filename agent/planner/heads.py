@@ -66,12 +66,12 @@ def _worded(space: Workspace) -> Iterator[Head]:
             mask = head.mask | union(cue.mask for cue in cues)
             yield Head(kind, mask, head.wording or cues[0].wording, head.unit)
 
-    plain = Head("")
+    plain, counting = Head(""), Head("", union(cue.mask for cue in question.cues_of("times")))
     yield from (Head(kind) for kind in ("names", "exists", "count", "occurrences"))
     for kind, cue_kind in _PLAIN_CUES:
-        yield from cued(plain, kind, cue_kind)
+        yield from cued(counting if kind == "per thing" else plain, kind, cue_kind)
     for name, unit in UNITS.items():
-        yield from cued(Head("", unit=unit), "per period", f"each {name}")
+        yield from cued(counting._replace(unit=unit), "per period", f"each {name}")
     for head in _units(space):
         yield from (head._replace(kind=kind) for kind in (*TIME_HEADS, "duration"))
         for kind, cue_kind in _UNIT_CUES + _PERIOD_CUES * bool(head.mask):

@@ -11,6 +11,7 @@ from agent.planner.clause import Argument
 from agent.planner.context import Context, pronoun_arguments, recalled_times
 from agent.planner.grammar import Use, uses
 from agent.planner.knowledge import Knowledge
+from agent.planner.leaning import context_for
 from agent.planner.leftovers import Leftovers
 from agent.planner.picks import with_picked_dates, without_rivals
 from agent.planner.question import Question
@@ -61,6 +62,7 @@ def link(
     pick: Sequence[str],
     guide: Guide | None = None,
 ) -> Linked:
+    context = context_for(question, context)
     question = with_picked_dates(knowledge, question, pick)
     question = replace(question, times=[*question.times, *recalled_times(question, context)])
     tokens, used = question.tokens, uses(question)

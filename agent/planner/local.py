@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from agent.planner.decision import Decision
 from agent.planner.examples import suggestions
 from agent.planner.guards import dropped
 from agent.planner.knowledge import Knowledge
+from agent.planner.leaning import stands_alone
 from agent.planner.linked import Linked, link
 from agent.planner.memory import remember
 from agent.planner.question import Question, classify
@@ -49,11 +51,20 @@ class LocalPlanner:
         self._threshold = THRESHOLD if threshold is None else threshold
 
     def recall(self, history: Sequence[str], as_of: Time, session: Session, pick: Sequence[str]) -> Context:
-        """Reads the earlier questions again. One that was not understood leaves nothing to refer to."""
+        """Reads the earlier questions again, from the last that stood alone.
+
+        One that was not understood leaves nothing to refer to.
+        """
+        questions: list[Question] = []
+        with suppress(InputError):
+            for text in reversed(history):
+                questions.insert(0, self.classify(text, as_of))
+                if stands_alone(questions[0]):
+                    break
         context = Context()
-        for question in history:
+        for question in questions:
             try:
-                readings = self.decompose(self.link(self.classify(question, as_of), context, pick), session)
+                readings = self.decompose(self.link(question, context, pick), session)
             except InputError:
                 context = Context()
                 continue

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from agent.planner.clause import Selector
-from agent.planner.context import Context, Referent
+from agent.planner.context import Context, Referent, recalls_a_time
 from agent.planner.heads import TIME_HEADS
 from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
+from indices.text import fold
 from retriever.plan import nodes as n
 
 _MOST_REFERENTS = 5
@@ -30,6 +31,11 @@ def remember(space: Workspace, reading: Reading) -> Context:
     referents += [referent._replace(age=referent.age + 1) for referent in earlier.referents]
     distinct = {referent.terms: referent for referent in reversed(referents)}
     kept = tuple(referent for referent in referents if distinct[referent.terms] is referent)
+    leaned = (
+        not {"carry", "else"}.isdisjoint(clause.operators)
+        or any(name.kind == "pronoun" for name in reading.names)
+        or recalls_a_time(space.question)
+    )
     return Context(
         clause,
         reading.head.kind,
@@ -38,6 +44,7 @@ def remember(space: Workspace, reading: Reading) -> Context:
         kept[:_MOST_REFERENTS],
         _time(reading),
         reading.plan,
+        None if leaned else fold(space.question.text),
     )
 
 

@@ -50,6 +50,11 @@ def test_a_reply_that_settles_nothing_is_asked_again(guild_agent, reply):
 
 def test_another_number_corrects_a_pick(guild_agent):
     assert guild_agent.ask("1", history=[HOME, "2"]).answers == ["Norhaven"]
+    assert guild_agent.ask("1", history=[HOME], pick=[PILOT, "Ada Voss"]).answers == ["Norhaven"]
+
+
+def test_a_number_that_was_not_listed_leaves_a_pick(guild_agent):
+    assert guild_agent.ask(FOLLOW_UP, history=[HOME, "7"], pick=[PILOT]).answers == ["Eastmere"]
 
 
 def test_a_new_question_is_not_taken_for_a_pick(guild_agent):

@@ -49,6 +49,9 @@ FOLLOW_UPS = [
     (["Who ran the Fenwick Museum in 2010?"], "Where was she born?", {"Lisbon"}),
     (["Who ran the Fenwick Museum in 2000?"], "And after him?", {"Carla Voss"}),
     (["Who ran the Fenwick Museum in 1995?", "Who came after her?"], "And after him?", {"Carla Voss"}),
+    (["Who ran the Fenwick Museum in 2000?"], "Harbour Gallery?", {"Edith Crowe"}),
+    (["Who ran the Fenwick Museum in 2009?"], "Who won the Marlow Prize that year?", {"Carla Voss"}),
+    (["Who worked at Quill Press?"], "Which of them won the Marlow Prize?", {"Alma Reyl"}),
     (["Who won the Marlow Prize in 2004?"], "And two years later?", {"Edith Crowe"}),
 ]
 
@@ -65,7 +68,15 @@ def test_a_follow_up_goes_on_from_the_earlier_questions(museum, history, questio
     assert set(answer.answers) == expected, answer.plan or answer.text
 
 
+@pytest.mark.parametrize("at", range(0, len(QUESTIONS), 2))
+def test_a_whole_question_is_read_the_same_after_any_other(museum, at):
+    question, alone = QUESTIONS[at][0], museum.ask(QUESTIONS[at][0])
+    for earlier in (question, QUESTIONS[at - 7][0]):
+        assert museum.ask(question, history=[earlier]).answers == alone.answers, earlier
+
+
 def test_a_breakdown_is_a_table(museum):
+    assert len(museum.ask("How many times did each person win the Marlow Prize?").table.rows) == 3
     assert museum.ask("Voss's wins per year").table.rows == [["2004", 1], ["2009", 2]]
 
 
