@@ -13,7 +13,7 @@ from agent.answering.answer import Answer
 from agent.answering.results import from_result
 from agent.as_of import read_as_of
 from agent.flow.events import Event, outcome
-from agent.limits import check_question, recent_history
+from agent.limits import check_plan_text, check_question, recent_history
 from agent.resources import Resources
 from agent.settings import Settings
 from indices.index import Index
@@ -82,6 +82,7 @@ class Agent:
         from retriever.plan.parser import parse
 
         settings = self._resources.settings
+        check_plan_text(plan, settings)
         parsed = parse(plan, settings.max_plan_depth)
         session = self._resources.graph.session(self._now(as_of), settings.time_limit, stop)
         result = session.run(parsed, settings.max_evidence)

@@ -17,6 +17,14 @@ def check_question(question: str, settings: Settings) -> None:
         raise QuestionError(fault)
 
 
+def check_plan_text(plan: str, settings: Settings) -> None:
+    if len(plan) > settings.max_plan_length:
+        raise InputError(
+            f"The plan has {len(plan):,} characters, and the limit is "
+            f"{settings.max_plan_length:,} (TKGQA_MAX_PLAN_LENGTH)."
+        )
+
+
 def recent_history(history: Sequence[str], settings: Settings) -> tuple[str, ...]:
     """The latest messages, without any that would have been refused when it was asked."""
     return tuple(message for message in history[-settings.max_history :] if not _fault(message, settings))

@@ -58,6 +58,7 @@ class Settings(FromEnvironment):
 
     max_question_length: int = Field(2000, ge=1)
     max_history: int = Field(20, ge=1)
+    max_plan_length: int = Field(100_000, ge=1)
     max_plan_depth: int = Field(32, ge=1, le=200)
     time_limit: float = Field(10.0, gt=0)
     max_evidence: int = Field(50, ge=1)

@@ -6,7 +6,6 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,17 +24,22 @@ class StoreError(OSError):
     """The database of conversations failed after it was opened."""
 
 
-@dataclass(frozen=True, slots=True)
 class Store:
-    checkpointer: BaseCheckpointSaver[Any]
-    fault: type[Exception]
-    """What its driver raises."""
+    def __init__(self, checkpointer: BaseCheckpointSaver[Any], fault: type[Exception]) -> None:
+        """`fault` is what its driver raises."""
+        self.checkpointer = checkpointer
+        self._fault = fault
+        self._down_until = 0.0
 
     @contextmanager
     def reaching(self) -> Iterator[None]:
+        """Just after a fault this fails at once, so that a queue of callers does not time out one by one."""
+        if time.monotonic() < self._down_until:
+            raise StoreError("The database of conversations is down.")
         try:
             yield
-        except self.fault as error:
+        except self._fault as error:
+            self._down_until = time.monotonic() + _WAIT_SECONDS / 2
             raise StoreError(f"The database of conversations failed ({type(error).__name__}).") from error
 
 
@@ -72,7 +76,11 @@ def postgres_store(url: str) -> Iterator[Store]:
     except psycopg.Error:
         # The driver's message quotes the URL, with its password.
         raise InputError("The PostgreSQL URL is malformed. Percent-encode its password.") from None
-    options: dict[str, Any] = {"connect_timeout": _WAIT_SECONDS, **given}
+    options: dict[str, Any] = {
+        "connect_timeout": _WAIT_SECONDS,
+        "tcp_user_timeout": 1000 * _WAIT_SECONDS,
+        **given,
+    }
     options |= {"autocommit": True, "prepare_threshold": None, "row_factory": dict_row}
     try:
         connection: Any

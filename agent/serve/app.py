@@ -10,6 +10,7 @@ from pathlib import Path
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from mcp.server.transport_security import TransportSecuritySettings
+from sse_starlette.sse import AppStatus
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -20,7 +21,6 @@ from agent.serve.catalog import Catalog
 from agent.serve.errors import as_api_error
 from agent.serve.exchange import Exchange
 from agent.serve.metrics import Metrics, Observed
-from agent.serve.runner import Runner
 from agent.serve.service import Service
 from agent.serve.settings import ServerSettings
 from agent.serve.tools import mcp_server
@@ -45,13 +45,10 @@ def create_app(
     """`exposed` is whether the server listens beyond loopback."""
     with ExitStack() as stack:
         store = stack.enter_context(open_store(settings, server))
-        runner, metrics = Runner(settings, server), Metrics()
-        runner.on_pending = metrics.pending.set
-        stack.callback(runner.close)
-        service = Service(
-            Catalog(folders, settings), runner, metrics, store, server.conversations is not None
-        )
+        service = Service(Catalog(folders, settings), store, settings, server)
         opened = stack.pop_all()
+    # Otherwise a shutdown would cut off the MCP calls in progress. No stream here outlasts its call.
+    AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
     tools = mcp_server(service)
     # Stateless, so that any worker can take any request. The guards below stand in for the SDK's own.
     mcp_app = tools.streamable_http_app(
@@ -74,7 +71,7 @@ def create_app(
         redoc_url=None,
         redirect_slashes=False,
         strict_content_type=False,
-        middleware=_layers(server, exposed, metrics),
+        middleware=_layers(server, exposed, service.metrics),
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _refuse),
     )
     app.include_router(routes.router(service))

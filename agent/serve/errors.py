@@ -86,7 +86,7 @@ def as_api_error(error: Exception) -> ApiError:
             _log.warning("%s", error)
             return ApiError(502, "model_server_error", str(error))
         case StoreError():
-            _log.warning("%s %s", error, error.__cause__)
+            _log.warning("%s %s", error, error.__cause__ or "")
             return unavailable("conversations_unavailable", str(error), 5)
     _log.error("A request failed.", exc_info=error)
     return ApiError(500, "internal_error", "The server failed. Its log has the cause.")

@@ -73,7 +73,8 @@ class Observed:
             status = 500
             raise
         finally:
-            route, seconds = getattr(scope.get("route"), "path", "other"), time.perf_counter() - started
+            route = getattr(scope.get("route"), "path", "/mcp" if scope["path"] == "/mcp" else "other")
+            seconds = time.perf_counter() - started
             self._metrics.requests.labels(route, status).inc()
             self._metrics.seconds.labels(route).observe(seconds)
             if route not in _QUIET:

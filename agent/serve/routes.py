@@ -51,8 +51,7 @@ def router(service: Service) -> APIRouter:
     @routes.delete("/v1/threads/{thread_id:path}")
     async def forget(thread_id: Annotated[Thread, Path()], model: str | None = None) -> dict[str, Any]:
         """Delete a stored conversation."""
-        served = catalog.choose(model)
-        await service.runner.run(lambda stop: service.conversation(served, thread_id).forget())
+        await service.forget(model, thread_id)
         return {"id": thread_id, "object": "thread.deleted", "deleted": True}
 
     @routes.head("/health", include_in_schema=False)

@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from prometheus_client import Gauge
+
 from agent.answering.answer import Answer
 from agent.flow.events import Answered, Event, Routed
 from agent.serve.errors import unavailable
@@ -30,9 +32,9 @@ _SECONDS_BETWEEN_REPORTS = 5
 class Runner:
     """Used from one event loop. Questions that wait for a model have threads of their own."""
 
-    def __init__(self, settings: Settings, server: ServerSettings) -> None:
-        self.pending = 0
-        self.on_pending: Callable[[int], None] = lambda count: None
+    def __init__(self, settings: Settings, server: ServerSettings, gauge: Gauge) -> None:
+        self._pending = 0
+        self._gauge = gauge
         self._most = server.max_pending
         self._local = ThreadPoolExecutor(server.threads, "question")
         self._with_model = ThreadPoolExecutor(settings.llm_concurrency, "model")
@@ -49,10 +51,6 @@ class Runner:
                 answer = await self._consult(events, waiting)
             return answer
 
-    def close(self) -> None:
-        for pool in (self._local, self._with_model):
-            pool.shutdown(wait=False, cancel_futures=True)
-
     async def _consult(self, events: Iterator[Event], waiting: Waiting | None) -> Answer | None:
         step, seconds = asyncio.wrap_future(self._with_model.submit(_advance, events)), 0
         try:
@@ -66,7 +64,7 @@ class Runner:
 
     @contextmanager
     def _admitted(self) -> Iterator[threading.Event]:
-        if self.pending >= self._most:
+        if self._pending >= self._most:
             message = (
                 f"The server is full: its limit is {self._most:,} questions at once (TKGQA_MAX_PENDING)."
             )
@@ -80,8 +78,8 @@ class Runner:
             self._count(-1)
 
     def _count(self, change: int) -> None:
-        self.pending += change
-        self.on_pending(self.pending)
+        self._pending += change
+        self._gauge.inc(change)
 
 
 def _lazily(start: Work[Iterator[Event]], stop: threading.Event) -> Iterator[Event]:

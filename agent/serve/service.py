@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field
 
 from agent.answering.answer import Answer
 from agent.as_of import read_as_of
@@ -17,7 +17,8 @@ from agent.limits import check_question
 from agent.serve.catalog import Catalog, Served
 from agent.serve.metrics import Metrics
 from agent.serve.runner import Runner, Waiting
-from agent.settings import read_routes
+from agent.serve.settings import ServerSettings
+from agent.settings import Settings, read_routes
 from indices.errors import InputError
 
 
@@ -38,7 +39,7 @@ def _date(given: str) -> str:
 
 _ONE_OR_MORE = BeforeValidator(_several, json_schema_input_type=list[str] | str | None)
 
-Texts = Annotated[list[str], _ONE_OR_MORE]
+Texts = Annotated[list[str], FailFast(), _ONE_OR_MORE]
 Picks = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100), _ONE_OR_MORE]
 AsOf = Annotated[str, Field(max_length=100), AfterValidator(_date)]
 Thread = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^#\x00-\x1f]+$")]
@@ -59,15 +60,14 @@ class Asking(BaseModel):
 
 
 class Service:
-    def __init__(
-        self, catalog: Catalog, runner: Runner, metrics: Metrics, store: Store, shared: bool
-    ) -> None:
-        """A `shared` store knows a graph by its name, since replicas keep it in different folders."""
+    def __init__(self, catalog: Catalog, store: Store, settings: Settings, server: ServerSettings) -> None:
         self.catalog = catalog
-        self.runner = runner
-        self.metrics = metrics
+        self.metrics = Metrics()
+        self.runner = Runner(settings, server, self.metrics.pending)
+        # Stored conversations queue apart, so that a stalled database holds up nothing else.
+        self._storing = Runner(settings, server, self.metrics.pending)
         self._store = store
-        self._shared = shared
+        self._shared = server.conversations is not None
 
     async def ask(
         self, question: str, history: Sequence[str], asking: Asking, waiting: Waiting | None = None
@@ -79,14 +79,19 @@ class Service:
         def start(stop: threading.Event) -> Iterator[Event]:
             if asking.thread_id is None:
                 return served.agent.stream(question, history=history, as_of=as_of, pick=pick, stop=stop)
-            return self.conversation(served, asking.thread_id).stream(
+            return self._conversation(served, asking.thread_id).stream(
                 question, as_of=as_of, pick=pick, stop=stop
             )
 
-        answer = await self.runner.answer(start, waiting)
+        answer = await (self._storing if asking.thread_id else self.runner).answer(start, waiting)
         self.metrics.answers.labels(served.name, answer.status).inc()
         return answer
 
-    def conversation(self, served: Served, thread: str) -> Conversation:
+    async def forget(self, model: str | None, thread: str) -> None:
+        served = self.catalog.choose(model)
+        await self._storing.run(lambda stop: self._conversation(served, thread).forget())
+
+    def _conversation(self, served: Served, thread: str) -> Conversation:
+        """A shared store knows a graph by its name, since replicas keep it in different folders."""
         graph = served.name if self._shared else str(served.resources.index.path.resolve())
         return Conversation(served.agent, self._store, graph, thread)

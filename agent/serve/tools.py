@@ -1,7 +1,7 @@
 """The MCP tools."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from typing import Annotated
@@ -17,8 +17,7 @@ from agent.limits import check_question
 from agent.llm.language import LANGUAGE
 from agent.serve.catalog import Catalog, named_folders
 from agent.serve.errors import as_api_error
-from agent.serve.metrics import Metrics
-from agent.serve.runner import WAITING, Runner
+from agent.serve.runner import WAITING
 from agent.serve.service import Asking, AsOf, Picks, Service, Texts
 from agent.serve.settings import ServerSettings
 from agent.serve.shortening import Shortened, shortened
@@ -107,8 +106,8 @@ def mcp_server(service: Service) -> MCPServer:
 
 def serve_stdio(directories: Sequence[str], settings: Settings) -> None:
     catalog = Catalog(named_folders(directories, settings), settings)
-    with closing(Runner(settings, ServerSettings.load())) as runner, sqlite_store(None) as store:
-        mcp_server(Service(catalog, runner, Metrics(), store, shared=False)).run("stdio")
+    with sqlite_store(None) as store:
+        mcp_server(Service(catalog, store, settings, ServerSettings.load())).run("stdio")
 
 
 @contextmanager

@@ -69,7 +69,7 @@ class Reply:
 
     def _usage(self, content: str) -> Object:
         """An estimate: nothing here reads or writes tokens."""
-        prompt = sum(_tokens(message.text) for message in self._request.messages)
+        prompt = sum(_tokens(message.content) for message in self._request.messages)
         completion = _tokens(content) * len(self._choices)
         return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion}
 

@@ -9,28 +9,30 @@ from pydantic import BaseModel, BeforeValidator, Field
 from agent.serve.errors import ApiError
 from agent.serve.service import Asking
 
+_MOST_MESSAGES = 10_000
 
-class Part(BaseModel):
+
+def _text(content: object) -> str:
     """Images and other parts without text are ignored."""
+    parts = content if isinstance(content, list) else [content]
+    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
+    if not all(text is None or isinstance(text, str) for text in texts):
+        raise ValueError("give text, or a list of parts")
+    return _without_documents("\n".join(filter(None, texts)))
 
-    type: str = "text"
-    text: str | None = None
 
-
-def _parts(content: object) -> object:
-    items = [] if content is None else content if isinstance(content, list) else [content]
-    return [{"text": item} if isinstance(item, str) else item for item in items]
+def _without_documents(text: str) -> str:
+    """The question alone, where Open WebUI has wrapped it in a prompt about attached documents."""
+    _, wrapped, rest = text.rpartition("</context>")
+    question = rest.rpartition("<user_query>")[2].partition("</user_query>")[0].strip()
+    return question if wrapped and question and text.lstrip().startswith("### Task") else text
 
 
 class Message(BaseModel):
     role: str
     content: Annotated[
-        list[Part], BeforeValidator(_parts, json_schema_input_type=str | list[Part] | None)
-    ] = []
-
-    @property
-    def text(self) -> str:
-        return "\n".join(part.text for part in self.content if part.text)
+        str, BeforeValidator(_text, json_schema_input_type=str | list[dict[str, str]] | None)
+    ] = ""
 
 
 class StreamOptions(BaseModel):
@@ -42,14 +44,14 @@ class ResponseFormat(BaseModel):
 
 
 class ChatRequest(Asking):
-    messages: list[Message] = Field(min_length=1)
+    messages: list[Message] = Field(min_length=1, max_length=_MOST_MESSAGES, fail_fast=True)
     n: int | None = Field(None, ge=1, le=128)
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     response_format: ResponseFormat | None = None
 
     def said_by(self, *roles: str) -> list[str]:
-        return [message.text for message in self.messages if message.role in roles]
+        return [message.content for message in self.messages if message.role in roles]
 
     def turns(self) -> list[str]:
         """The user's messages. The last is the question."""

@@ -41,8 +41,28 @@ def test_the_prompt_may_follow_the_conversation_or_be_the_system_message():
         "Give the title of the chat show that Ada Voss hosted",
         "Give me the title of her first book",
         "Who did Ben Oake have a conversation with about the title?",
+        "Summarize the discussion between Ada Voss and Ben Oake",
+        "Give the title of the person who led the conversation in 2010",
+        "Who was first to provide a title after the conversation?",
+        "# Task\nWho ran the mill?",
         "Which tags did Rope Walk create in 2010?",
     ],
 )
 def test_questions_about_titles_are_questions(question):
-    assert reply(question, system="Throughout this conversation, give the title of each source.") is None
+    assert reply(question, system="Answer first, then suggest a short title for the conversation.") is None
+
+
+@pytest.mark.parametrize("quoted", ["```\n{}\n```", '||>User:\n"{}"', "<user>\n{}\n</user>"])
+def test_the_title_comes_from_any_kind_of_transcript(quoted):
+    transcript = quoted.format("Who ran the mill?")
+    assert reply(f'Write a title for this chat without the word "title".\n{transcript}') == "Who ran the mill"
+    assert (
+        reply(transcript, system="You label things. Make a title that sums up the chat.")
+        == "Who ran the mill"
+    )
+
+
+@pytest.mark.parametrize("ending", ["<user_query>\nWho ran the mill?\n</user_query>", "Who ran the mill?"])
+def test_a_question_is_taken_out_of_a_prompt_about_documents(ending):
+    request = ChatRequest(messages=said(f"### Task:\nUse this.\n<context>Some JSON.</context>\n{ending}"))
+    assert (chore_reply(request), request.turns()) == (None, ["Who ran the mill?"])

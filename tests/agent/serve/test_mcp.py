@@ -73,6 +73,7 @@ def test_over_stdio(guild_folder, tmp_path):
         ("ask", {"question": "x" * 2001, "graph": "guild"}, "TKGQA_MAX_QUESTION_LENGTH"),
         ("ask", {"question": LEADER, "graph": "guild", "as_of": "01/02/2024"}, "ambiguous"),
         ("run_plan", {"plan": '(subjects (facts _ "leads" "Nowhere"))', "graph": "guild"}, "Nowhere"),
+        ("run_plan", {"plan": " " * 100_001, "graph": "guild"}, "TKGQA_MAX_PLAN_LENGTH"),
         ("find_names", {"text": " ", "graph": "guild"}, "empty"),
     ],
 )

@@ -165,6 +165,8 @@ def test_a_full_server_says_when_to_retry_and_stays_healthy(full_server, model):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_workers_share_metrics_and_finish_their_questions_at_shutdown(model, tmp_path, workers):
     model.script = [held := Held("(unknown)")]
+    call = {"name": "ask", "arguments": {"question": FOR_THE_MODEL}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     with (
         serving(tmp_path, "--llm-url", model.url, "--workers", workers) as server,
         ThreadPoolExecutor(8) as pool,
@@ -173,12 +175,15 @@ def test_workers_share_metrics_and_finish_their_questions_at_shutdown(model, tmp
         assert len(list(pool.map(server.ask, ["Who was the mayor of Port Averil in 2010?"] * 16))) == 16
         assert metric(server, "tkgqa_answers_total", model="demo", status="answered") == 16
         slow = pool.submit(server.ask, FOR_THE_MODEL)
-        assert held.reached.wait(30)
+        tool = pool.submit(server.post, "/mcp", json=call)
+        eventually(lambda: metric(server, "tkgqa_pending") == 2)
         server.process.terminate()
         eventually(lambda: not _answers(server))
         held.released.set()
         assert slow.result()["status"] == "not_understood"
+        assert "not_understood" in tool.result().text
         assert server.process.wait(60) == 0
+        assert "POST /mcp 200" in server.log
         assert "Traceback" not in server.log
 
 

@@ -1,8 +1,9 @@
 """Stored conversations."""
 
 import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -43,6 +44,16 @@ def test_the_terminal_goes_on_with_a_thread_of_the_server(open_server, guild_fol
     open_server.ask(LEADER, thread_id="shared")
     with tkgqa.open(guild_folder, home=open_server.home).chat("shared") as conversation:
         assert conversation.ask(FOLLOW_UP).answers == ["Ben Oake"]
+
+
+def test_a_stalled_database_holds_up_no_other_question(open_server):
+    with closing(sqlite3.connect(open_server.home / "chats.sqlite")) as rival, ThreadPoolExecutor(6) as pool:
+        rival.execute("BEGIN IMMEDIATE")
+        stalled = [pool.submit(open_server.ask, LEADER, thread_id=f"stalled {n}") for n in range(6)]
+        eventually(lambda: "tkgqa_pending 6" in open_server.get("/metrics").text)
+        assert open_server.ask(LEADER)["answers"] == ["Ada Voss"]
+        rival.rollback()
+        assert [turn.result()["answers"] for turn in stalled] == [["Ada Voss"]] * 6
 
 
 def test_each_graph_has_its_own_threads(full_server):
