@@ -30,7 +30,7 @@ def dropped(space: Workspace, reading: Reading) -> int:
     found |= union(
         cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
     )
-    return found | _names(space, reading) & left
+    return found | _names(space, reading) & left & ~_repeats(space, reading)
 
 
 def _sentences_of(space: Workspace, mask: int) -> int:
@@ -61,6 +61,16 @@ def _binds(space: Workspace, reading: Reading, cue: Cue) -> bool:
         tested = any(isinstance(node, n.Timed | n.Gap) for node in walk(reading.plan))
         return not tested and not any(token.lemma in _WITH_AFTER for token in before)
     return cue.kind == "nth"
+
+
+def _repeats(space: Workspace, reading: Reading) -> int:
+    """The tokens that say again, word for word, a name that the reading uses."""
+    words, found = [token.word for token in space.question.tokens], 0
+    for name in (name for name in reading.names if name.mask):
+        said = words[first_of(name.mask) : last_of(name.mask) + 1]
+        again = (at for at in range(len(words)) if words[at : at + len(said)] == said)
+        found |= union(span(at, at + len(said) - 1) for at in again)
+    return found
 
 
 def _names(space: Workspace, reading: Reading) -> int:

@@ -36,6 +36,7 @@ QUESTIONS = [
     ("Which directors of the Fenwick Museum never won the Marlow Prize?", {"Boris Tann", "Dev Ashby"}),
     ("Where were Alma Reyl, Boris Tann and Dev Ashby born?", {"Lisbon", "Oslo", "Leeds"}),
     ("Which institutions had a budget of not more than half a million?", {"Harbour Gallery"}),
+    ("Carla Voss, where was Carla Voss born?", {"Lisbon"}),
     ("Who criticised Boris Tann?", {"Alma Reyl", "Edith Crowe"}),
     ("Who was criticised by Boris Tann?", {"Carla Voss"}),
     ("After Alma Reyl, who was the first to criticise Boris Tann?", {"Edith Crowe"}),
