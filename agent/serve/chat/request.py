@@ -18,7 +18,7 @@ def _text(content: object) -> str:
     texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
     if not all(text is None or isinstance(text, str) for text in texts):
         raise ValueError("give text, or a list of parts")
-    return _without_documents("\n".join(filter(None, texts)))
+    return _without_documents("\n".join(str(text) for text in texts if text))
 
 
 def _without_documents(text: str) -> str:
