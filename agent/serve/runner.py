@@ -7,6 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from prometheus_client import Gauge
@@ -15,6 +16,7 @@ from agent.answering.answer import Answer
 from agent.flow.events import Answered, Event, Routed
 from agent.serve.errors import unavailable
 from agent.serve.settings import ServerSettings
+from agent.serve.turns import Turns
 from agent.settings import Settings
 
 T = TypeVar("T")
@@ -27,6 +29,7 @@ Waiting = Callable[[int], Awaitable[None]]
 WAITING = "Asking the language model to read the question."
 
 _SECONDS_BETWEEN_REPORTS = 5
+_SECONDS_ALONE = 0.25
 
 
 class Runner:
@@ -37,6 +40,7 @@ class Runner:
         self._gauge = gauge
         self._most = server.max_pending
         self._local = ThreadPoolExecutor(server.threads, "question")
+        self._turns = Turns(_SECONDS_ALONE)
         self._with_model = ThreadPoolExecutor(settings.llm_concurrency, "model")
 
     async def run(self, work: Work[T]) -> T:
@@ -46,7 +50,9 @@ class Runner:
     async def answer(self, start: Work[Iterator[Event]], waiting: Waiting | None = None) -> Answer:
         with self._admitted() as stop:
             events = _lazily(start, stop)
-            answer = await asyncio.wrap_future(self._local.submit(_advance, events))
+            answer = await asyncio.wrap_future(
+                self._local.submit(self._turns.take, partial(_advance, events))
+            )
             while answer is None:
                 answer = await self._consult(events, waiting)
             return answer
