@@ -40,6 +40,8 @@ class Profile:
         self._arrays = arrays
         described = unpack_json(arrays["description"])
         self.relations = [RelationProfile(**fields) for fields in described["relations"]]
+        self.by_size = sorted(range(len(self.relations)), key=lambda at: -self.relations[at].facts)
+        """The relations' ids, the one with most facts first."""
         self.entities: int = described["entities"]
         self.events: int = described["events"]
         span = described["span"]

@@ -31,21 +31,20 @@ class Overview(BaseModel):
 
 
 def overview(name: str, graph: Graph, examples: list[str]) -> Overview:
-    profile = graph.profile
+    profile, relations = graph.profile, commonest_relations(graph)
     return Overview(
         name=name,
         facts=sum(relation.facts for relation in profile.relations),
         entities=profile.entities,
         time_span=[str(time) for time in profile.span] if profile.span else None,
-        relations=[_relation(graph, relation) for relation in commonest_relations(graph)[:_RELATIONS]],
-        relations_total=len(commonest_relations(graph)),
+        relations=[_relation(graph, relation) for relation in relations[:_RELATIONS]],
+        relations_total=len(relations),
         examples=examples,
     )
 
 
 def commonest_relations(graph: Graph) -> list[int]:
-    facts = [relation.facts for relation in graph.profile.relations]
-    return sorted((at for at, count in enumerate(facts) if count), key=lambda at: -facts[at])
+    return [relation for relation in graph.profile.by_size if graph.profile.relations[relation].facts]
 
 
 def _relation(graph: Graph, relation: int) -> RelationOverview:

@@ -28,9 +28,7 @@ class Prompter:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._examples = Examples(graph.encoder)
-        profiles = graph.profile.relations
-        by_size = sorted(range(len(graph.relations)), key=lambda relation: -profiles[relation].facts)
-        self._main_relations = by_size[:MAX_RELATIONS]
+        self._main_relations = graph.profile.by_size[:MAX_RELATIONS]
 
     def write(
         self,

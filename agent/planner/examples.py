@@ -18,7 +18,7 @@ _MOST_RELATIONS = 12
 def suggestions(knowledge: Knowledge, session: Session) -> Iterator[tuple[str, n.Plan]]:
     """Questions of varied kinds about the commonest relations, each with the plan that it should get."""
     profiles = knowledge.graph.profile.relations
-    common = sorted(range(len(profiles)), key=lambda relation: -profiles[relation].facts)[:_MOST_RELATIONS]
+    common = knowledge.graph.profile.by_size[:_MOST_RELATIONS]
     by_relation = []
     for turn, relation in enumerate(r for r in common if profiles[r].words and not profiles[r].of_event):
         questions = list(_about(knowledge, session, relation))
