@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo test lint
+.PHONY: setup demo gpu test lint
 
 setup: $(INSTALLED)
 
@@ -10,8 +10,18 @@ demo: $(INSTALLED)
 	$(BIN)/tkgqa demo
 	@echo "To put tkgqa on your path: source $(BIN)/activate"
 
+# The development constraints pin a torch that vLLM may not accept, so they are left out here.
+# faiss-cpu and faiss-gpu install the same module, so both go before one comes back.
+gpu:
+	@nvidia-smi -L || { echo "make gpu needs an NVIDIA GPU and its driver. Without one, use make setup."; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --editable '.[train,vllm]'
+	$(BIN)/pip uninstall --yes faiss-cpu faiss-gpu
+	$(BIN)/pip install faiss-gpu
+	$(BIN)/python -m training.gpu_check
+
 test: $(INSTALLED)
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ from indices.time.value import Time
 
 if TYPE_CHECKING:
     from agent.dialogue.conversation import Conversation
+    from agent.reader.retrieved import Retrieved
 
 Progress = Callable[[str, int, int | None], None]
 """Called with a stage's name, the work done in it and, if known, the work in all."""
@@ -43,14 +44,21 @@ class Agent:
         return cls(Resources(Index.open(Path(directory), loaded.encoder), loaded))
 
     def ask(
-        self, question: str, *, history: Sequence[str] = (), as_of: When = None, pick: Sequence[str] = ()
+        self,
+        question: str,
+        *,
+        history: Sequence[str] = (),
+        as_of: When = None,
+        pick: Sequence[str] = (),
+        route: Sequence[str] = (),
     ) -> Answer:
         """Answer a question.
 
         `history` holds the user's earlier messages, oldest first. `as_of` is the date that "now" means.
-        `pick` is the id of a choice of an `ambiguous` answer, or several ids.
+        `pick` is the id of a choice of an `ambiguous` answer, or several ids. `route` overrides the routes
+        that are set.
         """
-        return outcome(self.stream(question, history=history, as_of=as_of, pick=pick)).answer
+        return outcome(self.stream(question, history=history, as_of=as_of, pick=pick, route=route)).answer
 
     def stream(
         self,
@@ -59,6 +67,7 @@ class Agent:
         history: Sequence[str] = (),
         as_of: When = None,
         pick: Sequence[str] = (),
+        route: Sequence[str] = (),
         stop: threading.Event | None = None,
     ) -> Iterator[Event]:
         """The steps of `ask` as they happen. The last event holds the `answer`.
@@ -67,6 +76,7 @@ class Agent:
         """
         resources, now = self._resources, self._now(as_of)
         check_question(question, resources.settings)
+        routes = resources.routes(route)
 
         from agent.flow.graph import run
         from agent.flow.state import Context, Request
@@ -74,7 +84,8 @@ class Agent:
         earlier = recent_history(_several(history), resources.settings)
         session = resources.graph.session(now, resources.settings.time_limit, stop)
         return run(
-            Request(message=question, history=earlier, picks=_several(pick)), Context(resources, session, now)
+            Request(message=question, history=earlier, picks=_several(pick)),
+            Context(resources, session, now, routes),
         )
 
     def query(self, plan: str, *, as_of: When = None, stop: threading.Event | None = None) -> Answer:
@@ -87,6 +98,37 @@ class Agent:
         session = self._resources.graph.session(self._now(as_of), settings.time_limit, stop)
         result = session.run(parsed, settings.max_evidence)
         return from_result(plan, parsed, result, 1.0, session, settings.max_names)
+
+    def embed(
+        self, *, device: str = "auto", work_dir: Path | str | None = None, progress: Progress | None = None
+    ) -> None:
+        """Embed the facts for `search` and the `read` route, unless that is done. A stopped run goes on."""
+        from indices.groups.embedding import embed_facts
+
+        resources = self._resources
+        if resources.finder is None:
+            work = Path(work_dir or resources.settings.work)
+            self._resources = Resources(
+                embed_facts(resources.index, work, device, progress), resources.settings
+            )
+
+    def search(
+        self,
+        question: str,
+        *,
+        top_k: int | None = None,
+        plain: bool = False,
+        as_of: When = None,
+        stop: threading.Event | None = None,
+    ) -> Retrieved:
+        """The groups of facts that the `read` route retrieves. With `plain`, just the nearest to the text."""
+        from agent.reader.retrieved import retrieve
+
+        resources, now = self._resources, self._now(as_of)
+        check_question(question, resources.settings)
+        k = resources.settings.top_k if top_k is None else Settings.load(top_k=top_k).top_k
+        session = resources.graph.session(now, resources.settings.time_limit, stop)
+        return retrieve(resources.need_finder(), question, now, session, k, plain)
 
     def info(self) -> dict[str, Any]:
         """The index's counts, time span, sources and trained parts."""

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from agent.terminal import options
+from agent.terminal.opening import open_agent
 from agent.terminal.output import progress_bar, say, show_json, show_table
 from agent.terminal.running import new_app, run
 
@@ -21,6 +22,7 @@ _SHARES = {
 }
 
 
+@options.with_settings()
 def evaluate(
     directory: options.Directory,
     questions: options.Questions,
@@ -30,29 +32,11 @@ def evaluate(
     overwrite: Annotated[bool, Option("--overwrite", help="Start again instead of resuming.")] = False,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N questions.")] = None,
     as_json: options.AsJson = False,
-    as_of: options.AsOf = None,
-    route: options.Route = None,
-    threshold: options.Threshold = None,
-    aliases: options.Aliases = None,
-    encoder: options.Encoder = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    planner_model: options.PlannerModel = None,
+    *,
+    settings: options.Given,
 ) -> None:
     """Answer a file of questions and print the scores."""
-    from agent.agent import Agent
-
-    agent = Agent.open(
-        directory,
-        as_of=as_of,
-        routes=route,
-        threshold=threshold,
-        aliases=aliases,
-        encoder=encoder,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        planner_model=planner_model,
-    )
+    agent = open_agent(directory, settings)
     with progress_bar() as progress:
         scores = agent.evaluate(questions, out, limit=limit, overwrite=overwrite, progress=progress)
     if scores["resumed"]:

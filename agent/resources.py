@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from agent.planner.decision import Decision, Planner
-from agent.settings import Settings
+from agent.settings import ROUTES, Settings, read_routes
 from indices.errors import InputError
 from indices.index import Index
 from indices.time.value import Time
-from retriever.graph import Graph, Session
+from retriever.graph import Session
 from retriever.local import LocalGraph
 
 if TYPE_CHECKING:
     from agent.llm.client import ModelClient
+    from agent.reader.finder import Finder
+    from agent.reader.reader import Reader
 
 _UNTRAINED = "Answering without the trained planner."
 
@@ -46,10 +48,11 @@ class Resources:
         self._client = client
         self.index = index
         self.settings = settings
-        self.graph: Graph = LocalGraph(index)
+        self.graph = LocalGraph(index)
         self._planner = planner
         self._model = model
-        self._lock = threading.Lock()
+        self._finder: Finder | None = None
+        self._lock = threading.RLock()
 
     def load(self) -> None:
         """Does now what the first question would have to wait for."""
@@ -58,6 +61,58 @@ class Resources:
         agent_graph()
         self.graph.encoder.vector("ready")
         self.planner.examples(1)
+        self.routes()
+        # A later writer may delete the part's files.
+        if finder := self.finder:
+            finder.search.groups.nearest(finder.search.groups.encoder.vector("ready"), 1)
+
+    def routes(self, asked: Sequence[str] = ()) -> tuple[str, ...]:
+        """The routes to try: those asked for or set, which must be able to run, or else all that can."""
+        try:
+            named = read_routes(asked) if asked else self.settings.routes
+        except ValueError as error:
+            raise InputError(f"Bad route: {error}") from None
+        if named is None:
+            return ROUTES if self.settings.llm_url and self.finder else ("plan",)
+        if "read" in named:
+            self.settings.need_model()
+            self.need_finder()
+        return named
+
+    def need_finder(self) -> Finder:
+        if (finder := self.finder) is None:
+            raise InputError("The facts of this index are not embedded yet. Run `tkgqa embed` on it.")
+        return finder
+
+    @property
+    def finder(self) -> Finder | None:
+        """None until the facts are embedded."""
+        from indices.groups.store import FactGroups
+
+        with self._lock:
+            if self._finder is None and (groups := FactGroups.of(self.index)):
+                from agent.planner.local import LocalPlanner
+                from agent.reader.finder import Finder
+
+                planner = self.planner
+                assert isinstance(planner, LocalPlanner)
+                self._finder = Finder(self.index, groups, planner)
+            return self._finder
+
+    @property
+    def reader(self) -> Reader:
+        from agent.reader.reader import Reader
+
+        return Reader(self.need_finder(), self.settings, self.client)
+
+    @property
+    def client(self) -> ModelClient:
+        with self._lock:
+            if self._client is None:
+                from agent.llm.client import ModelClient
+
+                self._client = ModelClient(self.settings)
+            return self._client
 
     @property
     def planner(self) -> GraphPlanner:
@@ -72,7 +127,7 @@ class Resources:
             if self._model is None:
                 from agent.llm.planner import ModelPlanner
 
-                self._model = ModelPlanner(self.graph, self.settings, self._client)
+                self._model = ModelPlanner(self.graph, self.settings, self.client)
             return self._model
 
     def _local_planner(self) -> GraphPlanner:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from agent.as_of import read_as_of
 from indices.errors import InputError
 
-ROUTES = ("plan",)
+ROUTES = ("plan", "read")
 
 
 def read_routes(routes: str | Iterable[str]) -> tuple[str, ...]:
@@ -45,7 +45,8 @@ class FromEnvironment(BaseSettings):
 
 
 class Settings(FromEnvironment):
-    routes: Annotated[tuple[str, ...], NoDecode] = ROUTES
+    routes: Annotated[tuple[str, ...] | None, NoDecode] = None
+    """None is all that can run. One that is named and cannot run is an error."""
     as_of: str | None = None
     """The date that "now" means. None is the day on which the question is asked."""
     threshold: float | None = Field(None, ge=0, le=1)
@@ -67,19 +68,35 @@ class Settings(FromEnvironment):
     llm_url: str | None = None
     llm_model: str | None = None
     planner_model: str | None = None
+    reasoner_model: str | None = None
     llm_api_key: SecretStr | None = None
     llm_timeout: float = Field(60.0, gt=0)
     llm_retries: int = Field(3, ge=0)
     llm_concurrency: int = Field(4, ge=1)
 
+    top_k: int = Field(15, ge=1, le=1000)
+    """The groups of facts that are retrieved for each sub-question."""
+    prompt_tokens: int = Field(4096, ge=512, le=200_000)
+    reply_tokens: int = Field(512, ge=16)
+    decomposer: Literal["local", "model"] = "local"
+
     @property
     def chats(self) -> Path:
         return self.home / "chats.sqlite"
 
+    @property
+    def work(self) -> Path:
+        """Where unfinished embedding and training are kept, unless another folder is given."""
+        return self.home.expanduser() / "work"
+
+    def need_model(self) -> None:
+        if self.llm_url is None:
+            raise InputError("The read route needs a model server. Give --llm-url or TKGQA_LLM_URL.")
+
     @field_validator("routes", mode="before")
     @classmethod
-    def _read_routes(cls, routes: str | Iterable[str]) -> tuple[str, ...]:
-        return read_routes(routes)
+    def _read_routes(cls, routes: str | Iterable[str] | None) -> tuple[str, ...] | None:
+        return None if routes is None else read_routes(routes)
 
     @field_validator("as_of", mode="before")
     @classmethod

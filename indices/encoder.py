@@ -22,7 +22,7 @@ _REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
-_MAX_TOKENS = 128
+MAX_TOKENS = 128
 _TOKENS_PER_BATCH = 512
 
 Vectors = NDArray[np.float32]
@@ -69,17 +69,16 @@ def _locate(model: str, names: Sequence[str]) -> Path:
 class _Model:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         try:
             self.session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            settings = Tokenizer.from_file(str(tokenizer))
-            settings.padding = None
-            settings.truncation = Truncation(_MAX_TOKENS)
-            self.tokenizer = settings.compile()
+            self.tokenizer = Tokenizer.from_file(str(tokenizer))
+            self.tokenizer.no_padding()
+            self.tokenizer.enable_truncation(MAX_TOKENS)
         # The errors of ONNX Runtime share no base class but this one.
         except Exception as error:
             raise InputError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -70,14 +71,23 @@ class Index:
 
     def attach(self, name: str, folder: Path, card: Card) -> Index:
         """Copies a trained part in, replacing any of that name, and returns the index that has it."""
+        return self.attach_all({name: (folder, card)})
+
+    def attach_all(self, parts: Mapping[str, tuple[Path, Card]]) -> Index:
+        """As `attach`, for parts that belong together: the index gets all of them or none."""
         from indices.storage.writer import writing
 
-        files = part_files(name, Path(folder), card, self._manifest.encoder_fingerprint)
+        fingerprint = self._manifest.encoder_fingerprint
+        files = {
+            name: part_files(name, Path(folder), card, fingerprint) for name, (folder, card) in parts.items()
+        }
         with writing(self._folder, _ATTACH_WAIT_SECONDS) as writer:
             current = read_manifest(self._folder)
             if (current.version, current.encoder) != (self.version, self._manifest.encoder):
+                name = next(iter(parts))
                 raise InputError(f"The index in {self.path} changed while {name!r} was trained. Train again.")
-            manifest = current.model_copy(update={"parts": current.parts | {name: writer.add_part(files)}})
+            added = {name: writer.add_part(own) for name, own in files.items()}
+            manifest = current.model_copy(update={"parts": current.parts | added})
             writer.commit(manifest)
             return Index(self._folder, manifest, self.encoder)
 

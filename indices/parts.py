@@ -19,7 +19,8 @@ _PLAIN_DATA = (".safetensors", ".onnx", ".json", ".jsonl", ".faiss", ".txt", ".m
 # A pickle, or the zip archive in which torch wraps one.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04")
 # These refer to the graph by words and names alone, never by id, so other facts leave them valid.
-_FIT_ANY_FACTS = ("planner",)
+_FIT_ANY_FACTS = ("planner", "retriever", "reasoner")
+_MADE_BY = {"groups": "Run `tkgqa embed`"}
 
 
 @dataclass(frozen=True)
@@ -115,9 +116,10 @@ class Parts:
             cause, remedy = "on other facts", "from those facts"
         else:
             return None
+        again = _MADE_BY.get(name, "Train it again")
         return (
             f"The trained part {name!r} is kept but not used: it was trained {cause}. "
-            f"Train it again, or build the index again {remedy}."
+            f"{again}, or build the index again {remedy}."
         )
 
     def cards(self) -> dict[str, Card]:

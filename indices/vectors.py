@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Iterable
 from functools import cached_property
 from importlib.metadata import distributions
 from typing import Any
@@ -17,22 +18,33 @@ EXACT_LIMIT = 200_000
 _LISTS_PROBED = 32
 _TRAINING_POINTS_PER_LIST = 40
 _GPU_MAX_NEIGHBOURS = 2048
+_SCORED_AT_ONCE = 8192
 
 
 def pack_vectors(vectors: Vectors) -> Array:
+    return pack_batches([vectors], len(vectors), vectors[:: sample_step(len(vectors))])
+
+
+def sample_step(count: int) -> int:
+    """One in how many vectors makes a sample that is large enough to train an index of them."""
+    return max(1, math.isqrt(count) // _TRAINING_POINTS_PER_LIST)
+
+
+def pack_batches(batches: Iterable[Vectors], count: int, sample: Vectors) -> Array:
     """An exact index, or above `EXACT_LIMIT` vectors an inverted one with a byte for each dimension."""
     import faiss
 
-    count, dimension = vectors.shape
+    dimension = sample.shape[1]
     if count <= EXACT_LIMIT:
         index: Any = faiss.IndexFlatIP(dimension)
     else:
         lists = math.isqrt(count)
         index = faiss.index_factory(dimension, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
-        index.train(vectors[:: max(1, count // (lists * _TRAINING_POINTS_PER_LIST))])
+        index.train(sample)
         index.nprobe = _LISTS_PROBED
         index.make_direct_map()
-    index.add(vectors)
+    for batch in batches:
+        index.add(batch)
     return np.asarray(faiss.serialize_index(index))
 
 
@@ -87,3 +99,8 @@ class VectorIndex:
         if not len(positions):
             return np.empty((0, self._on_cpu.d), np.float32)
         return np.asarray(self._on_cpu.reconstruct_batch(positions))
+
+    def cosines(self, vector: Vectors, positions: Array) -> Vectors:
+        """With the vectors at these positions. This is how to filter, since GPU indexes ignore selectors."""
+        pieces = np.split(positions, range(_SCORED_AT_ONCE, len(positions), _SCORED_AT_ONCE))
+        return np.concatenate([self.vectors(piece) @ vector for piece in pieces])

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from indices.relations import Relations
     from indices.terms import Terms
     from indices.time.value import Time
-    from retriever.graph import Session
 
 
 class LocalGraph:
@@ -56,5 +55,5 @@ class LocalGraph:
     def roles(self, term: int) -> dict[int, int]:
         return self.index.facts.roles(term)
 
-    def session(self, as_of: Time, time_limit: float = TIME_LIMIT, stop: Event | None = None) -> Session:
+    def session(self, as_of: Time, time_limit: float = TIME_LIMIT, stop: Event | None = None) -> LocalSession:
         return LocalSession(Scope(self.index, self._time_values, as_of, time_limit, stop))

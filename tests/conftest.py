@@ -4,6 +4,8 @@ import textwrap
 import pytest
 
 from indices.building import BuildOptions, build_index
+from indices.groups.embedding import embed_facts
+from tests.agent.reader.ports import FACTS
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +34,16 @@ def make_index(tmp_path_factory):
         return build_index([write(folder / "facts.csv", content)], folder / "index", BuildOptions(**options))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def embedded(make_index, tmp_path_factory):
+    """As `make_index`, with the facts embedded."""
+    return lambda content, **options: embed_facts(
+        make_index(content, **options), tmp_path_factory.mktemp("work"), "cpu"
+    )
+
+
+@pytest.fixture(scope="session")
+def ports(embedded):
+    return embedded(FACTS)

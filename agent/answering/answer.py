@@ -36,6 +36,7 @@ class Answer(BaseModel):
     choices: list[Choice] = []
     unplaced: list[str] = []
     nearest: list[str] = []
+    summary: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""

@@ -14,7 +14,7 @@ from retriever.graph import Graph
 _SUGGESTED = 8
 
 
-def not_understood(question: str, decision: Decision, graph: Graph) -> Answer:
+def not_understood(question: str, decision: Decision, graph: Graph, route: str = "plan") -> Answer:
     if decision.unplaced:
         words = listed([f'"{word}"' for word in decision.unplaced], _SUGGESTED, "or")
         cause = f"I did not understand the question: nothing in this graph matches {words}."
@@ -30,13 +30,15 @@ def not_understood(question: str, decision: Decision, graph: Graph) -> Answer:
         status="not_understood",
         text=f"{cause} {sentence(offer)}",
         confidence=round(decision.confidence, 4),
-        route="plan",
+        route=route,
         unplaced=list(decision.unplaced),
         nearest=list(decision.nearest),
     )
 
 
-def ambiguous(question: str, decision: Decision, picks: Sequence[str], graph: Graph, limit: int) -> Answer:
+def ambiguous(
+    question: str, decision: Decision, picks: Sequence[str], graph: Graph, limit: int, route: str = "plan"
+) -> Answer:
     notes = [
         f"nothing in this graph has the id {pick}"
         for pick in picks
@@ -55,7 +57,7 @@ def ambiguous(question: str, decision: Decision, picks: Sequence[str], graph: Gr
         status="ambiguous",
         text="\n".join(["Which do you mean?", *lines]),
         confidence=round(decision.confidence, 4),
-        route="plan",
+        route=route,
         notes=notes,
         choices=list(decision.choices),
     )

@@ -37,7 +37,7 @@ def to_markdown(answer: Answer) -> str:
         blocks += [_table(answer.table), _cut(_ROWS, len(answer.table.rows), "rows")]
     if answer.reading and answer.reading not in answer.text:
         blocks.append(f"*Read as:* {plain(answer.reading)}")
-    shown = answer.evidence[:_FACTS]
+    shown = answer.evidence[: None if answer.summary else _FACTS]
     blocks += [_numbered(map(_fact, shown)), _cut(len(shown), answer.evidence_total, "facts")]
     return "\n\n".join(filter(None, blocks))
 

@@ -54,7 +54,13 @@ class Conversation:
         return outcome(self.stream(message)).answer
 
     def stream(
-        self, message: str, *, as_of: When = None, pick: Sequence[str] = (), stop: Signal | None = None
+        self,
+        message: str,
+        *,
+        as_of: When = None,
+        pick: Sequence[str] = (),
+        route: Sequence[str] = (),
+        stop: Signal | None = None,
     ) -> Iterator[Event]:
         """As `Agent.stream`. The turn is saved just before the last event."""
         saved = self._load()
@@ -64,7 +70,9 @@ class Conversation:
             yield Answered(explanation(message, Answer.model_validate(last)), Dialogue(questions, picks))
             return
         picks = tuple(dict.fromkeys([*picks, *pick]))
-        for event in self._agent.stream(message, history=questions, as_of=as_of, pick=picks, stop=stop):
+        for event in self._agent.stream(
+            message, history=questions, as_of=as_of, pick=picks, route=route, stop=stop
+        ):
             if isinstance(event, Answered) and intent == "question":
                 self._save(event)
             yield event

@@ -39,6 +39,7 @@ def evaluate(
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, not {limit}.")
     questions = read_questions(path)
+    resources.routes()
     wanted = questions[:limit]
     run, today = provenance.of_run(resources), resources.settings.as_of or str(Time.today())
     with nullcontext() if out is None or str(out) == os.devnull else open_output(out) as output:

@@ -1,6 +1,8 @@
 """The agent graph, and its run as a stream of events.
 
-resolve -> classify -> link -> decompose -> route -> plan -> verify -> answer
+resolve -> classify -> link -> decompose -> route -> plan or read -> verify -> answer
+
+`verify` goes back to `route` while the question is not understood and a route is left.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
 
 from agent.flow import nodes
 from agent.flow.events import Answered, Event, Planned, StepDone
@@ -23,24 +26,34 @@ from retriever.plan.printer import to_text
 def agent_graph() -> CompiledStateGraph[State, Context, Request, State]:
     builder = StateGraph(State, context_schema=Context, input_schema=Request)
     builder.add_node(nodes.resolve)
-    steps: list[Any] = [
-        nodes.classify,
-        nodes.link,
-        nodes.decompose,
-        nodes.route,
-        nodes.plan,
-        nodes.verify,
-        nodes.answer,
-    ]
-    builder.add_sequence(steps)
+    understanding: list[Any] = [nodes.classify, nodes.link, nodes.decompose, nodes.route]
+    answering: list[Any] = [nodes.plan, nodes.read, nodes.verify, nodes.answer]
+    builder.add_sequence(understanding)
+    for node in answering:
+        builder.add_node(node)
     builder.add_edge(START, "resolve")
     builder.add_conditional_edges("resolve", _after_resolve)
+    builder.add_conditional_edges("route", _after_route)
+    builder.add_edge("plan", "verify")
+    builder.add_edge("read", "verify")
+    builder.add_conditional_edges("verify", _after_verify)
     builder.add_edge("answer", END)
     return builder.compile(name="tkgqa")
 
 
 def _after_resolve(state: State) -> Literal["classify", "answer"]:
     return "answer" if state["intent"] == "examples" or not state["dialogue"].questions else "classify"
+
+
+def _after_route(state: State) -> Literal["plan", "read"]:
+    return "read" if state["routed"].route == "read" else "plan"
+
+
+def _after_verify(state: State, runtime: Runtime[Context]) -> Literal["route", "answer"]:
+    """An empty result is an answer, and never a reason to try another route."""
+    tried = state["tried"]
+    moves_on = tried[-1].status == "not_understood" and len(tried) < len(runtime.context.routes)
+    return "route" if moves_on else "answer"
 
 
 def run(request: Request, context: Context) -> Iterator[Event]:

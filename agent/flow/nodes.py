@@ -16,12 +16,13 @@ from agent.dialogue.replies import explanation, suggestions
 from agent.dialogue.turns import Dialogue, follow
 from agent.flow.events import Routed
 from agent.flow.state import Context, State
-from agent.planner.decision import Choice
+from agent.planner.decision import Choice, Decision
 
 Update = dict[str, Any]
 
 _EXAMPLES = 6
 _REREAD = 4
+_SURELY_A_SUMMARY = 0.8
 _UNSUPPORTED = "I did not understand the question: the reading that I found rests on no fact in the graph."
 
 
@@ -45,14 +46,21 @@ def link(state: State, runtime: Runtime[Context]) -> Update:
 
 
 def decompose(state: State, runtime: Runtime[Context]) -> Update:
-    return {"readings": runtime.context.resources.planner.decompose(state["linked"], runtime.context.session)}
+    context = runtime.context
+    if "plan" not in context.routes:
+        return {"readings": None}
+    return {"readings": context.resources.planner.decompose(state["linked"], context.session)}
 
 
 def route(state: State, runtime: Runtime[Context]) -> Update:
     """Only a question that was not understood goes to the model, never one whose result is empty."""
-    resources = runtime.context.resources
-    decision = resources.planner.decide(state["readings"], runtime.context.session)
-    consult = decision.outcome == "not_understood" and resources.settings.llm_url is not None
+    context = runtime.context
+    if context.routes[len(state.get("tried", ()))] == "read":
+        return {"routed": Routed("read", "model")}
+    decision = context.resources.planner.decide(state["readings"], context.session)
+    if _is_for_the_reader(state, context):
+        return {"decision": Decision("not_understood", 0.0), "routed": Routed("plan", "local")}
+    consult = decision.outcome == "not_understood" and context.resources.settings.llm_url is not None
     return {"decision": decision, "routed": Routed("plan", "model" if consult else "local")}
 
 
@@ -67,9 +75,19 @@ def plan(state: State, runtime: Runtime[Context]) -> Update:
     return {"decision": decision, "result": result}
 
 
-def verify(state: State) -> Update:
-    chosen = state["decision"].plan
-    return {"supported": chosen is None or is_supported(chosen, state["result"])}
+def read(state: State, runtime: Runtime[Context]) -> Update:
+    context, dialogue = runtime.context, state["dialogue"]
+    reader = context.resources.reader
+    return {"draft": reader.read(state["linked"], dialogue.questions[:-1], dialogue.picks, context.session)}
+
+
+def verify(state: State, runtime: Runtime[Context]) -> Update:
+    context = runtime.context
+    if state["routed"].route == "plan":
+        found = _planned(state, context)
+    elif not isinstance(found := state["draft"], Answer):
+        found = context.resources.reader.verify(state["draft"], context.as_of, context.session)
+    return {"tried": (*state.get("tried", ()), found)}
 
 
 def answer(state: State, runtime: Runtime[Context]) -> Update:
@@ -78,18 +96,34 @@ def answer(state: State, runtime: Runtime[Context]) -> Update:
         case "examples":
             return {"answer": suggestions(message, context.resources.planner.examples(_EXAMPLES))}
         case "why":
-            return {"answer": explanation(message, _answer(state, context) if "decision" in state else None)}
+            return {"answer": explanation(message, _best(state["tried"]) if "tried" in state else None)}
         case "question":
-            return {"answer": _answer(state, context)}
+            return {"answer": _best(state["tried"])}
 
 
-def _answer(state: State, context: Context) -> Answer:
+def _is_for_the_reader(state: State, context: Context) -> bool:
+    """No plan gives a summary, so whatever plan is found for one answers another question."""
+    if "read" not in context.routes[len(state.get("tried", ())) :]:
+        return False
+    finder, dialogue = context.resources.need_finder(), state["dialogue"]
+    classes = finder.steps(state["linked"], context.session, dialogue.questions[:-1], dialogue.picks).classes
+    return classes.wants == "summary" and classes.certainty > _SURELY_A_SUMMARY
+
+
+def _best(tried: Sequence[Answer]) -> Answer:
+    """If no route understood, one that can name the words at fault says most."""
+    if tried[-1].status != "not_understood":
+        return tried[-1]
+    return next((found for found in tried if found.unplaced), tried[-1])
+
+
+def _planned(state: State, context: Context) -> Answer:
     decision, dialogue = state["decision"], state["dialogue"]
     graph, names = context.resources.graph, context.resources.settings.max_names
     question = dialogue.questions[-1]
-    if not state["supported"]:
-        return declines.refused(question, _UNSUPPORTED)
     if decision.plan is not None:
+        if not is_supported(decision.plan, state["result"]):
+            return declines.refused(question, _UNSUPPORTED)
         return from_result(
             question, decision.plan, state["result"], decision.confidence, context.session, names
         )

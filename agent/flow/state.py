@@ -11,7 +11,7 @@ from agent.dialogue.turns import Dialogue
 from agent.flow.events import Routed
 from agent.planner.decision import Decision
 from indices.time.value import Time
-from retriever.graph import Session
+from retriever.execution.session import LocalSession
 from retriever.result import Result
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Request(TypedDict):
 
 
 class State(Request, total=False):
-    """Each field is written by one node. Those typed `Any` are the planner's own."""
+    """Those typed `Any` are the planner's and the reader's own."""
 
     intent: Intent
     dialogue: Dialogue
@@ -36,7 +36,9 @@ class State(Request, total=False):
     routed: Routed
     decision: Decision
     result: Result
-    supported: bool
+    draft: Any
+    tried: tuple[Answer, ...]
+    """What each route has made of the question so far."""
     answer: Answer
 
 
@@ -45,5 +47,6 @@ class Context:
     """What the nodes use and never change. The session lasts for one message."""
 
     resources: Resources
-    session: Session
+    session: LocalSession
     as_of: Time
+    routes: tuple[str, ...]

@@ -8,18 +8,20 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import wait
 from contextlib import asynccontextmanager
 from functools import cache
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import openai
-from openai.types.chat import ChatCompletionMessageParam as Message
 
 from agent.llm.errors import ModelServerError
 from agent.settings import Settings
 from indices.errors import InputError
 
+Message = dict[str, str]
+
 _TRANSPORT_HEADERS = ("host", "content-length")
 _REJECTED = (400, 422)
+_NO_LIST = (403, 404, 405, 501)
 _DETAIL_LENGTH = 300
 _SECONDS_BETWEEN_CHECKS = 0.05
 
@@ -48,6 +50,7 @@ class ModelClient:
         self._slots = asyncio.Semaphore(settings.llm_concurrency)
         self._loop = _loop()
         self._takes_grammar = True
+        self._names: list[str] | None = None
         self._api = openai.AsyncOpenAI(
             base_url=settings.llm_url,
             api_key="set-by-the-request-hook",
@@ -64,15 +67,21 @@ class ModelClient:
         *,
         max_tokens: int,
         model: str | None = None,
+        preferred: str | None = None,
         grammar: str | None = None,
+        temperature: float = 0,
+        seed: int | None = None,
         check_stop: Callable[[], None] = lambda: None,
     ) -> str:
-        """The model's greedy reply. `grammar` is GBNF; a server may ignore it, so validate the reply.
+        """The model's reply. `grammar` is GBNF; a server may ignore it, so validate the reply.
 
+        With no `model`, the `preferred` one is asked if the server lists it, and otherwise the default.
         `check_stop` is called during the wait. If it raises, the request is hung up.
         """
+        sampling = {"max_tokens": max_tokens, "temperature": temperature}
+        sampling |= {} if seed is None else {"seed": seed}
         reply = asyncio.run_coroutine_threadsafe(
-            self._complete(messages, max_tokens, model, grammar), self._loop
+            self._complete(messages, sampling, model, preferred, grammar), self._loop
         )
         try:
             while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
@@ -82,35 +91,54 @@ class ModelClient:
             reply.cancel()
 
     async def _complete(
-        self, messages: Sequence[Message], max_tokens: int, model: str | None, grammar: str | None
+        self,
+        messages: Sequence[Message],
+        sampling: dict[str, Any],
+        model: str | None,
+        preferred: str | None,
+        grammar: str | None,
     ) -> str:
+        if model is None and preferred and preferred in await self._listed():
+            model = preferred
         model = model or self._default_model or await self._only_model()
         if grammar is None or not self._takes_grammar:
-            return await self._chat(messages, model, max_tokens, {})
+            return await self._chat(messages, model, sampling)
         try:
             # vLLM reads the first field and llama.cpp the second.
             fields = {"structured_outputs": {"grammar": grammar}, "grammar": grammar}
-            return await self._chat(messages, model, max_tokens, fields)
+            return await self._chat(messages, model, sampling | fields)
         except ModelServerError as error:
             if error.status not in _REJECTED:
                 raise
-        reply = await self._chat(messages, model, max_tokens, {})
+        reply = await self._chat(messages, model, sampling)
         self._takes_grammar = False
         return reply
 
-    async def _chat(
-        self, messages: Sequence[Message], model: str, max_tokens: int, fields: dict[str, Any]
-    ) -> str:
+    async def _chat(self, messages: Sequence[Message], model: str, fields: dict[str, Any]) -> str:
         async with self._request():
             response = await self._api.chat.completions.create(
-                model=model, messages=messages, max_tokens=max_tokens, temperature=0, extra_body=fields
+                model=model, messages=cast(Any, messages), extra_body=fields
             )
             content: Any = response.choices[0].message.content or ""
             return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
-    async def _only_model(self) -> str:
+    async def _models(self) -> list[Any]:
         async with self._request():
-            names = [str(model.id) for model in (await self._api.models.list()).data]
+            return list((await self._api.models.list()).data)
+
+    async def _listed(self) -> list[str]:
+        if self._names is None:
+            try:
+                self._names = [str(getattr(model, "id", "")) for model in await self._models()]
+            except ModelServerError as error:
+                if error.status not in _NO_LIST:
+                    raise
+                self._names = []
+        return self._names
+
+    async def _only_model(self) -> str:
+        """vLLM also lists each adapter, with the model that it adapts as its `parent`."""
+        names = [str(getattr(m, "id", "")) for m in await self._models() if not getattr(m, "parent", None)]
         if len(names) != 1:
             offered = self._harmless(", ".join(names)) or "none"
             raise InputError(f"{self._server} offers these models: {offered}. Name one with --llm-model.")

@@ -7,9 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from openai.types.chat import ChatCompletionMessageParam as Message
-
-from agent.llm.client import ModelClient
+from agent.llm.client import Message, ModelClient
 from agent.llm.date_check import check_dates
 from agent.llm.grounding import ground
 from agent.llm.language import GRAMMAR, GUIDE, UNKNOWN

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from agent.planner.cues import COMPARISONS, Cue
+from agent.planner.knowledge import Knowledge
+from agent.planner.question import Question
 from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from retriever.lexicon.words import lemma, word_set
@@ -74,11 +76,14 @@ def _repeats(space: Workspace, reading: Reading) -> int:
 
 
 def _names(space: Workspace, reading: Reading) -> int:
-    """The tokens that are written like a name, or that go on from part of one: "Ana Ruiz" is not Ana Lima."""
-    question, knowledge = space.question, space.knowledge
     partial = union(
         name.mask for name in reading.names if name.ids and "missing word" in name.factors[0].signals
     )
+    return written_as_names(space.knowledge, space.question, partial)
+
+
+def written_as_names(knowledge: Knowledge, question: Question, partial: int = 0) -> int:
+    """The tokens that look like a name, or go on from the `partial` one: "Ana Ruiz" is not Ana Lima."""
     cued = union(cue.mask for cue in question.cues)
     found = []
     for at, token in enumerate(question.tokens):

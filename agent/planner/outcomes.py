@@ -9,10 +9,11 @@ from agent.planner.decision import Choice
 from agent.planner.guards import dropped
 from agent.planner.knowledge import Knowledge
 from agent.planner.picks import DATE_ORDERS
-from agent.planner.question import classify
+from agent.planner.question import Question, classify
 from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from indices.text import fold
+from retriever.graph import Session
 from retriever.linking.tokens import positions
 from retriever.plan import nodes as n
 from retriever.plan.walk import replaced, walk
@@ -70,13 +71,17 @@ def date_choices(space: Workspace, reading: Reading) -> list[Choice]:
     question = space.question
     for at, time in enumerate(question.times):
         if time.alternative and _matters(space, reading.plan, time.times, time.alternative):
-            found = []
-            for ref, day_first in DATE_ORDERS.items():
-                read = classify(space.knowledge, question.text, question.as_of, day_first).times[at].times
-                days = " to ".join(str(node.time) for node in walk(read) if isinstance(node, n.Date))
-                found.append(Choice(ref, days, ref.replace("-", " ")))
-            return found
+            return date_readings(space.knowledge, question, at)
     return []
+
+
+def date_readings(knowledge: Knowledge, question: Question, at: int) -> list[Choice]:
+    found = []
+    for ref, day_first in DATE_ORDERS.items():
+        read = classify(knowledge, question.text, question.as_of, day_first).times[at].times
+        days = " to ".join(str(node.time) for node in walk(read) if isinstance(node, n.Date))
+        found.append(Choice(ref, days, ref.replace("-", " ")))
+    return found
 
 
 def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
@@ -88,7 +93,7 @@ def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
         rivals = [other for other in space.names if other.mask == name.mask and other.ids != name.ids]
         close = [name.ids[0], *(other.ids[0] for other in rivals if _is_close(space, readings, name, other))]
         if len(close) > 1:
-            return [_choice(space, term) for term in close[:_MOST_CHOICES]]
+            return [term_choice(space.knowledge, space.session, term) for term in close[:_MOST_CHOICES]]
     return []
 
 
@@ -104,15 +109,13 @@ def _is_close(space: Workspace, readings: Sequence[Reading], name: Argument, oth
     return any(r.plan == swapped and r.size and r.score > best.score - _CLOSE_CALL for r in readings)
 
 
-def _choice(space: Workspace, term: int) -> Choice:
-    knowledge, graph = space.knowledge, space.knowledge.graph
+def term_choice(knowledge: Knowledge, session: Session, term: int) -> Choice:
+    graph = knowledge.graph
     roles = knowledge.entities.roles(term)
     own = n.Term(graph.terms.ref(term))
     hints = []
     for role in sorted(roles, key=lambda role: -roles[role])[:2]:
         relation = (knowledge.refs[role // 2],)
         match = n.Match(None, relation, own) if role % 2 else n.Match(own, relation, None)
-        hints += [
-            f"{fact.subject} {fact.relation} {fact.object}" for fact in space.session.run(match, 1).evidence
-        ]
+        hints += [f"{fact.subject} {fact.relation} {fact.object}" for fact in session.run(match, 1).evidence]
     return Choice(graph.terms.key(term), graph.terms.name(term), "; ".join(hints))

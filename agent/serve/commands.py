@@ -16,6 +16,7 @@ def _option(flag: str, metavar: str | None, text: str) -> Any:
     return Option(flag, metavar=metavar, help=text, rich_help_panel="Server")
 
 
+@options.with_settings()
 def serve(
     directories: Directories = None,
     host: Annotated[str | None, _option("--host", "HOST", "Where to listen; 127.0.0.1 by default.")] = None,
@@ -34,14 +35,8 @@ def serve(
     allow_no_key: Annotated[
         bool, _option("--allow-no-key", None, "Listen beyond loopback although TKGQA_API_KEY is not set.")
     ] = False,
-    as_of: options.AsOf = None,
-    route: options.Route = None,
-    threshold: options.Threshold = None,
-    aliases: options.Aliases = None,
-    encoder: options.Encoder = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    planner_model: options.PlannerModel = None,
+    *,
+    settings: options.Given,
 ) -> None:
     """Serve a web page, an OpenAI-compatible endpoint and MCP over HTTP."""
     from agent.serve.launch import serve_http
@@ -57,42 +52,17 @@ def serve(
         allow_origins=allow_origins or None,
         allow_no_key=allow_no_key or None,
     )
-    settings = Settings.load(
-        as_of=as_of,
-        routes=route,
-        threshold=threshold,
-        aliases=aliases,
-        encoder=encoder,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        planner_model=planner_model,
-    )
-    serve_http(directories or [], settings, server)
+    serve_http(directories or [], Settings.load(**settings), server)
 
 
+@options.with_settings()
 def mcp(
     directories: Directories = None,
-    as_of: options.AsOf = None,
-    route: options.Route = None,
-    threshold: options.Threshold = None,
-    aliases: options.Aliases = None,
-    encoder: options.Encoder = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    planner_model: options.PlannerModel = None,
+    *,
+    settings: options.Given,
 ) -> None:
     """Serve the MCP tools over standard input and output."""
     from agent.serve.tools import serve_stdio
     from agent.settings import Settings
 
-    settings = Settings.load(
-        as_of=as_of,
-        routes=route,
-        threshold=threshold,
-        aliases=aliases,
-        encoder=encoder,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        planner_model=planner_model,
-    )
-    serve_stdio(directories or [], settings)
+    serve_stdio(directories or [], Settings.load(**settings))

@@ -74,13 +74,15 @@ class Service:
     ) -> Answer:
         served = self.catalog.choose(asking.model)
         check_question(question, served.resources.settings)
-        as_of, pick = asking.as_of, asking.pick
+        as_of, pick, route = asking.as_of, asking.pick, asking.route
 
         def start(stop: threading.Event) -> Iterator[Event]:
             if asking.thread_id is None:
-                return served.agent.stream(question, history=history, as_of=as_of, pick=pick, stop=stop)
+                return served.agent.stream(
+                    question, history=history, as_of=as_of, pick=pick, route=route, stop=stop
+                )
             return self._conversation(served, asking.thread_id).stream(
-                question, as_of=as_of, pick=pick, stop=stop
+                question, as_of=as_of, pick=pick, route=route, stop=stop
             )
 
         answer = await (self._storing if asking.thread_id else self.runner).answer(start, waiting)

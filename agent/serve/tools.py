@@ -15,6 +15,7 @@ from agent.answering.overview import Overview
 from agent.dialogue.stores import sqlite_store
 from agent.limits import check_question
 from agent.llm.language import LANGUAGE
+from agent.reader.retrieved import Retrieved
 from agent.serve.catalog import Catalog, named_folders
 from agent.serve.errors import as_api_error
 from agent.serve.runner import WAITING
@@ -93,6 +94,22 @@ def mcp_server(service: Service) -> MCPServer:
         with _telling():
             served = catalog.choose(graph)
             return await service.runner.run(lambda stop: served.overview)
+
+    if any(served.resources.finder for served in catalog.graphs.values()):
+
+        @server.tool(annotations=_READ_ONLY)
+        async def search_facts(
+            text: Annotated[str, Field(description="A question or a topic, with any names and times.")],
+            limit: Annotated[int, Field(ge=1, le=30, description="Groups for each sub-question.")] = 15,
+            as_of: Now = None,
+            graph: Graph = None,
+        ) -> Retrieved:
+            """The facts nearest in meaning, grouped by triple. A sample to read, not an exact answer."""
+            with _telling():
+                agent = catalog.choose(graph).agent
+                return await service.runner.run(
+                    lambda stop: agent.search(text, top_k=limit, as_of=as_of, stop=stop)
+                )
 
     @server.tool(description=_RUN_PLAN, annotations=_READ_ONLY)
     async def run_plan(plan: str, as_of: Now = None, graph: Graph = None, offset: Offset = 0) -> Shortened:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from retriever.execution import notes
 from retriever.execution.answers import answers, result_table
@@ -13,6 +16,7 @@ from retriever.execution.glossary import IndexGlossary
 from retriever.execution.nearby import nearest_facts
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
+from retriever.execution.time_tests import passing
 from retriever.execution.tracing import Trace
 from retriever.execution.windows import windows
 from retriever.graph import EVIDENCE_LIMIT
@@ -65,6 +69,26 @@ class LocalSession:
     def windows(self, plan: n.Plan) -> list[Window]:
         self._scope.start_clock()
         return windows(self._evaluator, plan)
+
+    def rows(self, plan: n.Facts) -> Ints:
+        """The plan's facts as rows of the index."""
+        self._scope.start_clock()
+        return self._evaluator.facts(plan).row
+
+    def passing(
+        self, rows: ArrayLike, tests: Iterable[tuple[n.TimeTest, n.Times]], started: bool = False
+    ) -> Ints:
+        """The rows that pass every test, in time order. With `started`, only those that have a start."""
+        self._scope.start_clock()
+        facts = FactRows(self._scope.index.facts, np.asarray(rows, np.int64))
+        for test, times in tests:
+            facts = passing(test, facts, self._evaluator.times(times), self._scope.as_of)
+        facts = facts.started() if started else facts
+        return facts.at[facts.chronology()]
+
+    def cite(self, rows: ArrayLike) -> list[Evidence]:
+        self._scope.start_clock()
+        return cite(self._scope, FactRows(self._scope.index.facts, np.asarray(rows, np.int64)))
 
     def check_stop(self) -> None:
         self._scope.check_stop()

@@ -9,7 +9,7 @@ from agent.evaluate import evaluate
 from agent.serve.commands import mcp, serve
 from agent.terminal.output import say
 from agent.terminal.running import new_app, run
-from tkgqa.cli import asking, chatting, demo, indexing, training
+from tkgqa.cli import asking, chatting, demo, indexing, reader_training, searching, training
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,10 +18,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (demo.demo, indexing.index, asking.ask, chatting.chat, asking.query, indexing.info):
         app.command()(command)
     app.command("eval")(evaluate)
+    app.command()(searching.embed)
+    app.command()(searching.search)
     app.command()(serve)
     app.command()(mcp)
-    train = new_app("Fit a part of the agent to one index.")
-    train.command()(training.planner)
+    train = new_app("Train a part of the agent.")
+    reading = reader_training
+    for trainer in (
+        training.planner,
+        reading.retriever,
+        reading.distill,
+        reading.sft,
+        reading.grpo,
+        reading.self_improve,
+    ):
+        train.command()(trainer)
+    for command in (reading.attach, reading.vllm, reading.merge):
+        app.command()(command)
     app.add_typer(train, name="train")
     return run(app, "tkgqa", arguments)
 

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import tkgqa
 from agent.terminal import options
+from agent.terminal.opening import open_agent
 from agent.terminal.output import say, show_json, write_data
 from indices.errors import InputError
 from tkgqa.cli.display import show_answer
@@ -16,6 +17,7 @@ AsCsv = Annotated[bool, Option("--csv", help="Print the answers, or a grouped re
 _PICKS_SHOWN = 10
 
 
+@options.with_settings()
 def ask(
     directory: options.Directory,
     question: Annotated[list[str], Argument(metavar="QUESTION", help="A question in English.")],
@@ -27,28 +29,12 @@ def ask(
     history: Annotated[
         list[str] | None, Option(metavar="QUESTION", help="An earlier question, oldest first. Repeatable.")
     ] = None,
-    as_of: options.AsOf = None,
-    route: options.Route = None,
-    threshold: options.Threshold = None,
-    aliases: options.Aliases = None,
-    encoder: options.Encoder = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    planner_model: options.PlannerModel = None,
+    *,
+    settings: options.Given,
 ) -> None:
     """Answer one question."""
     _check_format(as_json, as_csv)
-    agent = tkgqa.open(
-        directory,
-        as_of=as_of,
-        routes=route,
-        threshold=threshold,
-        aliases=aliases,
-        encoder=encoder,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        planner_model=planner_model,
-    )
+    agent = open_agent(directory, settings)
     answer = agent.ask(" ".join(question), history=history or (), pick=pick or ())
     _print(answer, as_json, as_csv)
     if answer.choices and not as_json:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from typer import Option
 
-import tkgqa
 from agent.llm.errors import ModelServerError
 from agent.terminal import options
+from agent.terminal.opening import open_agent
 from agent.terminal.output import say
 from agent.terminal.running import report
 from indices.errors import InputError
@@ -20,36 +20,21 @@ _GOODBYES = ("quit", "exit", "bye", "q")
 _WELCOME = 'Ask a question. "What can I ask?" gives examples, "why?" the evidence, and "quit" ends.'
 
 
+@options.with_settings()
 def chat(
     directory: options.Directory,
     thread: Annotated[
         str | None, Option(metavar="NAME", help="Save the conversation under this name, or resume it.")
     ] = None,
-    as_of: options.AsOf = None,
-    route: options.Route = None,
-    threshold: options.Threshold = None,
-    aliases: options.Aliases = None,
-    encoder: options.Encoder = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    planner_model: options.PlannerModel = None,
+    *,
+    settings: options.Given,
 ) -> None:
     """Hold a conversation, with follow-up questions."""
     from agent.dialogue.messages import intent_of
     from agent.limits import QuestionError
     from retriever.graph import TimeLimitError
 
-    agent = tkgqa.open(
-        directory,
-        as_of=as_of,
-        routes=route,
-        threshold=threshold,
-        aliases=aliases,
-        encoder=encoder,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        planner_model=planner_model,
-    )
+    agent = open_agent(directory, settings)
     with agent.chat(thread) as conversation:
         say(_WELCOME, "dim", stderr=True)
         if earlier := conversation.questions:

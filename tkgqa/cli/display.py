@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from agent.answering.wording import fact_period, rounded
-from agent.terminal.output import say, show_table
+from agent.terminal.output import say, show_json, show_table
 
 if TYPE_CHECKING:
     from agent.answering.answer import Answer
@@ -25,20 +25,26 @@ def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) 
         show_table(columns, rows, numeric=True)
     if evidence and answer.evidence:
         say("")
-        _show_facts(answer.evidence)
+        _show_facts(answer.evidence, numbered=answer.summary)
         if answer.evidence_total > len(answer.evidence):
             shown = f"{len(answer.evidence):,} of {answer.evidence_total:,}"
             say(f"{shown} facts are shown (TKGQA_MAX_EVIDENCE).", "dim")
 
 
-def _show_facts(facts: Sequence[Evidence]) -> None:
+def _show_facts(facts: Sequence[Evidence], *, numbered: bool) -> None:
     columns = ["Subject", "Relation", "Object", "When", "Source"]
     rows = [[fact.subject, fact.relation, fact.object, fact_period(fact), fact.source] for fact in facts]
     if any(fact.qualifiers for fact in facts):
         columns.append("Details")
         for row, fact in zip(rows, facts, strict=True):
             row.append(_plain(fact.qualifiers))
+    if numbered:
+        columns, rows = ["", *columns], [[f"[{number}]", *row] for number, row in enumerate(rows, 1)]
     show_table(columns, rows)
+
+
+def show_figures(figures: Mapping[str, Any], as_json: bool) -> None:
+    (show_json if as_json else show_fields)(figures)
 
 
 def show_fields(values: Mapping[str, Any]) -> None:

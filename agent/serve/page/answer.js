@@ -19,7 +19,7 @@ function isSuggestion(answer) {
 
 /** The answer's text, less the parts that the page lays out itself. */
 function headline(answer) {
-  if (answer.status === "no_facts") return "The graph has no facts for this.";
+  if (answer.status === "no_facts" && answer.reading !== null) return "The graph has no facts for this.";
   if (answer.status === "ambiguous" || isSuggestion(answer)) return answer.text.split("\n")[0];
   const notes = answer.notes.length ? answer.text.lastIndexOf(` Note: ${answer.notes.join("; ")}`) : -1;
   return notes < 0 ? answer.text : answer.text.slice(0, notes);

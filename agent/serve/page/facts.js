@@ -30,7 +30,7 @@ function absent(fact) {
   return quiet(timing(fact) === "undated" ? "undated" : "unknown");
 }
 
-export function evidenceView({ evidence, evidence_total: total, windows }) {
+export function evidenceView({ evidence, evidence_total: total, windows, summary }) {
   const share = `${number(evidence.length)} of the ${counted(total, "fact")}`;
   const cut = `This page and the evidence CSV hold only ${share} behind the answer.`;
   return html(
@@ -38,7 +38,7 @@ export function evidenceView({ evidence, evidence_total: total, windows }) {
     { class: "evidence" },
     html("h3", {}, "Evidence ", quiet(counted(total, "fact"))),
     total > evidence.length && html("p", { class: "caveat" }, cut),
-    factViews("Evidence", evidence, windows),
+    factViews("Evidence", evidence, windows, summary),
   );
 }
 
@@ -52,13 +52,14 @@ export function nearbyView({ nearby, windows }) {
   );
 }
 
-function factViews(label, facts, windows) {
+function factViews(label, facts, windows, cited = false) {
+  const numbers = cited ? [{ title: "Cited as", cell: (fact) => `[${facts.indexOf(fact) + 1}]`, kind: "quiet" }] : [];
   const undated = facts.filter((fact) => timing(fact) === "undated").length;
   const qualified = facts.some((fact) => Object.keys(fact.qualifiers).length);
   const undrawn = `${counted(undated, "undated fact is", "undated facts are")} not drawn on a timeline.`;
   return [
     timeline(facts, windows),
     undated > 0 && html("p", { class: "caveat" }, undrawn),
-    table(label, qualified ? [...COLUMNS, QUALIFIERS] : COLUMNS, facts, FIRST_ROWS),
+    table(label, [...numbers, ...COLUMNS, ...(qualified ? [QUALIFIERS] : [])], facts, FIRST_ROWS),
   ];
 }

@@ -1,0 +1,1 @@
+"""The `read` route, after SHRA (Liu et al.): a language model answers from retrieved facts."""

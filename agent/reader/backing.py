@@ -1,0 +1,82 @@
+"""The facts on a sheet that may back an answer, and their like in the whole index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.reader.gathering import Gathered
+from agent.reader.prompt import Sheet
+from indices.index import Index
+from indices.storage.arrays import Array
+from retriever.execution.session import LocalSession
+from retriever.groups.naming import holding, rows_naming
+from retriever.groups.query import Hit
+from retriever.result import Evidence
+
+_RELATIONS_BY_MEANING = 3
+
+
+class Shown(NamedTuple):
+    number: int
+    row: int
+    fact: Evidence
+    hit: Hit
+
+
+def asked_relations(gathered: Gathered) -> set[int]:
+    """Those that the question's words stand for. One that merely has a fact at the right time is not."""
+    steps, query = gathered.steps, gathered.query
+    nearest = set(list(gathered.found.relations)[:_RELATIONS_BY_MEANING])
+    agreed = nearest & steps.possible_relations if query.relations else nearest
+    return {*query.relations, *agreed, *([query.favoured.relation] if query.favoured else [])}
+
+
+class Backing:
+    def __init__(self, index: Index, session: LocalSession, gathered: Gathered, sheet: Sheet) -> None:
+        self.index = index
+        self.session = session
+        self.steps = gathered.steps
+        self.query = gathered.query
+        relations, numbered = asked_relations(gathered), dict(enumerate(sheet.rows, 1))
+        # A question about an event often names one participant's role and asks for another.
+        if relations & (roles := {at for at, p in enumerate(index.profile.relations) if p.of_event}):
+            relations |= roles
+        self.shown = [
+            Shown(number, row, sheet.facts[number - 1], hit)
+            for hit in gathered.found.hits
+            if hit.pattern.relation in relations
+            for number, row in numbered.items()
+            if row in hit.rows
+        ]
+        """Each passes the time limits. The best group's come first."""
+
+    def hold_the_names(self, shown: Sequence[Shown]) -> bool:
+        """Whether the facts, between them, hold every name of the question."""
+        rows = np.array([each.row for each in shown], np.int64)
+        return bool(shown) and all(holding(self.index, rows, [name]).names.any() for name in self.query.names)
+
+    def could_answer(self) -> bool:
+        """A time or a yes rests on one fact alone."""
+        if self.steps.classes.wants in ("time", "yes/no"):
+            return any(self.hold_the_names([each]) for each in self.shown)
+        return self.hold_the_names(self.shown)
+
+    def alike(self, hit: Hit) -> Array:
+        """Every fact that has the hit's pattern and names and passes the limits, in time order."""
+        relation, *ends = hit.pattern
+        subjects, objects = (None if end is None else np.array([end]) for end in ends)
+        rows = self.index.facts.match(subjects, [relation], objects)
+        if names := self.query.names:
+            if subjects is None and objects is None:
+                rows = np.intersect1d(rows, rows_naming(self.index, names))
+            rows = rows[holding(self.index, rows, names).names >= hit.names]
+        return self.session.passing(rows, self.query.limits, started=self.query.order is not None)
+
+    def extreme(self, rows: Array) -> Array:
+        """The first or last of facts in time order, as the question asks, with all that tie."""
+        rows = rows[::-1] if self.query.order == "last" else rows
+        starts = self.index.facts.start[rows]
+        return rows[starts == starts[0]] if len(rows) else rows

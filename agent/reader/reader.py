@@ -1,0 +1,113 @@
+"""The `read` route: understand, retrieve, let the model reason, and check what it says."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from agent.answering import declines
+from agent.answering.answer import Answer
+from agent.planner.decision import Decision
+from agent.planner.linked import Linked
+from agent.planner.outcomes import nearest
+from agent.reader import model_steps
+from agent.reader.backing import Backing
+from agent.reader.checks import Checked, check
+from agent.reader.finder import Finder
+from agent.reader.gathering import Gathered
+from agent.reader.kinds import Wanted
+from agent.reader.prompt import Sheet, most_tokens, write_sheet
+from agent.reader.reply import Reply, read_reply
+from agent.reader.steps import Steps
+from agent.reader.summaries import check_summary
+from agent.reader.wording import Wording
+from agent.settings import Settings
+from indices.time.value import Time
+from retriever.execution.session import LocalSession
+
+if TYPE_CHECKING:
+    from agent.llm.client import ModelClient
+
+ADAPTER = "reasoner"
+"""The part of an index that holds a tuned reasoner."""
+SERVED_NAME = "tkgqa-reasoner"
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """What the model was shown and what it said. It is not asked when no fact could back an answer."""
+
+    gathered: Gathered
+    sheet: Sheet
+    reply: str | None
+
+
+class Reader:
+    def __init__(self, finder: Finder, settings: Settings, client: ModelClient) -> None:
+        self.finder = finder
+        self._settings = settings
+        self._client = client
+
+    def read(
+        self, linked: Linked, history: Sequence[str], picks: Sequence[str], session: LocalSession
+    ) -> Draft | Answer:
+        """A draft for `verify`, or the reason that the facts cannot even be looked for."""
+        settings, knowledge = self._settings, self.finder.planner.knowledge
+        steps = self.finder.steps(linked, session, history, picks)
+        if steps.unplaced:
+            close = tuple(nearest(knowledge, steps.unplaced))
+            decision = Decision("not_understood", 0.0, unplaced=steps.unplaced, nearest=close)
+            return declines.not_understood(steps.question, decision, knowledge.graph, "read")
+        if steps.choices:
+            decision = Decision("ambiguous", 0.0, choices=steps.choices)
+            return declines.ambiguous(
+                steps.question, decision, picks, knowledge.graph, settings.max_names, "read"
+            )
+        if settings.decomposer == "model" and (steps.classes.complex or steps.anchor):
+            steps = self._split_by_model(steps, linked.question.as_of, session)
+        gathered = self.finder.gather(steps, session, settings.top_k)
+        sheet = write_sheet(gathered, session, settings.prompt_tokens)
+        backing = Backing(self.finder.index, session, gathered, sheet)
+        possible = gathered.found.hits if gathered.query.broad else backing.could_answer()
+        return Draft(gathered, sheet, self.ask_model(sheet, session) if possible else None)
+
+    def ask_model(self, sheet: Sheet, session: LocalSession) -> str:
+        attached = ADAPTER in self.finder.index.parts.cards()
+        return self._client.complete(
+            sheet.messages,
+            max_tokens=self._settings.reply_tokens,
+            model=self._settings.reasoner_model,
+            preferred=SERVED_NAME if attached or not self._settings.llm_model else None,
+            check_stop=session.check_stop,
+        )
+
+    def verify(self, draft: Draft, as_of: Time, session: LocalSession) -> Answer:
+        wording = Wording(draft.gathered, draft.sheet, session, self._settings)
+        if draft.reply is None:
+            return wording.nothing()
+        if (reply := read_reply(draft.reply)) is None:
+            return wording.declined("The model's reply held no answer in the form that was asked for.")
+        if draft.gathered.query.broad:
+            return wording.summary(check_summary(reply.text, draft.sheet, as_of))
+        if not reply.answers:
+            return wording.declined("The model found no answer among the facts that were retrieved.")
+        return wording.answers(checked(self.finder, draft.gathered, draft.sheet, reply, session))
+
+    def _split_by_model(self, steps: Steps, as_of: Time, session: LocalSession) -> Steps:
+        messages = model_steps.splitting_prompt(steps.question)
+        if most_tokens(messages) > self._settings.prompt_tokens:
+            return steps
+        reply = self._client.complete(
+            messages,
+            max_tokens=model_steps.MAX_TOKENS,
+            check_stop=session.check_stop,
+        )
+        parts = model_steps.read_parts(reply)
+        return self.finder.in_parts(steps, parts, as_of, session) if parts else steps
+
+
+def checked(finder: Finder, gathered: Gathered, sheet: Sheet, reply: Reply, session: LocalSession) -> Checked:
+    wanted = Wanted(finder.planner.knowledge, gathered.steps, session)
+    given = [sheet.spellings.restore(answer) for answer in reply.answers]
+    return check(Backing(finder.index, session, gathered, sheet), wanted, given, reply.cited)

@@ -1,0 +1,93 @@
+"""The `read` route's answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agent.answering.answer import Answer, Status
+from agent.answering.wording import counted, listed, period, sentence
+from agent.reader.checks import Checked
+from agent.reader.gathering import Gathered, time_limits, time_windows
+from agent.reader.prompt import Sheet
+from agent.reader.summaries import Summary
+from agent.settings import Settings
+from retriever.execution.session import LocalSession
+
+CONFIDENCE = 0.5
+"""A model gives no probability that can be trusted, so all its checked answers get the same."""
+_LIMITS_TOLD = 3
+
+
+class Wording:
+    def __init__(self, gathered: Gathered, sheet: Sheet, session: LocalSession, settings: Settings) -> None:
+        self._gathered = gathered
+        self._sheet = sheet
+        self._session = session
+        self._settings = settings
+
+    def answers(self, checked: Checked) -> Answer:
+        if not checked.answers:
+            return self.declined(
+                "No retrieved fact backs the model's answer, or it is not what was asked for."
+            )
+        answers = [backed.answer for backed in checked.answers]
+        told = (
+            [period(answer) for answer in answers]
+            if self._gathered.steps.classes.wants == "time"
+            else answers
+        )
+        text = sentence(listed(told, self._settings.max_names))
+        rows = [*(row for backed in checked.answers for row in backed.rows), *self._gathered.anchor_rows]
+        return self._answer(
+            "answered", "Yes." if answers == ["yes"] else text, rows, checked.notes
+        ).model_copy(update={"answers": answers, "answer_ids": [backed.id for backed in checked.answers]})
+
+    def summary(self, summary: Summary) -> Answer:
+        if not summary.text:
+            return self.declined("The model's summary was not backed by the facts that it cited.")
+        notes = []
+        if (seen := len(self._sheet.rows)) < (matching := self._gathered.found.facts):
+            notes.append(f"the model saw {seen:,} of {matching:,} matching facts")
+        if summary.dropped:
+            notes.append(
+                f"{counted(summary.dropped, 'sentence', 'sentences')} that no fact backs was left out"
+            )
+        return self._answer("answered", summary.text, summary.rows, notes).model_copy(
+            update={"answers": [summary.text], "answer_ids": [summary.text], "summary": True}
+        )
+
+    def nothing(self) -> Answer:
+        anchor = self._gathered.steps.anchor
+        if anchor and not self._gathered.anchor_rows:
+            return self._answer("no_facts", f'I found no dated fact for "{anchor.words}".')
+        return self._answer("no_facts", sentence(f"I found no facts for {self._sought()}"))
+
+    def declined(self, cause: str) -> Answer:
+        return self._answer("not_understood", cause)
+
+    def _sought(self) -> str:
+        limits = time_limits(self._gathered.query, self._session)
+        return ", ".join([f'"{self._gathered.query.text}"', *filter(None, [listed(limits, _LIMITS_TOLD)])])
+
+    def _answer(
+        self, status: Status, text: str, rows: Sequence[int] = (), notes: Sequence[str] = ()
+    ) -> Answer:
+        rows = list(dict.fromkeys(rows))
+        evidence = self._session.cite(
+            rows[: None if self._gathered.query.broad else self._settings.max_evidence]
+        )
+        notes = [*notes, *["no end recorded"] * any(fact.ongoing for fact in evidence)]
+        seen = counted(len(self._sheet.rows), "fact", "facts")
+        reading = f"{self._sought()}, answered by a model from {seen}"
+        return Answer(
+            question=self._gathered.steps.question,
+            status=status,
+            text=text + (sentence(f" Note: {'; '.join(notes)}") if notes else ""),
+            reading=reading if status == "answered" else None,
+            confidence=0.0 if status == "not_understood" else CONFIDENCE,
+            route="read",
+            evidence=evidence,
+            evidence_total=len(rows),
+            windows=time_windows(self._gathered.query, self._session),
+            notes=notes,
+        )
