@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -17,14 +17,13 @@ from agent.limits import check_plan_text, check_question, recent_history
 from agent.resources import Resources
 from agent.settings import Settings
 from indices.index import Index
+from indices.progress import Progress
 from indices.time.value import Time
 
 if TYPE_CHECKING:
     from agent.dialogue.conversation import Conversation
     from agent.reader.retrieved import Retrieved
 
-Progress = Callable[[str, int, int | None], None]
-"""Called with a stage's name, the work done in it and, if known, the work in all."""
 
 When = str | date | Time | None
 
@@ -106,7 +105,7 @@ class Agent:
         from indices.groups.embedding import embed_facts
 
         resources = self._resources
-        if resources.finder is None:
+        if resources.groups is None:
             work = Path(work_dir or resources.settings.work)
             self._resources = Resources(
                 embed_facts(resources.index, work, device, progress), resources.settings
@@ -128,7 +127,7 @@ class Agent:
         check_question(question, resources.settings)
         k = resources.settings.top_k if top_k is None else Settings.load(top_k=top_k).top_k
         session = resources.graph.session(now, resources.settings.time_limit, stop)
-        return retrieve(resources.need_finder(), question, now, session, k, plain)
+        return retrieve(resources.finder, question, now, session, k, plain)
 
     def info(self) -> dict[str, Any]:
         """The index's counts, time span, sources and trained parts."""

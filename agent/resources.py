@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import warnings
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from agent.planner.decision import Decision, Planner
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from agent.llm.client import ModelClient
     from agent.reader.finder import Finder
     from agent.reader.reader import Reader
+    from indices.groups.store import FactGroups
 
 _UNTRAINED = "Answering without the trained planner."
 
@@ -62,9 +64,7 @@ class Resources:
         self.graph.encoder.vector("ready")
         self.planner.examples(1)
         self.routes()
-        # A later writer may delete the part's files.
-        if finder := self.finder:
-            finder.search.groups.nearest(finder.search.groups.encoder.vector("ready"), 1)
+        _ = self.groups  # A later writer may delete the part's files.
 
     def routes(self, asked: Sequence[str] = ()) -> tuple[str, ...]:
         """The routes to try: those asked for or set, which must be able to run, or else all that can."""
@@ -73,37 +73,42 @@ class Resources:
         except ValueError as error:
             raise InputError(f"Bad route: {error}") from None
         if named is None:
-            return ROUTES if self.settings.llm_url and self.finder else ("plan",)
+            try:
+                return ROUTES if self.settings.llm_url and self.groups and self.finder else ("plan",)
+            except InputError as error:
+                warnings.warn(f"Answering without the read route. {error}", stacklevel=1)
+                return ("plan",)
         if "read" in named:
             self.settings.need_model()
-            self.need_finder()
+            _ = self.finder
         return named
 
-    def need_finder(self) -> Finder:
-        if (finder := self.finder) is None:
-            raise InputError("The facts of this index are not embedded yet. Run `tkgqa embed` on it.")
-        return finder
-
-    @property
-    def finder(self) -> Finder | None:
+    @cached_property
+    def groups(self) -> FactGroups | None:
         """None until the facts are embedded."""
         from indices.groups.store import FactGroups
 
-        with self._lock:
-            if self._finder is None and (groups := FactGroups.of(self.index)):
-                from agent.planner.local import LocalPlanner
-                from agent.reader.finder import Finder
+        return FactGroups.of(self.index)
 
+    @property
+    def finder(self) -> Finder:
+        from agent.planner.local import LocalPlanner
+        from agent.reader.finder import Finder
+
+        with self._lock:
+            if self.groups is None:
+                raise InputError("The facts of this index are not embedded yet. Run `tkgqa embed` on it.")
+            if self._finder is None:
                 planner = self.planner
                 assert isinstance(planner, LocalPlanner)
-                self._finder = Finder(self.index, groups, planner)
+                self._finder = Finder(self.index, self.groups, planner)
             return self._finder
 
     @property
     def reader(self) -> Reader:
         from agent.reader.reader import Reader
 
-        return Reader(self.need_finder(), self.settings, self.client)
+        return Reader(self.finder, self.settings, self.client)
 
     @property
     def client(self) -> ModelClient:

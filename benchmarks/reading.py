@@ -27,7 +27,7 @@ from training.reader.teachers import holds
 
 def retrieval(resources, question):
     """Whether a gold answer is a name or a time of some fact. The anchor's own facts do not count."""
-    finder, settings, today = resources.need_finder(), resources.settings, Time.today()
+    finder, settings, today = resources.finder, resources.settings, Time.today()
     session = resources.graph.session(today)
 
     def has_gold(rows):

@@ -13,9 +13,10 @@ from indices.index import Index
 from indices.names import Names
 from indices.options import BuildOptions
 from indices.parts import recover_parts
+from indices.progress import Progress
 from indices.relations import Relations
 from indices.storage.manifest import Manifest, StoredPart, read_manifest
-from indices.storage.segments import Progress, content_digest, pack_segment
+from indices.storage.segments import content_digest, pack_segment
 from indices.terms import Terms
 
 __all__ = ["BuildOptions", "Progress", "build_index"]

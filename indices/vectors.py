@@ -18,7 +18,6 @@ EXACT_LIMIT = 200_000
 _LISTS_PROBED = 32
 _TRAINING_POINTS_PER_LIST = 40
 _GPU_MAX_NEIGHBOURS = 2048
-_SCORED_AT_ONCE = 8192
 
 
 def pack_vectors(vectors: Vectors) -> Array:
@@ -102,5 +101,4 @@ class VectorIndex:
 
     def cosines(self, vector: Vectors, positions: Array) -> Vectors:
         """With the vectors at these positions. This is how to filter, since GPU indexes ignore selectors."""
-        pieces = np.split(positions, range(_SCORED_AT_ONCE, len(positions), _SCORED_AT_ONCE))
-        return np.concatenate([self.vectors(piece) @ vector for piece in pieces])
+        return self.vectors(positions) @ vector

@@ -14,6 +14,7 @@ from agent.resources import Resources
 from agent.settings import Settings
 from indices.errors import InputError
 from indices.index import Index
+from indices.progress import Progress
 
 __all__ = ["Agent", "Answer", "InputError", "index", "open"]
 
@@ -27,7 +28,7 @@ class Agent(core.Agent):
         *,
         seed: int = 0,
         minutes: float = 12,
-        progress: core.Progress | None = None,
+        progress: Progress | None = None,
     ) -> dict[str, float]:
         """Adapt the planner to this graph from questions with answers, and store the result in the index."""
         from agent.evaluation.questions import read_questions
@@ -53,7 +54,7 @@ def index(
     files: Path | str | Sequence[Path | str],
     out: Path | str,
     *,
-    progress: core.Progress | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Agent:
     """Build an index in the folder `out`, and give an agent over it. The options are `tkgqa index`'s."""

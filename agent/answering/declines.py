@@ -63,5 +63,5 @@ def ambiguous(
     )
 
 
-def refused(question: str, cause: str) -> Answer:
-    return Answer(question=question, status="not_understood", text=cause, confidence=0.0)
+def refused(question: str, cause: str, route: str | None = None) -> Answer:
+    return Answer(question=question, status="not_understood", text=cause, confidence=0.0, route=route)

@@ -20,11 +20,12 @@ from agent.limits import QuestionError
 from agent.llm.errors import ModelServerError
 from agent.resources import Resources
 from indices.errors import InputError
+from indices.progress import Progress
 from indices.time.value import Time
 from retriever.graph import TimeLimitError
 
 if TYPE_CHECKING:
-    from agent.agent import Agent, Progress
+    from agent.agent import Agent
 
 
 def evaluate(

@@ -105,7 +105,7 @@ def _is_for_the_reader(state: State, context: Context) -> bool:
     """No plan gives a summary, so whatever plan is found for one answers another question."""
     if "read" not in context.routes[len(state.get("tried", ())) :]:
         return False
-    finder, dialogue = context.resources.need_finder(), state["dialogue"]
+    finder, dialogue = context.resources.finder, state["dialogue"]
     classes = finder.steps(state["linked"], context.session, dialogue.questions[:-1], dialogue.picks).classes
     return classes.wants == "summary" and classes.certainty > _SURELY_A_SUMMARY
 

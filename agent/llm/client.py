@@ -14,14 +14,14 @@ from urllib.parse import urlsplit
 import openai
 
 from agent.llm.errors import ModelServerError
+from agent.llm.quoting import Message
 from agent.settings import Settings
 from indices.errors import InputError
-
-Message = dict[str, str]
 
 _TRANSPORT_HEADERS = ("host", "content-length")
 _REJECTED = (400, 422)
 _NO_LIST = (403, 404, 405, 501)
+_LONGEST_BACKOFF = 60
 _DETAIL_LENGTH = 300
 _SECONDS_BETWEEN_CHECKS = 0.05
 
@@ -46,6 +46,8 @@ class ModelClient:
         url = urlsplit(settings.llm_url)
         self._server = f"The model server at {url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
         self._timeout = settings.llm_timeout
+        # The library's timeout is for each read, which a server that trickles its reply never reaches.
+        self._deadline = self._timeout + settings.llm_retries * (self._timeout + _LONGEST_BACKOFF)
         self._default_model = settings.llm_model
         self._slots = asyncio.Semaphore(settings.llm_concurrency)
         self._loop = _loop()
@@ -159,9 +161,9 @@ class ModelClient:
     async def _request(self) -> AsyncIterator[None]:
         """Holds a slot. Causes are not chained, since a server may quote the key in its error."""
         try:
-            async with self._slots:
+            async with self._slots, asyncio.timeout(self._deadline):
                 yield
-        except openai.APITimeoutError:
+        except (openai.APITimeoutError, TimeoutError):
             raise ModelServerError(
                 f"{self._server} did not reply within {self._timeout:g} s (TKGQA_LLM_TIMEOUT)."
             ) from None

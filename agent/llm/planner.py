@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from agent.llm.client import Message, ModelClient
+from agent.llm.client import ModelClient
 from agent.llm.date_check import check_dates
 from agent.llm.grounding import ground
 from agent.llm.language import GRAMMAR, GUIDE, UNKNOWN
 from agent.llm.name_check import NameCheck
 from agent.llm.prompt import MAX_HISTORY, Prompter
-from agent.llm.quoting import Spellings, defused
+from agent.llm.quoting import Message, Spellings, defused
 from agent.llm.reply import read_plan
 from agent.planner.decision import Choice, Decision
 from agent.settings import Settings

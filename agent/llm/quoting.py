@@ -6,6 +6,8 @@ import re
 
 from retriever.plan.syntax import quote
 
+Message = dict[str, str]
+
 NAME_LENGTH = 80
 
 # A server's tokenizer would turn `<|im_end|>`, `</s>` or `[INST]` into the tokens that end a turn.

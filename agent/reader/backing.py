@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent.reader.gathering import Gathered
+from agent.reader.gathering import Gathered, asked_relations
 from agent.reader.prompt import Sheet
 from indices.index import Index
 from indices.storage.arrays import Array
@@ -15,8 +15,6 @@ from retriever.execution.session import LocalSession
 from retriever.groups.naming import holding, rows_naming
 from retriever.groups.query import Hit
 from retriever.result import Evidence
-
-_RELATIONS_BY_MEANING = 3
 
 
 class Shown(NamedTuple):
@@ -26,21 +24,18 @@ class Shown(NamedTuple):
     hit: Hit
 
 
-def asked_relations(gathered: Gathered) -> set[int]:
-    """Those that the question's words stand for. One that merely has a fact at the right time is not."""
-    steps, query = gathered.steps, gathered.query
-    nearest = set(list(gathered.found.relations)[:_RELATIONS_BY_MEANING])
-    agreed = nearest & steps.possible_relations if query.relations else nearest
-    return {*query.relations, *agreed, *([query.favoured.relation] if query.favoured else [])}
-
-
 class Backing:
     def __init__(self, index: Index, session: LocalSession, gathered: Gathered, sheet: Sheet) -> None:
         self.index = index
         self.session = session
         self.steps = gathered.steps
         self.query = gathered.query
-        relations, numbered = asked_relations(gathered), dict(enumerate(sheet.rows, 1))
+        relations = asked_relations(self.steps, self.query, gathered.found)
+        numbered = dict(enumerate(sheet.rows, 1))
+        rows = np.array(sheet.rows, np.int64)
+        self._holders = [
+            set(rows[holding(index, rows, [name]).names > 0].tolist()) for name in self.query.names
+        ]
         # A question about an event often names one participant's role and asks for another.
         if relations & (roles := {at for at, p in enumerate(index.profile.relations) if p.of_event}):
             relations |= roles
@@ -55,8 +50,8 @@ class Backing:
 
     def hold_the_names(self, shown: Sequence[Shown]) -> bool:
         """Whether the facts, between them, hold every name of the question."""
-        rows = np.array([each.row for each in shown], np.int64)
-        return bool(shown) and all(holding(self.index, rows, [name]).names.any() for name in self.query.names)
+        rows = {each.row for each in shown}
+        return bool(rows) and all(rows & holders for holders in self._holders)
 
     def could_answer(self) -> bool:
         """A time or a yes rests on one fact alone."""
@@ -73,6 +68,9 @@ class Backing:
             if subjects is None and objects is None:
                 rows = np.intersect1d(rows, rows_naming(self.index, names))
             rows = rows[holding(self.index, rows, names).names >= hit.names]
+        if (members := self.query.members) is not None:
+            facts = self.index.facts
+            rows = rows[np.isin(facts.subject[rows], members) | np.isin(facts.object[rows], members)]
         return self.session.passing(rows, self.query.limits, started=self.query.order is not None)
 
     def extreme(self, rows: Array) -> Array:

@@ -134,8 +134,11 @@ def _times(backing: Backing, shown: list[Shown], given: Sequence[str]) -> Checke
     if not told:
         return Checked([])
     _, first, edge = told[0]
-    rows = backing.alike(first.hit) if backing.query.order else first.hit.rows
-    rows = backing.extreme(rows) if backing.query.order else rows
+    if backing.query.order:
+        rows = backing.extreme(backing.alike(first.hit))
+    else:
+        alike = [each.hit.rows for _, each, _ in told if each.hit.pattern == first.hit.pattern]
+        rows = backing.session.passing(np.unique(np.concatenate(alike)), ())
     times: dict[str, list[int]] = {}
     for row, fact in zip(rows.tolist(), backing.session.cite(rows), strict=True):
         if time := _edges(fact).get(edge):
@@ -169,8 +172,9 @@ def _count(backing: Backing, cited: list[Shown], given: Sequence[str]) -> Checke
 
 
 def _truth(backing: Backing, shown: list[Shown], given: Sequence[str], cited: Sequence[int]) -> Checked:
-    """A yes needs a fact that it cites. A no is not taken from a model: no fact can back it."""
+    """A yes needs a cited fact of a linked relation. A no is not taken from a model: no fact can back it."""
     proof = [each for each in shown if each.number in cited and backing.hold_the_names([each])]
+    proof = [each for each in proof if each.hit.pattern.relation in backing.query.relations]
     if [text.lower() for text in given] != ["yes"] or not proof or backing.query.order:
         return Checked([])
     return Checked([Backed("yes", "yes", [each.row for each in proof])])

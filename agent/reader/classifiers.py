@@ -55,6 +55,7 @@ class Classifiers:
             self._question_type = file.get_tensor("question_type")  # (2d + 1, 2)
             self._answer_type = file.get_tensor("answer_type")  # (2d + 1, answer types)
             self._encoder = encoder if encoder.fingerprint == file.metadata()["encoder"] else Encoder()
+        self._encoder.vector("ready")
 
     def classify(self, question: str) -> Classes:
         vector = features(self._encoder, [question])[0]

@@ -53,45 +53,65 @@ class Finder:
             return steps
         *before, last = history[-_LOOKED_BACK:]
         earlier = self.steps(self.link(last, question.as_of, picks), session, before, picks)
-        return _following(
-            steps, earlier, len(question.text.split()) <= _FRAGMENT_WORDS and not steps.main.relations
-        )
+        if len(question.text.split()) > _FRAGMENT_WORDS or steps.main.relations:
+            main = replace(steps.main, names=steps.main.names or (() if steps.anchor else earlier.main.names))
+            return replace(steps, main=main, earlier=earlier.question)
+        return _completed(steps, earlier, self._swapped(earlier.main.names, steps.main.names))
+
+    def _swapped(self, old: Sequence[Candidates], new: Sequence[Candidates]) -> tuple[Candidates, ...]:
+        """Each new name takes the place of the old one whose roles are most like its own."""
+
+        def roles(name: Candidates) -> set[int]:
+            return {role for term in _likeliest([name]) for role in self.index.facts.roles(term)}
+
+        kept = list(old)
+        for own in map(roles, new[: len(old)]):
+            kept.remove(max(kept, key=lambda name: len(own & roles(name)) / len(own | roles(name) or {0})))
+        return (*kept, *new)
 
     def in_parts(self, whole: Steps, parts: Parts, as_of: Time, session: LocalSession) -> Steps:
-        """With a model's sub-questions, unless they add or lose a name."""
+        """With a model's sub-questions, unless they change a name, a time, the order or a known link."""
         main, anchor = (self.steps(self.link(text, as_of), session) for text in (parts.main, parts.anchor))
-        if main.anchor or anchor.anchor or _likeliest(main.names + anchor.names) != _likeliest(whole.names):
+        unit, link = UNITS.get(parts.link.removeprefix("same ")), _LINKS.get(parts.link, "during")
+        first = Anchor(parts.anchor, anchor.main, link, unit)
+        if main.anchor or anchor.anchor or _gist(replace(main, anchor=first)) != _gist(whole):
             return whole
-        unit = UNITS.get(parts.link.removeprefix("same "))
-        first = Anchor(parts.anchor, anchor.main, _LINKS.get(parts.link, "during"), unit)
+        if whole.anchor and (whole.anchor.link, whole.anchor.unit) != (link, unit):
+            return whole
         return replace(
             whole, main=replace(main.main, broad=whole.main.broad, members=whole.main.members), anchor=first
         )
+
+
+def _gist(steps: Steps) -> tuple[object, ...]:
+    queries = [steps.main, *([steps.anchor.query] if steps.anchor else [])]
+    limits = {limit for query in queries for limit in query.limits}
+    return _likeliest(steps.names), limits, {query.order for query in queries} - {None}
 
 
 def _likeliest(names: Sequence[Candidates]) -> set[int]:
     return {min(name, key=name.__getitem__) for name in names if name}
 
 
-def _following(steps: Steps, earlier: Steps, is_fragment: bool) -> Steps:
-    """A follow-up takes the names that it lacks from the question before. "And in 2011?" takes more."""
-    if not is_fragment:
-        main = replace(steps.main, names=steps.main.names or (() if steps.anchor else earlier.main.names))
-        return replace(steps, main=main, earlier=earlier.question)
-    kept = earlier.main.names[: max(len(earlier.main.names) - len(steps.main.names), 0)]
+def _completed(steps: Steps, earlier: Steps, names: tuple[Candidates, ...]) -> Steps:
+    """A fragment such as "And in 2011?", with all that it lacks from the question before."""
+    asks_anew = steps.form != "none"
     main = replace(
         earlier.main,
         text=f"{earlier.main.text} {steps.main.text}",
-        names=(*kept, *steps.main.names),
+        names=names,
+        broad=(steps if asks_anew else earlier).classes.wants == "summary",
         limits=steps.main.limits or earlier.main.limits,
         order=steps.main.order or earlier.main.order,
     )
     return replace(
-        earlier,
+        steps if asks_anew else earlier,
         question=steps.question,
         earlier=" ".join(filter(None, [earlier.earlier, earlier.question])),
         main=main,
         anchor=steps.anchor or (None if steps.main.limits else earlier.anchor),
         unplaced=steps.unplaced,
+        unchecked=earlier.unchecked + steps.unchecked,
         choices=steps.choices,
+        possible_relations=earlier.possible_relations,
     )

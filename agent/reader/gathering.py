@@ -13,6 +13,7 @@ from retriever.groups.search import GroupSearch
 from retriever.plan import nodes as n
 from retriever.result import Window
 
+_RELATIONS_BY_MEANING = 3
 _NOTHING = Found([], {}, 0)
 
 
@@ -31,11 +32,12 @@ def gather(index: Index, search: GroupSearch, session: LocalSession, steps: Step
     if (anchor := steps.anchor) is None:
         return Gathered(steps, steps.main, search.search(session, steps.main, k))
     anchors = search.search(session, anchor.query, k)
-    timed = [hit for hit in anchors.hits if len(session.passing(hit.rows, (), started=True))]
-    if not timed or (anchor.elliptic and steps.main.names and timed[0].names < 2):
+    relations = asked_relations(steps, anchor.query, anchors)
+    least = min(len(anchor.query.names) + anchor.elliptic * len(anchor.query.beside), 2)
+    fitting = (hit for hit in anchors.hits if hit.names >= least and hit.pattern.relation in relations)
+    if (hit := next((h for h in fitting if len(session.passing(h.rows, (), started=True))), None)) is None:
         return Gathered(steps, steps.main, _NOTHING, anchors)
-    hit = timed[0]
-    facts = selected(triple(index, hit), anchor.query)
+    facts = selected(triple(index, hit.rows[0]), anchor.query)
     query = replace(steps.main, limits=(*steps.main.limits, _limit(anchor, facts)))
     if anchor.elliptic:
         query = _like_the_anchor(index, query, anchor, hit)
@@ -45,14 +47,18 @@ def gather(index: Index, search: GroupSearch, session: LocalSession, steps: Step
     return Gathered(steps, query, search.search(session, query, k), anchors, tuple(rows))
 
 
-def triple(index: Index, hit: Hit) -> n.Match:
-    facts, row = index.facts, hit.rows[0]
-    return match_of(index, Pattern(hit.pattern.relation, facts.subject.item(row), facts.object.item(row)))
+def asked_relations(steps: Steps, query: Query, found: Found) -> set[int]:
+    """Those that the question's words stand for. One that merely has a fact at the right time is not."""
+    nearest = set(list(found.relations)[:_RELATIONS_BY_MEANING])
+    agreed = nearest & steps.possible_relations if query.relations else nearest
+    return {*query.relations, *agreed, *([query.favoured.relation] if query.favoured else [])}
 
 
-def match_of(index: Index, pattern: Pattern) -> n.Match:
-    subject, other = (None if end is None else n.Term(index.terms.ref(end)) for end in pattern[1:])
-    return n.Match(subject, (index.relations.ref(pattern.relation),), other)
+def triple(index: Index, row: int) -> n.Match:
+    """The facts with the subject, relation and object of this one."""
+    facts = index.facts
+    subject, other = (n.Term(index.terms.ref(end.item(row))) for end in (facts.subject, facts.object))
+    return n.Match(subject, (index.relations.ref(facts.relation.item(row)),), other)
 
 
 def selected(facts: n.Facts, query: Query) -> n.Facts:
@@ -63,7 +69,7 @@ def selected(facts: n.Facts, query: Query) -> n.Facts:
 
 
 def _limit(anchor: Anchor, facts: n.Facts) -> Limit:
-    times: n.Times = n.TimesOf("when", facts)
+    times: n.Times = n.TimesOf(anchor.edge, facts)
     return Limit(anchor.link, times if anchor.unit is None else n.Coarse(anchor.unit, times))
 
 

@@ -29,10 +29,11 @@ class Wanted:
         self._knowledge = knowledge
         self._members = steps.main.members
         self._parents = frozenset(parent for noun in steps.nouns for parent in _parents_of(noun))
-        if steps.asks_who or self._parents & (_AGENTS - {"person"}):
+        if steps.form == "who" or self._parents & (_AGENTS - {"person"}):
             # Countries and firms act and are acted on, and one is often called the other.
-            self._parents |= _AGENTS if steps.asks_who else _AGENTS - {"person"}
-        self._barred = [term for name in steps.names for term, doubt in name.items() if not doubt]
+            self._parents |= _AGENTS if steps.form == "who" else _AGENTS - {"person"}
+        own = steps.names if steps.anchor and steps.anchor.elliptic else steps.main.names
+        self._barred = [term for name in own for term, doubt in name.items() if not doubt]
         if self._parents and self._members is None:
             self._barred += _of_other_classes(knowledge.graph, self._parents, session)
 

@@ -7,8 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from agent.llm.quoting import as_data
-from agent.reader.prompt import Message
+from agent.llm.quoting import Message, as_data
 
 MAX_TOKENS = 200
 

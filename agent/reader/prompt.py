@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 
 from agent.answering.wording import fact_period
 from agent.limits import QuestionError
-from agent.llm.quoting import Spellings, as_data, defused
+from agent.llm.quoting import Message, Spellings, as_data, defused
 from agent.reader.gathering import Gathered, time_limits
 from retriever.execution.session import LocalSession
 from retriever.result import Evidence
@@ -30,8 +30,6 @@ _ANCHORS_SHOWN = 3
 _FACTS_A_GROUP = {"entity": 1, "yes/no": 1, "time": 2, "number": 50, "summary": 50}
 _NEEDS_QUOTES = re.compile(r'[|<>\[\]\\"]')
 _NUMBER_BYTES = len("[9999] \n")
-
-Message = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)

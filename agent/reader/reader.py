@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent.answering import declines
 from agent.answering.answer import Answer
+from agent.answering.wording import listed
 from agent.planner.decision import Decision
 from agent.planner.linked import Linked
 from agent.planner.outcomes import nearest
@@ -64,6 +65,10 @@ class Reader:
             return declines.ambiguous(
                 steps.question, decision, picks, knowledge.graph, settings.max_names, "read"
             )
+        if steps.unchecked:
+            words = listed([f'"{word}"' for word in steps.unchecked], settings.max_names)
+            cause = f"I did not understand the question: a model's reading of {words} cannot be checked."
+            return declines.refused(steps.question, cause, "read")
         if settings.decomposer == "model" and (steps.classes.complex or steps.anchor):
             steps = self._split_by_model(steps, linked.question.as_of, session)
         gathered = self.finder.gather(steps, session, settings.top_k)
@@ -101,6 +106,7 @@ class Reader:
         reply = self._client.complete(
             messages,
             max_tokens=model_steps.MAX_TOKENS,
+            model=self._settings.llm_model or self._settings.reasoner_model,
             check_stop=session.check_stop,
         )
         parts = model_steps.read_parts(reply)

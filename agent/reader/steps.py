@@ -11,6 +11,7 @@ from indices.time.value import Precision
 from retriever.groups.query import Candidates, Query
 
 Link = Literal["before", "after", "during"]
+Edge = Literal["when", "start", "end"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class Anchor:
     """What its time is widened to: "in the same month as"."""
     elliptic: bool = False
     """Whether it only names another party to the facts of the main question: "after Ada (did)"."""
+    edge: Edge = "when"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +40,14 @@ class Steps:
     """The lexicon's words for the kind of thing that is wanted."""
     possible_relations: frozenset[int] = frozenset()
     """Those that the linker considered."""
-    asks_who: bool = False
+    form: str = "none"
+    """Its question word."""
     asks_length: bool = False
     asks_how_often: bool = False
     unplaced: tuple[str, ...] = ()
     """What is written like a name, and is none in this graph."""
+    unchecked: tuple[str, ...] = ()
+    """Words that change the answer in a way that no check covers."""
     choices: tuple[Choice, ...] = ()
     earlier: str | None = None
     """The question that it follows on from."""

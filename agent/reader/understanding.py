@@ -1,98 +1,87 @@
-"""From a linked question to its sub-questions, each with its names, times and order."""
+"""From a linked question to its sub-questions."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from agent.planner.knowledge import Knowledge
 from agent.planner.linked import Linked
-from agent.planner.operators.times import windows
 from agent.planner.question import Question, unit_of
 from agent.reader.classifiers import Classes
-from agent.reader.doubts import choices, unplaced
+from agent.reader.doubts import choices, unchecked, unplaced
 from agent.reader.kinds import kind_asked
 from agent.reader.mentions import Mentions, settle
+from agent.reader.queries import Part, spanning
 from agent.reader.splitting import Split, split
 from agent.reader.steps import Anchor, Steps
 from indices.time.value import Precision
 from retriever.graph import Session
-from retriever.groups.query import Limit, Order, Query
+from retriever.groups.query import Limit, Query
 from retriever.linking.tokens import positions, span, union
-
-_ORDERS: dict[str, Order] = {"first": "first", "last": "last"}
+from retriever.plan import nodes as n
 
 
 def understand(knowledge: Knowledge, linked: Linked, classes: Classes, session: Session) -> Steps:
     question, kind = linked.question, kind_asked(knowledge, linked, session)
     mentions = settle(linked, session, kind.mask)
-    named = union(name.mask for name in mentions.names)
-    everything = span(0, len(question.tokens) - 1)
+    part_of, everything = partial(Part, knowledge, question, mentions), span(0, len(question.tokens) - 1)
     parted = split(question, mentions.names, classes.complex)
+    own, elliptic = _anchor_tokens(mentions, parted) if parted else (0, False)
+    parts = [part_of(everything & ~own & ~(parted.cue if parted else 0)), part_of(own)]
+    main, anchor = parts[0].query(), None
     if parted:
-        main, anchor = _two_steps(question, mentions, parted, everything)
+        main = replace(main, order=main.order or parted.order)
+        anchor = _anchor(parts[1], main, parted, elliptic)
+    if classes.wants == "summary":
+        main = _as_a_survey(question, parts[0], main)
     else:
-        main, anchor = _query(question, mentions, everything), None
+        lasting = parts[0].timings == {"interval"} and classes.wants != "time"
+        if lasting and parts[0].is_present and not (main.limits or main.order or anchor):
+            main = replace(main, limits=(Limit("during", n.Now()),))
+        main = replace(main, members=kind.members)
     return Steps(
-        question.text,
-        classes,
-        replace(main, broad=True, order=None)
-        if classes.wants == "summary"
-        else replace(main, members=kind.members),
-        anchor,
-        _unit(question, named) if classes.wants == "time" else None,
-        kind.nouns,
-        frozenset(trigger.relation for trigger, _ in linked.triggers),
-        question.form == "who",
-        question.asks_length,
-        bool(question.cues_of("times")),
-        unplaced(knowledge, question, mentions, kind.mask),
-        choices(knowledge, question, mentions.names, session),
+        question=question.text,
+        classes=classes,
+        main=main,
+        anchor=anchor,
+        unit=_unit(question, parts[0].free) if classes.wants == "time" else None,
+        nouns=kind.nouns,
+        possible_relations=frozenset(trigger.relation for trigger, _ in linked.triggers),
+        form=question.form,
+        asks_length=question.asks_length,
+        asks_how_often=bool(question.cues_of("times")),
+        unplaced=unplaced(knowledge, question, mentions, kind.mask),
+        unchecked=() if main.broad else tuple(word for part in parts for word in unchecked(question, part)),
+        choices=choices(knowledge, question, mentions.names, session),
     )
 
 
-def _two_steps(
-    question: Question, mentions: Mentions, parted: Split, everything: int
-) -> tuple[Query, Anchor]:
-    named = union(name.mask for name in mentions.names)
-    elliptic = not any(trigger.mask & parted.anchor == trigger.mask for trigger in mentions.triggers)
-    own = parted.anchor
+def _anchor_tokens(mentions: Mentions, parted: Split) -> tuple[int, bool]:
+    """The anchor's tokens, and whether they only name a party."""
+    if any(trigger.mask & parted.anchor == trigger.mask for trigger in mentions.triggers):
+        return parted.anchor, False
+    # What follows the name is the main question's again: "after Ada for the first time".
+    named = parted.anchor & union(name.mask for name in mentions.names)
+    return parted.anchor & span(0, named.bit_length() - 1), True
+
+
+def _anchor(part: Part, main: Query, parted: Split, elliptic: bool) -> Anchor:
+    query = own = part.query()
     if elliptic:
-        # What follows the name is the main question's again: "after Ada for the first time".
-        own &= span(0, (own & named).bit_length() - 1)
-    main = _query(question, mentions, everything & ~own & ~parted.cue)
-    main = replace(main, order=main.order or parted.order)
-    asked = _query(question, mentions, own)
-    worded = main if elliptic else asked
-    query = replace(asked, text=worded.text, relations=worded.relations, beside=main.names)
-    return main, Anchor(asked.text, query, parted.link, parted.unit, elliptic)
+        query = replace(own, text=main.text, relations=main.relations, beside=main.names)
+    elif len(own.names) == 1 and own.relations & main.relations:
+        query = replace(own, beside=main.names)
+    return Anchor(own.text, query, parted.link, parted.unit, elliptic, part.edge)
 
 
-def _query(question: Question, mentions: Mentions, mask: int) -> Query:
-    names = [name for name in mentions.names if name.mask & mask]
-    free = mask & ~union(name.mask for name in names)
-    times = [time for time in question.times if free >> time.head & 1]
-    free &= ~union(time.mask for time in times)
-    orders = [_ORDERS[cue.kind] for cue in question.cues_of(*_ORDERS) if cue.mask & free == cue.mask]
-    return Query(
-        _words(question, mask),
-        tuple(name.candidates for name in names),
-        tuple(Limit(*next(windows(time, "point"))) for time in times),
-        orders[0] if orders else None,
-        relations=frozenset(trigger.relation for trigger in mentions.triggers if trigger.mask & mask),
-    )
+def _as_a_survey(question: Question, part: Part, main: Query) -> Query:
+    words = {question.tokens[at].word for at in positions(part.free)}
+    together = len(main.names) > 1 and not words.isdisjoint(("between", "with"))
+    return replace(main, broad=True, order=None, limits=spanning(main.limits), together=together)
 
 
-def _words(question: Question, mask: int) -> str:
-    """The text of these tokens."""
-    tokens, pieces = question.tokens, []
-    for at in positions(mask):
-        joined = at and mask >> at - 1 & 1 and tokens[at - 1].end == tokens[at].start
-        pieces.append(tokens[at].text if joined or not tokens[at].folded else f" {tokens[at].text}")
-    return "".join(pieces).strip(" ,")
-
-
-def _unit(question: Question, named: int) -> Precision | None:
-    taken = named | union(time.mask for time in question.times)
-    taken |= union(cue.mask for cue in question.cues if "same" in cue.wording)
-    units = (unit_of(token) for at, token in enumerate(question.tokens) if not taken >> at & 1)
+def _unit(question: Question, free: int) -> Precision | None:
+    free &= ~union(cue.mask for cue in question.cues if "same" in cue.wording)
+    units = (unit_of(question.tokens[at]) for at in positions(free))
     return next((unit for unit in units if unit is not None), None)

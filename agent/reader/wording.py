@@ -57,10 +57,19 @@ class Wording:
         )
 
     def nothing(self) -> Answer:
-        anchor = self._gathered.steps.anchor
-        if anchor and not self._gathered.anchor_rows:
-            return self._answer("no_facts", f'I found no dated fact for "{anchor.words}".')
-        return self._answer("no_facts", sentence(f"I found no facts for {self._sought()}"))
+        """For when no fact could back an answer. That shows an absence only if one relation was sought."""
+        steps, query, found = self._gathered.steps, self._gathered.query, self._gathered.found
+        if steps.anchor and not self._gathered.anchor_rows:
+            return self._answer("no_facts", f'I found no dated fact for "{steps.anchor.words}".')
+        if found.hits and (len(query.relations) != 1 or len(query.names) > 2):
+            return self.declined("None of the facts that were retrieved could back an answer.")
+        text = sentence(f"I found no facts for {self._sought()}")
+        counts = steps.form == "how many" and not steps.asks_length
+        absent = "no" if steps.form == "yes/no" else "0" if counts else None
+        if absent is None or query.broad or len(query.relations) != 1:
+            return self._answer("no_facts", text)
+        told = {"answers": [absent], "answer_ids": [absent], "reading": self._sought()}
+        return self._answer("answered", f"{absent.capitalize()}. {text}").model_copy(update=told)
 
     def declined(self, cause: str) -> Answer:
         return self._answer("not_understood", cause)

@@ -95,7 +95,7 @@ def mcp_server(service: Service) -> MCPServer:
             served = catalog.choose(graph)
             return await service.runner.run(lambda stop: served.overview)
 
-    if any(served.resources.finder for served in catalog.graphs.values()):
+    if any(served.resources.groups for served in catalog.graphs.values()):
 
         @server.tool(annotations=_READ_ONLY)
         async def search_facts(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,8 @@ from indices.groups.encoders import embedder, fact_encoder
 from indices.groups.store import PART, WORDING, FactGroups, card_of, write_groups
 from indices.groups.table import GroupTable
 from indices.index import Index
+from indices.progress import Progress
 from indices.vectors import sample_step
-
-Progress = Callable[[str, int, int | None], None]
 
 BATCH = 8192
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -44,9 +45,14 @@ class FactGroups:
         """None unless the index's present facts were embedded by its present encoder of facts."""
         if (folder := index.parts.folder(PART)) is None:
             return None
-        card, encoder = index.parts.cards()[PART], fact_encoder(index)
-        fits = card.format <= FORMAT and card.details.get("embedded_by") == encoder.fingerprint
-        return cls(folder, encoder) if fits else None
+        card = index.parts.cards()[PART]
+        try:
+            encoder = fact_encoder(index)
+            made = (card.format, card.features, card.details["embedded_by"])
+            return cls(folder, encoder) if made == (FORMAT, WORDING, encoder.fingerprint) else None
+        except (KeyError, ValueError, TypeError, OSError) as error:
+            warnings.warn(f"The embedded facts cannot be read: {error}. Run `tkgqa embed`.", stacklevel=1)
+            return None
 
     def __len__(self) -> int:
         return len(self._inverse)

@@ -11,6 +11,7 @@ import polars as pl
 from indices.errors import InputError
 from indices.facts.timing import Timing
 from indices.options import BuildOptions
+from indices.progress import Progress
 from indices.reading.labels import Labels, read_labels
 from indices.reading.overrides import per_relation
 from indices.reading.problems import Problems
@@ -18,7 +19,7 @@ from indices.reading.rows import read_rows
 from indices.reading.times import zone_named
 from indices.reading.vocabulary import number_terms, relation_spellings, type_objects
 from indices.relations import RelationRecord
-from indices.storage.segments import Progress, SegmentContent
+from indices.storage.segments import SegmentContent
 from indices.text import identifier_name
 
 _OPEN_ENDS = {"ongoing": Timing.ONGOING, "unknown": Timing.UNKNOWN_END, "point": Timing.POINT}

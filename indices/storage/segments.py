@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +11,10 @@ import numpy as np
 from indices.encoder import Encoder
 from indices.facts.orders import pack_facts
 from indices.names import pack_names
+from indices.progress import Progress
 from indices.relations import RelationRecord, pack_relations
 from indices.storage.arrays import Arrays, pack_json, pack_strings
 from indices.terms import TermKind, TermRecord, pack_terms
-
-Progress = Callable[[str, int, int | None], None]
 
 _LONGEST_NAMED_TEXT = 100
 _NAMES_AT_ONCE = 1024

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -89,6 +89,11 @@ class LocalSession:
     def cite(self, rows: ArrayLike) -> list[Evidence]:
         self._scope.start_clock()
         return cite(self._scope, FactRows(self._scope.index.facts, np.asarray(rows, np.int64)))
+
+    def clock(self) -> Callable[[], None]:
+        """For other work: starts the clock, and gives what raises once the time is up."""
+        self._scope.start_clock()
+        return self._scope.check_clock
 
     def check_stop(self) -> None:
         self._scope.check_stop()

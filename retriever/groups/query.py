@@ -43,6 +43,8 @@ class Query:
     favoured: Pattern | None = None
     broad: bool = False
     """Whether a survey is wanted: many relations, and groups with many facts."""
+    together: bool = False
+    """Whether a group must hold two of the names."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,8 @@ _PER_PLACE = 0.02
 """What each further group of one pattern gives up, so that the next best patterns have places too."""
 _PER_PLACE_IF_BROAD = 0.3
 _PER_DOUBLING_IF_BROAD = 0.03
-_POOL = 2000
+_SCORED_AT_ONCE = 8192
+_POOL = 1000
 """How many of the nearest groups are looked at when nothing filters them."""
 
 
@@ -63,9 +65,11 @@ class GroupSearch:
             rows = rows[
                 np.isin(facts.subject[rows], query.members) | np.isin(facts.object[rows], query.members)
             ]
+        if query.together:
+            rows = rows[holding(self._index, rows, query.names).names > 1]
         if not len(rows):
             return Found([], {}, 0)
-        scored = self._score(query, vector, rows)
+        scored = self._score(query, vector, rows, session.clock())
         fit = np.full(len(scored.patterns), -np.inf)
         np.maximum.at(fit, scored.pattern, scored.scores)
         rows = session.passing(rows, query.limits, started=query.order is not None)
@@ -96,11 +100,15 @@ class GroupSearch:
     def _rows_of(self, groups: Array) -> Array:
         return np.flatnonzero(np.isin(self.groups.of_row, groups, kind="table"))
 
-    def _score(self, query: Query, vector: Vectors, rows: Array) -> _Scored:
+    def _score(self, query: Query, vector: Vectors, rows: Array, check_clock: Callable[[], None]) -> _Scored:
         facts = self._index.facts
         groups, firsts = np.unique(self.groups.of_row[rows], return_index=True)
         rows = rows[firsts]
-        cosines = self.groups.cosines(vector, groups)
+        cosines = np.empty(len(groups), np.float32)
+        for first in range(0, len(groups), _SCORED_AT_ONCE):
+            check_clock()
+            some = slice(first, first + _SCORED_AT_ONCE)
+            cosines[some] = self.groups.cosines(vector, groups[some])
         held = holding(self._index, rows, (*query.names, *query.beside))
         scores = cosines + _PER_NAME * held.names - _PER_DOUBT * held.doubt
         scores += _LINKED * np.isin(facts.relation[rows], list(query.relations))

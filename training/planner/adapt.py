@@ -14,8 +14,9 @@ from agent.planner.weights import FEATURES, Weights
 from indices.errors import InputError
 from indices.index import Index
 from indices.parts import Card
+from indices.progress import Progress
 from indices.time.value import Time
-from training.planner.collecting import Progress, collect, contests, verdicts
+from training.planner.collecting import collect, contests, verdicts
 from training.planner.contests import Contests
 from training.planner.example import Example
 from training.planner.fitting import fit_confidence, fit_ranking

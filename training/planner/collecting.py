@@ -30,7 +30,6 @@ from training.planner import spoiling
 from training.planner.contests import Contest
 from training.planner.example import RIGHT, UNJUDGED, Example, is_right, labels, vocabulary
 
-Progress = Callable[[str, int, int | None], None]
 Found = TypeVar("Found")
 
 _READINGS = 24

@@ -15,8 +15,9 @@ import typer
 from agent.planner.weights import SHIPPED, Weights
 from agent.terminal.output import progress_bar
 from indices.encoder import DEFAULT_ENCODER, Encoder
+from indices.progress import Progress
 from retriever.lexicon.vectors import LexiconVectors
-from training.planner.collecting import Progress, Verdict, collect, contests, verdicts
+from training.planner.collecting import Verdict, collect, contests, verdicts
 from training.planner.contests import Contests
 from training.planner.corpus import domains, read_domain, with_a_gap
 from training.planner.example import Example

@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from agent.agent import Progress
 from agent.as_of import read_as_of
 from agent.evaluation import provenance
 from agent.evaluation.questions import Question
@@ -18,6 +17,7 @@ from agent.reader.finder import Finder
 from agent.reader.prompt import write_sheet
 from agent.resources import Resources
 from indices.errors import InputError
+from indices.progress import Progress
 from indices.time.value import Time
 from retriever.execution.citing import interval_text
 from retriever.graph import TimeLimitError

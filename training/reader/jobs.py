@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agent.agent import Progress
 from agent.evaluation.questions import Question, read_questions
 from agent.resources import Resources
 from agent.settings import Settings
 from indices.errors import InputError
 from indices.groups.embedding import embed_facts
 from indices.index import Index
+from indices.progress import Progress
 from training.reader.adapters import check_target
 from training.reader.distill import Distiller, answered, share_right
 from training.reader.traces import Trace, read_traces
@@ -37,7 +37,7 @@ class Job:
         chosen = answered(read_questions(questions), seed, limit)
         self._embed(device)
         resources = self._open()
-        traces = Distiller(resources, resources.need_finder(), seed).write(chosen, out, self._progress)
+        traces = Distiller(resources, resources.finder, seed).write(chosen, out, self._progress)
         kept = sum(trace.completion is not None for trace in traces)
         return {
             "questions": len(chosen),
@@ -83,7 +83,7 @@ class Job:
         return Resources(Index.open(self._directory, self._settings.encoder), self._settings)
 
     def _embed(self, device: str) -> None:
-        if (resources := self._open()).finder is None:
+        if (resources := self._open()).groups is None:
             embed_facts(resources.index, self._work, device, self._progress)
 
     def _shared(self, recipe: Recipe) -> Resources:
@@ -103,7 +103,7 @@ class Job:
         from training import runs
 
         resources = self._shared(recipe)
-        distiller = Distiller(resources, resources.need_finder(), recipe.seed)
+        distiller = Distiller(resources, resources.finder, recipe.seed)
         file = runs.run_folder(self._work, "traces", distiller.run, questions) / "traces.jsonl"
         with runs.leading(recipe) as leads:
             if leads:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,6 +45,7 @@ def improve_reasoner(
             return last
         going_on = recipe.model_copy(update={"base_model": str(last), "seed": recipe.seed + number})
         train_grpo(solved, going_on, folder, refined := folder / f"round-{number}")
+        gc.collect()  # The finished trainer's cycles hold its model on the GPU.
         return refined
 
     def score(model: Path, number: int) -> float:

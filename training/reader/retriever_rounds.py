@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agent.agent import Progress
 from agent.evaluation.questions import Question
 from agent.reader.finder import Finder
 from agent.resources import Resources
@@ -17,6 +16,7 @@ from indices.groups.embedding import embed_into
 from indices.groups.encoders import TUNED, torch_twin
 from indices.groups.store import PART, FactGroups, card_of
 from indices.parts import Card
+from indices.progress import Progress
 from training import runs
 from training.reader.distill import Distiller, share_right
 from training.reader.retriever import tune
@@ -40,7 +40,7 @@ class RetrieverTraining:
         self._resources, self._index = resources, resources.index
         self._recipe = recipe
         self._progress = progress
-        finder = resources.need_finder()
+        finder = resources.finder
         if (weights := base or torch_twin(finder.search.groups.encoder)) is None:
             raise InputError(
                 "The index's encoder has only ONNX weights. Name its original with --base-model."
@@ -58,6 +58,9 @@ class RetrieverTraining:
         self, questions: Sequence[Question], valid: Sequence[Question], rounds: int
     ) -> runs.Figures:
         """A round is judged by the share of `valid` that the teacher answers from what it retrieves."""
+        asked = runs.digest(questions, valid, rounds, self._recipe.retriever, self._recipe.seed)
+        if (card := self._index.parts.cards().get(TUNED)) and card.details.get("improved_on") == asked:
+            return {name: card.details[name] for name in ("validation", "best_round")}
         folder = self._folder([*questions, *valid])
         found = improve(
             self._start,
@@ -65,8 +68,9 @@ class RetrieverTraining:
             lambda model, number: share_right(self._traces(model, valid, folder / f"valid-{number}.jsonl")),
             rounds,
         )
-        self._keep(found.best, folder)
-        return {"validation": [round(score, 4) for score in found.scores], "best_round": found.round}
+        figures = {"validation": [round(score, 4) for score in found.scores], "best_round": found.round}
+        self._keep(found.best._replace(figures=figures | {"improved_on": asked}), folder)
+        return figures
 
     def _folder(self, questions: Sequence[Question]) -> Path:
         run = Distiller(self._resources, self._start.finder, self._recipe.seed).run

@@ -14,7 +14,7 @@ from agent.evaluation.questions import Question
 from agent.planner.linked import Linked
 from agent.planner.search import Reading
 from agent.reader.finder import Finder
-from agent.reader.gathering import Gathered
+from agent.reader.gathering import Gathered, triple
 from agent.reader.prompt import Sheet, spelled
 from agent.reader.reply import is_well_formed, read_reply
 from agent.resources import Resources
@@ -88,7 +88,9 @@ class ModelTeacher:
             for number, (row, fact) in numbered
             if (number in reply.cited or not reply.cited) and any(holds(fact, answer) for answer in answers)
         ]
-        return Lesson(text, rows)
+        computed = task.gathered.steps.classes.wants in ("number", "yes/no")
+        # A name that no fact holds came from the teacher's memory, and would teach invention.
+        return Lesson(text, rows) if rows or computed or not answers else Lesson()
 
 
 class PlanTeacher:
@@ -143,11 +145,7 @@ def summary_lesson(sheet: Sheet, finder: Finder, session: LocalSession) -> str:
     """A plain summary, which teaches the form: a sentence for each fact, with its time and number."""
     index, sentences = finder.index, []
     for number, (row, fact) in enumerate(zip(sheet.rows, sheet.facts, strict=True), 1):
-        subject, other = (
-            n.Term(index.terms.ref(end.item(row))) for end in (index.facts.subject, index.facts.object)
-        )
-        match = n.Match(subject, (index.relations.ref(index.facts.relation.item(row)),), other)
-        told = session.run(n.Exists(match), 0).reading.removeprefix("whether ")
+        told = session.run(n.Exists(triple(index, row)), 0).reading.removeprefix("whether ")
         when = f" {dated(interval_text(fact.start, fact.end))}" if fact.start or fact.end else ""
         sentences.append(f"{told}{when} [{number}].")
     return completion("The facts in time order.", " ".join(sentences))

@@ -65,6 +65,11 @@ def test_an_answer_with_no_fact_or_of_another_kind_is_declined(reading, question
     [
         ("Who visited Norhaven in 2005?", ["Ben Oake", "Atlantis", "Ada Voss"], ["Ben Oake", "Ada Voss"]),
         ("Which company was the first to visit Norhaven?", ["Tern Freight"], ["Tern Freight"]),
+        ("Who first visited Norhaven while Cora Lind led the Harbour Guild?", ["Cora Lind"], ["Cora Lind"]),
+        ("Who visited Norhaven after Ada Voss began to lead the Harbour Guild?", ["Ada Voss"], ["Ada Voss"]),
+        ("Who visited Norhaven most recently?", ["김민준"], ["김민준"]),
+        ("Who leads the Harbour Guild?", ["Ada Voss", "Cora Lind"], ["Cora Lind"]),
+        ("When was Norhaven visited in 2005?", ["2005-04-20", "2005-04-02"], ["2005-04-02", "2005-04-20"]),
         ("Who visited Norhaven in 2009?", ["김민준"], ["김민준"]),
         ("When did Ben Oake visit Norhaven?", ["2007-09-01"], ["2005-04-20", "2007-09-01"]),
         ("In which month did Ben Oake last visit Norhaven?", ["2007-09-01"], ["2007-09"]),
@@ -112,6 +117,17 @@ def test_a_yes_needs_its_fact(reading):
         ("Who visited Norhaven on 5 May 2010?", "no_facts"),
         ("After Mira Holm, who was the first to visit Norhaven?", "no_facts"),
         ("When did Mira Holm visit Norhaven?", "no_facts"),
+        ("Who visited Norhaven while Ben Oake led the Harbour Guild?", "no_facts"),
+        ("Before Dov Marsh, who last visited Norhaven?", "no_facts"),
+        ("Who became leader of the Harbour Guild in 2004?", "no_facts"),
+        ("How did relations between Ada Voss and Eastmere develop?", "no_facts"),
+        ("Who did not visit Norhaven in 2005?", "not_understood"),
+        ("Who was the second to visit Norhaven?", "not_understood"),
+        ("Who were the first three to visit Norhaven?", "not_understood"),
+        ("Who visited Norhaven most?", "not_understood"),
+        ("Who visited Norhaven in 2005 or in 2008?", "not_understood"),
+        ("When did he visit Norhaven?", "not_understood"),
+        ("when did zorblat visit norhaven", "not_understood"),
         ("When did Zorblat Quux visit Norhaven?", "not_understood"),
         ("Who visited Norhaven on 03/04/2005?", "ambiguous"),
     ],
@@ -119,3 +135,26 @@ def test_a_yes_needs_its_fact(reading):
 def test_with_no_evidence_the_model_is_not_even_asked(reading, server, question, status):
     answer = reading(says("Dov Marsh", "2005")).ask(question)
     assert (answer.status, answer.answers, server.requests) == (status, [], [])
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Did Ben Oake visit Norhaven in 1990?", "no"),
+        ("Does Ada Voss lead the Harbour Guild?", "no"),
+        ("How many times did Ben Oake visit Norhaven in 1990?", "0"),
+    ],
+)
+def test_an_absence_is_told_by_the_index_and_not_by_the_model(reading, server, question, answer):
+    assert (reading(says("yes")).ask(question).answers, server.requests) == ([answer], [])
+
+
+def test_a_count_keeps_to_its_class(reading):
+    assert reading(says(1, citing=["Tern"])).ask("How many companies visited Norhaven?").answers == ["1"]
+
+
+def test_a_fragment_changes_the_name_of_its_own_kind_or_what_is_asked(reading):
+    earlier = ["When did Ben Oake visit Norhaven?"]
+    assert reading(says("2006")).ask("What about Cora Lind?", history=earlier).answers == ["2006-07-11"]
+    earlier = ["Who first visited Norhaven?"]
+    assert reading(says("Ada Voss", "2005")).ask("And when?", history=earlier).answers == ["2005-04-02"]

@@ -3,7 +3,9 @@
 import json
 import re
 import threading
+import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -15,7 +17,7 @@ from agent.llm.errors import ModelServerError
 from agent.reader.prompt import most_tokens
 from agent.reader.reply import read_reply
 from indices.errors import InputError
-from tests.agent.model_server import Held
+from tests.agent.model_server import Handler, Held
 from tests.agent.reader.ports import FACTS, prompt_of, says
 
 VISITORS = "Who visited Norhaven?"
@@ -163,3 +165,26 @@ def test_namesakes_are_not_merged(embedded, server):
     assert {choice.id for choice in agent.ask("What did Li Wei visit?").choices} == {"p1", "p2"}
     server.script[:] = [says("Norhaven", "Eastmere")]
     assert agent.ask("What did Li Wei visit?", pick="p2").answers == ["Eastmere"]
+
+
+def test_unreadable_vectors_never_block_plans_and_can_be_built_again(embedded, server, tmp_path):
+    index = embedded(FACTS[:3])
+    with next(index.path.glob("part-*/groups.safetensors")).open("r+b") as file:
+        file.write(b"\x09\0\0\0\0\0\0\0garbage!!")
+    agent = Agent.open(index.path, llm_url=server.url)
+    with pytest.warns(UserWarning, match="tkgqa embed"):
+        assert agent.ask(VISITORS).route == "plan"
+    agent.embed(device="cpu", work_dir=tmp_path)
+    assert len(agent.search(VISITORS).sub_questions[0].groups) == 3
+
+
+def test_a_server_that_trickles_its_reply_times_out(reading, server, monkeypatch):
+    def trickle(handler, status, body):
+        with suppress(OSError):
+            handler.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 99999\r\n\r\n")
+            while handler.wfile.write(b" "):
+                time.sleep(0.05)
+
+    monkeypatch.setattr(Handler, "send", trickle)
+    with pytest.raises(ModelServerError, match="did not reply within"):
+        reading("", llm_timeout=0.5, llm_model="only").ask(VISITORS)

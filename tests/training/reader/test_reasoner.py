@@ -216,7 +216,8 @@ def transformers_serve(model, log):
 
 
 def test_the_tuned_model_answers_through_transformers_serve(cli, lab, refined, tmp_path):
-    assert cli("merge", refined, "--out", merged := tmp_path / "merged").code == 0
+    merged = tmp_path / "merged"
+    assert cli("merge", refined, "--out", merged).code == 0
     with transformers_serve(merged, tmp_path / "log") as url:
         agent = tkgqa.open(lab.index, routes="read", llm_url=url, reasoner_model=str(merged), reply_tokens=40)
         answer = agent.ask(QUESTION)

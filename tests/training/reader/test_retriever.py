@@ -68,3 +68,4 @@ def test_the_loop_stops_and_keeps_the_round_that_validated_best(train, tmp_path)
     scores, best = found["validation"], found["best_round"]
     assert scores[best] == max(scores) > scores[0]
     assert len(scores) == best + 2 and "retriever" in tkgqa.open(index).info()["parts"]
+    assert run("self-improve", "--only", "retriever", "--valid", valid, "--top-k", 2)["retriever"] == found
