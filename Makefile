@@ -1,20 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
 .PHONY: setup demo gpu test lint
 
 setup: $(INSTALLED)
 
-demo: $(INSTALLED)
+demo: | $(BIN)/pip
+	$(INSTALL) .
 	$(BIN)/tkgqa demo
 	@echo "To put tkgqa on your path: source $(BIN)/activate"
 
 # The development constraints pin a torch that vLLM may not accept, so they are left out here.
 # faiss-cpu and faiss-gpu install the same module, so both go before one comes back.
-gpu:
+gpu: | $(BIN)/pip
 	@nvidia-smi -L || { echo "make gpu needs an NVIDIA GPU and its driver. Without one, use make setup."; exit 1; }
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable '.[train,vllm]'
 	$(BIN)/pip uninstall --yes faiss-cpu faiss-gpu
 	$(BIN)/pip install faiss-gpu
@@ -29,8 +30,10 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("tkgqa needs Python 3.11 or newer: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev]'
 	touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("tkgqa needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv

@@ -17,6 +17,7 @@ from datasets import Dataset
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import (
     SentenceTransformer,
+    SentenceTransformerModelCardData,
     SentenceTransformerTrainer,
     SentenceTransformerTrainingArguments,
 )
@@ -48,7 +49,8 @@ def tune(index: Index, traces: Sequence[Trace], base: str, recipe: Recipe, folde
         {"activation_checkpointing": False} | recipe.retriever,
     )
     try:
-        model = SentenceTransformer(base, device=str(arguments.device))
+        card = SentenceTransformerModelCardData(generate_widget_examples=False, local_files_only=True)
+        model = SentenceTransformer(base, device=str(arguments.device), model_card_data=card)
     except (OSError, ValueError) as error:
         raise InputError(f"The encoder {base} cannot be loaded: {error}") from None
     model.max_seq_length = MAX_TOKENS
