@@ -12,7 +12,7 @@ from agent.reader.prompt import Sheet
 from indices.index import Index
 from indices.storage.arrays import Array
 from retriever.execution.session import LocalSession
-from retriever.groups.naming import holding, rows_naming
+from retriever.groups.naming import holding, rows_naming, with_one_of
 from retriever.groups.query import Hit
 from retriever.result import Evidence
 
@@ -59,6 +59,18 @@ class Backing:
             return any(self.hold_the_names([each]) for each in self.shown)
         return self.hold_the_names(self.shown)
 
+    def is_absent(self) -> bool:
+        """Whether the whole index lacks what is sought. The sheet cannot show that: it may have been cut."""
+        names, facts, relations = self.query.names, self.index.facts, list(self.query.relations)
+        rows = rows_naming(self.index, names) if names else facts.match(None, relations or None, None)
+        if relations and not self.query.broad:
+            rows = rows[np.isin(facts.relation[rows], relations)]
+        rows = rows[holding(self.index, rows, names).names >= min(len(names), 2)]
+        return not len(self.session.passing(self._of_the_class(rows), self.query.limits))
+
+    def _of_the_class(self, rows: Array) -> Array:
+        return rows if self.query.members is None else with_one_of(self.index, rows, self.query.members)
+
     def alike(self, hit: Hit) -> Array:
         """Every fact that has the hit's pattern and names and passes the limits, in time order."""
         relation, *ends = hit.pattern
@@ -68,9 +80,7 @@ class Backing:
             if subjects is None and objects is None:
                 rows = np.intersect1d(rows, rows_naming(self.index, names))
             rows = rows[holding(self.index, rows, names).names >= hit.names]
-        if (members := self.query.members) is not None:
-            facts = self.index.facts
-            rows = rows[np.isin(facts.subject[rows], members) | np.isin(facts.object[rows], members)]
+        rows = self._of_the_class(rows)
         return self.session.passing(rows, self.query.limits, started=self.query.order is not None)
 
     def extreme(self, rows: Array) -> Array:

@@ -163,6 +163,8 @@ def _count(backing: Backing, cited: list[Shown], given: Sequence[str]) -> Checke
     seen = np.array([each.row for each in backing.shown if each.hit.pattern == first.hit.pattern])
     rows = backing.alike(first.hit)
     columns = [(facts.subject, facts.object)[end] for end in _open_ends(first)]
+    if len(columns) == 1 and backing.query.members is not None:
+        seen, rows = (some[np.isin(columns[0][some], backing.query.members)] for some in (seen, rows))
     for column in [facts.id] if backing.steps.asks_how_often or not columns else columns:
         if given[0] == str(len(np.unique(column[seen]))):
             total = str(len(np.unique(column[rows])))

@@ -90,7 +90,8 @@ class Reader:
     def verify(self, draft: Draft, as_of: Time, session: LocalSession) -> Answer:
         wording = Wording(draft.gathered, draft.sheet, session, self._settings)
         if draft.reply is None:
-            return wording.nothing()
+            backing = Backing(self.finder.index, session, draft.gathered, draft.sheet)
+            return wording.nothing(backing.is_absent())
         if (reply := read_reply(draft.reply)) is None:
             return wording.declined("The model's reply held no answer in the form that was asked for.")
         if draft.gathered.query.broad:

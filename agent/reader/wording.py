@@ -56,12 +56,12 @@ class Wording:
             update={"answers": [summary.text], "answer_ids": [summary.text], "summary": True}
         )
 
-    def nothing(self) -> Answer:
+    def nothing(self, is_absent: bool) -> Answer:
         """For when no fact could back an answer. That shows an absence only if one relation was sought."""
         steps, query, found = self._gathered.steps, self._gathered.query, self._gathered.found
         if steps.anchor and not self._gathered.anchor_rows:
             return self._answer("no_facts", f'I found no dated fact for "{steps.anchor.words}".')
-        if found.hits and (len(query.relations) != 1 or len(query.names) > 2):
+        if not is_absent or (found.hits and (len(query.relations) != 1 or len(query.names) > 2)):
             return self.declined("None of the facts that were retrieved could back an answer.")
         text = sentence(f"I found no facts for {self._sought()}")
         counts = steps.form == "how many" and not steps.asks_length

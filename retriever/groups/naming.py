@@ -39,6 +39,11 @@ def rows_naming(index: Index, names: Sequence[Candidates]) -> Array:
     return np.union1d(index.facts.match(terms, None, None), index.facts.match(None, None, terms))
 
 
+def with_one_of(index: Index, rows: Array, terms: Array) -> Array:
+    """The rows that have one of the terms at either end."""
+    return rows[np.isin(index.facts.subject[rows], terms) | np.isin(index.facts.object[rows], terms)]
+
+
 def holding(index: Index, rows: Array, names: Sequence[Candidates]) -> Holding:
     ends = (index.facts.subject[rows], index.facts.object[rows])
     count, doubt = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.float32)

@@ -12,7 +12,7 @@ from indices.groups.store import FactGroups
 from indices.index import Index
 from indices.storage.arrays import Array
 from retriever.execution.session import LocalSession
-from retriever.groups.naming import holding, rows_naming
+from retriever.groups.naming import holding, rows_naming, with_one_of
 from retriever.groups.query import Found, Hit, Order, Pattern, Query
 
 _PER_NAME = 0.5
@@ -61,10 +61,7 @@ class GroupSearch:
         vector = self.groups.encoder.vector(query.text)
         rows = self._candidates(session, query, vector)
         if query.members is not None:
-            facts = self._index.facts
-            rows = rows[
-                np.isin(facts.subject[rows], query.members) | np.isin(facts.object[rows], query.members)
-            ]
+            rows = with_one_of(self._index, rows, query.members)
         if query.together:
             rows = rows[holding(self._index, rows, query.names).names > 1]
         if not len(rows):

@@ -9,7 +9,7 @@ from agent.evaluate import evaluate
 from agent.serve.commands import mcp, serve
 from agent.terminal.output import say
 from agent.terminal.running import new_app, run
-from tkgqa.cli import asking, chatting, demo, indexing, reader_training, searching, training
+from tkgqa.cli import asking, chatting, demo, indexing, models, reader_training, searching, training
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reading.self_improve,
     ):
         train.command()(trainer)
-    for command in (reading.attach, reading.vllm, reading.merge):
+    for command in (models.attach, models.vllm, models.merge):
         app.command()(command)
     app.add_typer(train, name="train")
     return run(app, "tkgqa", arguments)

@@ -1,13 +1,12 @@
-"""The trainers of the read route, and the commands that put their results to use."""
+"""The trainers of the read route."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from agent.terminal import options
-from agent.terminal.output import progress_bar, say, write_data
+from agent.terminal.output import progress_bar, say
 from indices.errors import InputError
 from tkgqa.cli.display import show_figures
 
@@ -150,42 +149,6 @@ def self_improve(
         )
         figures = job.self_improve(questions, valid, limit, recipe, rounds, only != "reasoner", out)
     _finish(figures, as_json, out)
-
-
-def attach(
-    directory: options.Directory,
-    model: Annotated[Path, Argument(metavar="MODEL", help="The --out folder of a trainer.")],
-) -> None:
-    """Store a trained model in an index, so that later commands use it."""
-    from indices.index import Index
-    from training.reader import adapters
-
-    adapters.attach(Index.open(directory), model)
-    say(f"Attached. Serve it with: {adapters.vllm_line(directory)}")
-
-
-def vllm(
-    model: Annotated[Path, Argument(metavar="MODEL", help="An adapter's folder, or an index that has one.")],
-) -> None:
-    """Print the command that serves a trained reasoner with vLLM."""
-    from training.reader.adapters import vllm_line
-
-    write_data(f"{vllm_line(model)}\n")
-
-
-def merge(
-    model: Annotated[Path, Argument(metavar="MODEL", help="An adapter's folder.")],
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the whole model.")],
-    device: options.Device = "auto",
-) -> None:
-    """Fold a trained reasoner into its base model, for servers that take no adapters."""
-    from training.recipe import load_recipe
-
-    recipe = load_recipe(device=device)
-    from training.reader import models
-
-    models.merge(model, recipe, out)
-    say(f"Serve it with: {shlex.join(['transformers', 'serve', str(out), '--host', '127.0.0.1'])}")
 
 
 def _traces(data: list[str]) -> list["Trace"]:

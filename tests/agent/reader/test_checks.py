@@ -2,6 +2,8 @@
 
 import pytest
 
+from retriever.groups.query import Found
+from retriever.groups.search import GroupSearch
 from tests.agent.reader.ports import prompt_of, says
 
 NEXT = "After Ada Voss, who was the first to visit Norhaven?"
@@ -158,3 +160,8 @@ def test_a_fragment_changes_the_name_of_its_own_kind_or_what_is_asked(reading):
     assert reading(says("2006")).ask("What about Cora Lind?", history=earlier).answers == ["2006-07-11"]
     earlier = ["Who first visited Norhaven?"]
     assert reading(says("Ada Voss", "2005")).ask("And when?", history=earlier).answers == ["2005-04-02"]
+
+
+def test_a_fact_that_retrieval_missed_is_no_absence(reading, monkeypatch):
+    monkeypatch.setattr(GroupSearch, "search", lambda *_: Found([], {}, 0))
+    assert reading(says("no")).ask("Did Ben Oake visit Norhaven in 2007?").status == "not_understood"
