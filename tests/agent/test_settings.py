@@ -26,7 +26,7 @@ def test_the_key_comes_only_from_the_environment_and_is_never_shown(monkeypatch)
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ({"routes": "plan,read"}, "no route 'read'"),
+        ({"routes": "plan,guess"}, "no route 'guess'"),
         ({"routes": ","}, "no route is named"),
         ({"threshold": 1.5}, "TKGQA_THRESHOLD"),
         ({"threshold": float("nan")}, "TKGQA_THRESHOLD"),
