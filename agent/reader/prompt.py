@@ -24,6 +24,8 @@ SUMMARISING = (
     "rests on, such as [1][2]. Write names as the facts do."
 )
 
+_CITE = 'Put the number of its fact in brackets after every sentence, as in "They met in May [1]."'
+
 _TEMPLATE_TOKENS = 64
 """Room for what a chat template adds."""
 _ANCHORS_SHOWN = 3
@@ -112,7 +114,7 @@ def _asked(gathered: Gathered, session: LocalSession) -> str:
         lines.append(f"Step 1, when: {_one_line(steps.anchor.words)}")
         limits = ", ".join(time_limits(gathered.query, session)[:_ANCHORS_SHOWN])
         lines.append(f"Step 2, {limits}: {_one_line(gathered.query.text)}")
-    return "\n".join(lines)
+    return "\n".join(lines + [_CITE] * gathered.query.broad)
 
 
 def _one_line(text: str) -> str:

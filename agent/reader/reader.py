@@ -19,7 +19,7 @@ from agent.reader.finder import Finder
 from agent.reader.gathering import Gathered
 from agent.reader.kinds import Wanted
 from agent.reader.prompt import Sheet, most_tokens, write_sheet
-from agent.reader.reply import Reply, read_reply
+from agent.reader.reply import Reply, read_prose, read_reply
 from agent.reader.steps import Steps
 from agent.reader.summaries import check_summary
 from agent.reader.wording import Wording
@@ -92,10 +92,10 @@ class Reader:
         if draft.reply is None:
             backing = Backing(self.finder.index, session, draft.gathered, draft.sheet)
             return wording.nothing(backing.is_absent())
+        if draft.gathered.query.broad:
+            return wording.summary(check_summary(read_prose(draft.reply), draft.sheet, as_of))
         if (reply := read_reply(draft.reply)) is None:
             return wording.declined("The model's reply held no answer in the form that was asked for.")
-        if draft.gathered.query.broad:
-            return wording.summary(check_summary(reply.text, draft.sheet, as_of))
         if not reply.answers:
             return wording.declined("The model found no answer among the facts that were retrieved.")
         return wording.answers(checked(self.finder, draft.gathered, draft.sheet, reply, session))

@@ -10,6 +10,7 @@ CITATION = re.compile(r"\[(\d{1,4}(?:\s*,\s*\d{1,4})*)\]")
 
 _ANSWER = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.S | re.I)
 _WELL_FORMED = re.compile(r"\s*<think>[^<]+</think>\s*<answer>[^<]*</answer>\s*", re.S)
+_NOT_PROSE = re.compile(r"<think>.*?(?:</think>|\Z)|</?answer>", re.S | re.I)
 _FENCE = re.compile(r"^```\w*|```$")
 _LONGEST_REPLY = 50_000
 
@@ -38,6 +39,12 @@ def read_reply(reply: str) -> Reply | None:
     if not (found := list(_ANSWER.finditer(reply[:_LONGEST_REPLY]))):
         return None
     return Reply(found[-1][1].strip(), citations(reply[: found[-1].start()]))
+
+
+def read_prose(reply: str) -> str:
+    """A summary needs no tags, since each of its sentences is checked. Its `<think>` is left out."""
+    found = read_reply(reply)
+    return found.text if found else _NOT_PROSE.sub("", reply[:_LONGEST_REPLY])
 
 
 def citations(text: str) -> tuple[int, ...]:

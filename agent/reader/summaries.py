@@ -9,6 +9,7 @@ from typing import NamedTuple
 from agent.answering.wording import fact_line
 from agent.reader.prompt import Sheet
 from agent.reader.reply import CITATION, citations
+from indices.groups.wording import MONTH_NAMES
 from indices.text import fold
 from indices.time.parsing import parse_time
 from indices.time.value import Time
@@ -21,6 +22,7 @@ from retriever.result import Evidence
 from retriever.timex.finder import find_times
 
 _SENTENCE_END = re.compile(r"(?<=\])[.!?]*\s+(?![\[a-z,;(])|(?<=[a-z0-9)]{3}[.!?])\s+(?![\[a-z])|\n+")
+_NUMBER = re.compile(r"0*(\d+)(?:st|nd|rd|th)?")
 _CLOSED = re.compile(r"[.!?]\s*(\[[\d, ]+\]\s*)*$")
 _OPENERS = word_set(
     "later earlier then next first last finally overall meanwhile afterwards afterward subsequently however "
@@ -56,6 +58,10 @@ def _is_backed(sentence: str, sheet: Sheet, as_of: Time) -> bool:
     facts = [sheet.facts[number - 1] for number in numbers]
     prose = CITATION.sub("", sentence)
     words = {word for fact in facts for word in fold(fact_line(fact)).split()}
+    # A day with no year is not found as a time, so its words are checked as names and numbers are.
+    for time in (parse_time(time) for fact in facts for time in (fact.start, fact.end) if time):
+        _, month, day = time.calendar
+        words |= {MONTH_NAMES[month - 1].lower(), str(day)}
     for found in reversed(find_times(prose, as_of, None, "UTC")):
         dates = [node.time for node in walk(found.times) if isinstance(node, n.Date)]
         in_a_name = any(prose[found.value_start : found.end] in f"{f.subject} {f.object}" for f in facts)
@@ -77,10 +83,10 @@ def _is_dated(date: Time, facts: Sequence[Evidence]) -> bool:
 
 def _is_foreign(token: Token, words: set[str]) -> bool:
     """Whether it is a name or a number that the facts lack."""
-    if not token.content or token.folded in words or token.folded.lstrip("0") in words:
+    if token.folded in words or not (token.content or token.text in MONTH_NAMES):
         return False
-    if token.folded.isdigit():
-        return True
+    if number := _NUMBER.fullmatch(token.folded):
+        return number[1] not in words
     if not token.text[0].isupper() and token.text.lower() != token.text.upper():
         return False
     if any(set(meant) <= words for meant in other_names().get((token.word,), ())):

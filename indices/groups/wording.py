@@ -8,7 +8,7 @@ from typing import NamedTuple
 from indices.time.value import Precision, Time
 
 _MONTHS = "January February March April May June July August September October November December"
-_MONTH_NAMES = _MONTHS.split()
+MONTH_NAMES = _MONTHS.split()
 _YEARS_LISTED = 3
 
 
@@ -31,7 +31,7 @@ def events_in_words(times: Sequence[Time]) -> str:
     first, last = times[0], times[-1]
     if first.precision >= Precision.MONTH and first.coarsen(Precision.MONTH) == last.coarsen(Precision.MONTH):
         year, month, _ = first.calendar
-        return f"in {_MONTH_NAMES[month - 1]} {year}"
+        return f"in {MONTH_NAMES[month - 1]} {year}"
     years = list(dict.fromkeys(map(_year, times)))
     return f"in {' '.join(years)}" if len(years) <= _YEARS_LISTED else stretch_in_words(first, last)
 

@@ -41,6 +41,8 @@ def test_a_summary_cites_its_evidence_by_position(reading, server):
         "Atlantis accused Norhaven [{a}].",
         "Eastmere accused Norhaven in March 2010 [{a}].",
         "Eastmere accused Norhaven 40 times [{a}].",
+        "Eastmere accused Norhaven in May [{a}].",
+        "Eastmere accused Norhaven on August 3rd [{a}].",
         "[{a}]",
     ],
 )
@@ -56,3 +58,11 @@ def test_a_follow_up_keeps_the_names_and_changes_the_time(reading, server):
     answer = agent.ask("And in 2012?", history=[QUESTION])
     assert [(fact.relation, fact.start) for fact in answer.evidence] == [("sent aid to", "2012-06-30")]
     assert f"Earlier question: {QUESTION}" in prompt_of(server.requests[-1])
+
+
+def test_a_summary_needs_no_tags_and_its_dates_no_year(reading):
+    told = "On February 10th, Norhaven signed a treaty [1]."
+    answer = reading(f"<think>Eastmere accused it [2].</think> {told} On May 3rd it signed [1].").ask(
+        QUESTION
+    )
+    assert answer.answers == [told]
