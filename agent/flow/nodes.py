@@ -57,9 +57,9 @@ def route(state: State, runtime: Runtime[Context]) -> Update:
     context = runtime.context
     if context.routes[len(state.get("tried", ()))] == "read":
         return {"routed": Routed("read", "model")}
-    decision = context.resources.planner.decide(state["readings"], context.session)
     if _is_for_the_reader(state, context):
         return {"decision": Decision("not_understood", 0.0), "routed": Routed("plan", "local")}
+    decision = context.resources.planner.decide(state["readings"], context.session)
     consult = decision.outcome == "not_understood" and context.resources.settings.llm_url is not None
     return {"decision": decision, "routed": Routed("plan", "model" if consult else "local")}
 

@@ -13,7 +13,7 @@ from retriever.plan import nodes as n
 from retriever.plan.walk import walk
 
 _PERSONAL = word_set("he him his she her")
-_DENIALS = frozenset(map(lemma, word_set("not never except excluding without neither")))
+DENIALS = frozenset(map(lemma, word_set("not never except excluding without neither")))
 _WITH_AFTER = frozenset(map(lemma, word_set("name call look take model")))
 
 
@@ -51,7 +51,7 @@ def _binds(space: Workspace, reading: Reading, cue: Cue) -> bool:
     before = question.tokens[: first_of(cue.mask)][-1:]
     after = question.tokens[last_of(cue.mask) + 1 :][:1]
     if cue.kind == "not":
-        return cue.wording in _DENIALS and not (space.asks == "yes/no" and cue.head < 2)
+        return cue.wording in DENIALS and not (space.asks == "yes/no" and cue.head < 2)
     if cue.kind == "number":
         compared = any(last_of(c.mask) + 1 == first_of(cue.mask) for c in question.cues_of(*COMPARISONS))
         return compared or question.is_of_time(cue) or any(token.word == "between" for token in before)

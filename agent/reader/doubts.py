@@ -7,7 +7,7 @@ from itertools import groupby
 
 from agent.planner.cues import Cue, cue_lemmas
 from agent.planner.decision import Choice
-from agent.planner.guards import written_as_names
+from agent.planner.guards import DENIALS, written_as_names
 from agent.planner.knowledge import Knowledge
 from agent.planner.outcomes import date_readings, term_choice
 from agent.planner.question import Question
@@ -23,15 +23,8 @@ _NAMESAKE_DOUBT = 0.5
 _SOMEONE = word_set("he she him")
 _SUMMING_UP = word_set("summarise summarize recap rundown characterise analyse")
 _BY_AGE = frozenset(map(lemma, word_set("oldest youngest")))
-_OPERATORS = frozenset(
-    map(
-        lemma,
-        word_set(
-            "not never except excluding without neither most fewest least largest biggest highest smallest "
-            "lowest total sum average"
-        ),
-    )
-)
+_MEASURES = word_set("most fewest least largest biggest highest smallest lowest total sum average")
+_OPERATORS = DENIALS | _BY_AGE | frozenset(map(lemma, _MEASURES))
 
 
 def unplaced(knowledge: Knowledge, question: Question, mentions: Mentions, kind: int) -> tuple[str, ...]:
@@ -75,7 +68,7 @@ def unchecked(question: Question, part: Part) -> list[str]:
 def _changes_the_answer(cue: Cue) -> bool:
     if cue.kind == "number":
         return cue.value != 1
-    return cue.kind in ("nth", "longest", "shortest") or cue.wording in _OPERATORS | _BY_AGE
+    return cue.kind in ("nth", "longest", "shortest") or cue.wording in _OPERATORS
 
 
 def choices(

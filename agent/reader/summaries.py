@@ -9,10 +9,9 @@ from typing import NamedTuple
 from agent.answering.wording import fact_line
 from agent.reader.prompt import Sheet
 from agent.reader.reply import CITATION, citations
-from indices.groups.wording import MONTH_NAMES
 from indices.text import fold
 from indices.time.parsing import parse_time
-from indices.time.value import Time
+from indices.time.value import MONTH_NAMES, Time
 from retriever.lexicon.concepts import known_lemmas
 from retriever.lexicon.words import other_names, word_set
 from retriever.linking.tokens import Token, tokenize

@@ -17,3 +17,7 @@ class Timing(IntEnum):
     UNKNOWN_END = 4
     UNKNOWN_START = 5
     UNKNOWN_START_ONGOING = 6
+
+
+WITH_START = (Timing.POINT, Timing.INTERVAL, Timing.ONGOING, Timing.UNKNOWN_END)
+WITH_END = (Timing.POINT, Timing.INTERVAL, Timing.UNKNOWN_START)

@@ -6,15 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from indices.facts.timing import Timing
+from indices.facts.timing import WITH_END, WITH_START, Timing
 from indices.groups.wording import Statement, events_in_words, stretch_in_words
 from indices.index import Index
 from indices.storage.arrays import Array
 from indices.terms import TermKind
 from indices.time.value import Precision, Time
-
-_WITH_START = (Timing.POINT, Timing.INTERVAL, Timing.ONGOING, Timing.UNKNOWN_END)
-_WITH_END = (Timing.POINT, Timing.INTERVAL, Timing.UNKNOWN_START)
 
 
 class GroupTable:
@@ -62,14 +59,14 @@ class GroupTable:
         starts = [
             _time(facts.start.item(row), facts.start_precision.item(row))
             for row, timing in dated
-            if timing in _WITH_START
+            if timing in WITH_START
         ]
         if starts and all(timing == Timing.POINT for _, timing in dated):
             return events_in_words(starts)
         ends = [
             _time(facts.end.item(row), facts.end_precision.item(row))
             for row, timing in dated
-            if timing in _WITH_END
+            if timing in WITH_END
         ]
         return stretch_in_words(min(starts, default=None), max(ends) if 0 < len(ends) == len(dated) else None)
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from indices.time.value import Precision, Time
+from indices.time.value import MONTH_NAMES, Precision, Time
 
-_MONTHS = "January February March April May June July August September October November December"
-MONTH_NAMES = _MONTHS.split()
 _YEARS_LISTED = 3
 
 

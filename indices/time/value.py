@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import IntEnum
 
+_MONTHS = "January February March April May June July August September October November December"
+MONTH_NAMES = _MONTHS.split()
 DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
 _DAYS_IN_400_YEARS = 146_097

@@ -4,12 +4,11 @@ import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from indices.time.parsing import at_clock, quarter_of
-from indices.time.value import Precision, Time
+from indices.time.value import MONTH_NAMES, Precision, Time
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for number, name in enumerate(map(str.lower, MONTH_NAMES), 1)
     for spelling in (name, name[:3], name[:4])
 }
 _YEAR = r"(?P<year>\d{3,4})"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from indices.facts.timing import Timing
+from indices.facts.timing import WITH_END, WITH_START, Timing
 from retriever.execution.arrays import Ints, Mask, first_of_each
 from retriever.plan.nodes import End
 
@@ -22,8 +22,8 @@ def timings(*wanted: Timing) -> Mask:
     return np.isin(np.arange(max(Timing) + 1), wanted)
 
 
-HAS_START = timings(Timing.POINT, Timing.INTERVAL, Timing.ONGOING, Timing.UNKNOWN_END)
-HAS_END = timings(Timing.POINT, Timing.INTERVAL, Timing.UNKNOWN_START)
+HAS_START = timings(*WITH_START)
+HAS_END = timings(*WITH_END)
 IS_ONGOING = timings(Timing.ONGOING, Timing.UNKNOWN_START_ONGOING)
 IS_DATED = ~timings(Timing.UNDATED)
 _LAST = np.iinfo(np.int64).max

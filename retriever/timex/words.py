@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
+from indices.time.value import MONTH_NAMES
+
 _SMALL = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -17,7 +18,9 @@ _SMALL_ORDINALS = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 
 MONTHS = {
-    spelling: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
+    spelling: month
+    for month, name in enumerate(map(str.lower, MONTH_NAMES), 1)
+    for spelling in (name, name[:3])
 } | {"sept": 9}
 _TENS_VALUES = {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _SMALL_VALUES = {word: n for n, word in enumerate(_SMALL.split(), 1)}
