@@ -13,6 +13,7 @@ from indices.facts.table import Facts
 from indices.names import Names
 from indices.parts import Card, Parts, part_files
 from indices.profile import Profile
+from indices.rdf.view import RdfView
 from indices.relations import Relations
 from indices.storage.manifest import DamagedIndexError, Manifest, read_manifest
 from indices.terms import Terms
@@ -51,6 +52,7 @@ class Index:
             self.relations = Relations(segments)
             self.facts = Facts(segments, tombstones)
             self.profile = Profile(profile)
+            self.rdf = RdfView(segments, self.terms, self.relations, self.facts)
         except (KeyError, ValueError, TypeError) as error:
             raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
         self.parts = Parts(self._folder, manifest)

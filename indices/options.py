@@ -25,3 +25,4 @@ class BuildOptions:
     day_first: bool | None = None
     decimal_comma: bool | None = None
     encoding: str = "utf-8"
+    languages: tuple[str, ...] = ()

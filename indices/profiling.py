@@ -15,15 +15,13 @@ from indices.profile import RelationProfile
 from indices.relations import Relations
 from indices.storage.arrays import Array, Arrays, pack_json, spread
 from indices.terms import TermKind, Terms
-from indices.text import relation_words
+from indices.text import SUBCLASS_WORDS, TYPING_WORDS, relation_words
 
 _EXAMPLES = 8
 _SAMPLED_FACTS = 400
 _COMPARED_PAIRS = 2_000_000
 _NAMES_AT_ONCE = 50_000
 _FOREVER = np.iinfo(np.int64).max
-_TYPING = {"type", "rdf type", "has type", "a", "is a", "is an", "isa", "instance of", "is instance of"}
-_SUBCLASS = {"subclass of", "sub class of", "rdfs sub class of", "is subclass of", "subtype of", "kind of"}
 
 
 def _held(facts: Facts, rows: Array) -> tuple[Array, Array]:
@@ -76,8 +74,8 @@ def _describe(facts: Facts, terms: Terms, relation: int, words: str) -> Relation
         mirrored=_mirrored(subjects, objects, facts.start[rows], sample),
         one_object=_exclusive(subjects, objects, spans, sample),
         one_subject=_exclusive(objects, subjects, spans, sample),
-        typing=words in _TYPING,
-        subclass=words in _SUBCLASS,
+        typing=words in TYPING_WORDS,
+        subclass=words in SUBCLASS_WORDS,
         of_event=bool((terms.kinds[subjects] == TermKind.EVENT).mean() > 0.5),
     )
 

@@ -40,6 +40,8 @@ class TermRecord:
     aliases: tuple[str, ...] = ()
     datatype: str = ""
     language: str = ""
+    linked: bool = True
+    """Whether a question may mean the term by its name."""
 
 
 def pack_terms(terms: Sequence[TermRecord]) -> Arrays:
@@ -103,13 +105,14 @@ class Terms:
         return positions_by_value(self._names.all)
 
     def find(self, ref: str) -> tuple[int, ...]:
-        """The terms with this key; or else with this name or alias; or else with one that folds alike."""
-        if found := self._by_key.get(ref):
-            return found
+        """The entity with this key; or else what has this spelling; or else one that folds alike."""
+        keyed = self._by_key.get(ref, ())
+        if any(self.kinds[term] <= TermKind.EVENT for term in keyed):
+            return keyed
         names = self._entries
         alike = names.exact(fold(ref))
         exact = {int(names.term[entry]) for entry in alike if names.spelling(entry) == ref}
-        exact.update(self._by_name.get(ref, ()))
+        exact.update(self._by_name.get(ref, ()), keyed)
         return tuple(sorted(exact or {int(names.term[entry]) for entry in alike}))
 
     def ref(self, term: int) -> str:

@@ -3,6 +3,16 @@
 import re
 import unicodedata
 
+TYPING_WORDS = {"type", "rdf type", "has type", "a", "is a", "is an", "isa", "instance of", "is instance of"}
+SUBCLASS_WORDS = {
+    "subclass of",
+    "sub class of",
+    "rdfs sub class of",
+    "is subclass of",
+    "subtype of",
+    "kind of",
+}
+
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Latin letters that Unicode does not take apart into a letter and an accent.

@@ -64,6 +64,15 @@ class FactSegment:
         name, line = self.sources[self.arrays["facts.source"][row]], self.arrays["facts.line"][row]
         return f"{name}:{line}" if line else name
 
+    @cached_property
+    def qualified(self) -> Array:
+        return np.array([text != "{}" for text in self._qualifiers.all], np.bool_)[
+            self.arrays["facts.qualifiers"]
+        ]
+
+    def comes_from(self, sources: Sequence[str]) -> Array:
+        return np.array([name in sources for name in self.sources], np.bool_)[self.arrays["facts.source"]]
+
     def qualifiers(self, row: int) -> str:
         """A JSON object."""
         return self._qualifiers[self.arrays["facts.qualifiers"][row]]

@@ -62,8 +62,7 @@ class Facts:
         return rows
 
     def _column(self, name: str) -> Array:
-        column = joined([segment.arrays for segment in self._segments], f"facts.{name}")
-        return column[self._live] if self._tombstones else column
+        return self._by_row([segment.arrays[f"facts.{name}"] for segment in self._segments])
 
     def _locate(self, row: int) -> tuple[FactSegment, int]:
         position = self._live[row] if self._tombstones else row
@@ -116,6 +115,18 @@ class Facts:
         """The file and the line on which the fact begins."""
         segment, position = self._locate(row)
         return segment.source(position)
+
+    def _by_row(self, columns: Sequence[Array]) -> Array:
+        column = columns[0] if len(columns) == 1 else np.concatenate(columns)
+        return column[self._live] if self._tombstones else column
+
+    def come_from(self, sources: Sequence[str]) -> Array:
+        """For each row, whether it was read from one of these."""
+        return self._by_row([segment.comes_from(sources) for segment in self._segments])
+
+    def are_qualified(self, rows: Array) -> bool:
+        """Whether any of the rows has qualifiers."""
+        return bool(self._by_row([segment.qualified for segment in self._segments])[rows].any())
 
     def qualifiers(self, row: int) -> dict[str, str]:
         segment, position = self._locate(row)

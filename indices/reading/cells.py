@@ -19,6 +19,7 @@ from indices.reading.problems import Problems
 
 _SEPARATORS = "\t|;,"
 _SAMPLED_LINES = 200
+_FORMULA = r"'*\s*[=+\-@＝＋－＠]"
 _BLANKS = " \t\n\r\f\v\u00a0\u2009\u200b\u202f\u3000\ufeff"
 _INSIDE = '(?:[^"]|"")*'
 
@@ -118,6 +119,12 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     return plain.merge_sorted(lines.filter(has_quote).select("line", cells=quoted_cells), "line")
 
 
+def inert(cell: pl.Expr) -> pl.Expr:
+    """With an apostrophe before what a spreadsheet would run as a formula. `read_sheet` takes it off."""
+    is_formula = cell.str.contains(f"^{_FORMULA}") & ~cell.str.contains(r"^-\d[\d.:TQX-]*$")
+    return pl.when(is_formula).then("'" + cell).otherwise(cell)
+
+
 def read_sheet(path: Path, source: str, encoding: str, least: int, problems: Problems) -> Sheet:
     """Reads a file whose rows have `least` cells or more. Rows with nothing in them are left out."""
     lines = read_lines(path, encoding)
@@ -135,9 +142,8 @@ def read_sheet(path: Path, source: str, encoding: str, least: int, problems: Pro
     kept = split.filter(width >= least).head(_SAMPLED_LINES).select(width.max()).item() or least
     cells = [pl.col("cells").list.get(number, null_on_oob=True).fill_null("") for number in range(kept)]
     cells.append(pl.col("cells").list.slice(kept).list.join(""))
+    cells = [cell.str.strip_chars(_BLANKS).str.replace(f"^'({_FORMULA})", "$1") for cell in cells]
     rows = split.select(
-        "line",
-        width.alias("width"),
-        *(cell.str.strip_chars(_BLANKS).alias(str(number)) for number, cell in enumerate(cells)),
+        "line", width.alias("width"), *(cell.alias(str(number)) for number, cell in enumerate(cells))
     )
     return Sheet(source, separator, rows.filter(pl.any_horizontal(pl.exclude("line", "width") != "")))

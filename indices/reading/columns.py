@@ -36,6 +36,11 @@ def column_key(name: str) -> str:
     return fold(name).replace(" ", "")
 
 
+def time_role(key: str) -> str | None:
+    """Whether a name is usual for a time, a start or an end."""
+    return next((role for role in TIMES if key in _USUAL_NAMES[role].split()), None)
+
+
 def usual_roles(header: list[str]) -> dict[str, int]:
     return find_roles(header, BuildOptions())
 

@@ -1,4 +1,4 @@
-"""A text file's physical lines."""
+"""A text file's text and physical lines."""
 
 from __future__ import annotations
 
@@ -10,14 +10,25 @@ import polars as pl
 
 from indices.errors import InputError
 
-_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ttl", ".nt", ".rdf", ".zip"}
+_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".zip"}
+RDF_FORMATS = {
+    ".ttl": "Turtle",
+    ".turtle": "Turtle",
+    ".nt": "N-Triples",
+    ".nq": "N-Quads",
+    ".trig": "TriG",
+    ".rdf": "RDF/XML",
+    ".owl": "RDF/XML",
+    ".xml": "RDF/XML",
+    ".jsonld": "JSON-LD",
+}
 
 
-def read_lines(path: Path, encoding: str) -> pl.DataFrame:
-    """The columns `line`, counted from 1, and `text`."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in _OTHER_FORMATS:
-        raise InputError(f"{path}: {suffix} files cannot be read. Save the facts as CSV.")
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_text(path: Path, encoding: str) -> str:
     wrong_encoding = f"{path} is not {encoding} text. Name its encoding, such as --encoding cp1252 or utf-16."
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
@@ -32,6 +43,15 @@ def read_lines(path: Path, encoding: str) -> pl.DataFrame:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if "\0" in text:
         raise InputError(wrong_encoding)
+    return text
+
+
+def read_lines(path: Path, encoding: str) -> pl.DataFrame:
+    """The columns `line`, counted from 1, and `text`."""
+    if (suffix := suffix_of(path)) in _OTHER_FORMATS or suffix in RDF_FORMATS:
+        hint = " or, if they are JSON-LD, name the file .jsonld" * (suffix == ".json")
+        raise InputError(f"{path}: {suffix} files cannot be read as a table. Save the facts as CSV{hint}.")
+    text = read_text(path, encoding)
     lines = pl.Series("text", text.split("\n"), pl.String).str.strip_prefix("\ufeff")
     if not text.isascii():
         lines = lines.str.normalize("NFC")

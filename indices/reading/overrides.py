@@ -7,10 +7,32 @@ from difflib import get_close_matches
 from typing import TypeVar
 
 from indices.errors import InputError
+from indices.facts.timing import Timing
+from indices.options import BuildOptions
 from indices.reading.problems import shown
+from indices.terms import TermKind
 from indices.text import relation_words
 
 Choice = TypeVar("Choice")
+
+_OPEN_ENDS = {"ongoing": Timing.ONGOING, "unknown": Timing.UNKNOWN_END, "point": Timing.POINT}
+_KINDS = {kind.name.lower(): kind for kind in TermKind if kind != TermKind.EVENT}
+
+
+def open_ends(options: BuildOptions, names: Mapping[str, str]) -> dict[str, Timing]:
+    """What a missing end means for each relation."""
+    chosen = per_relation("--open-end", options.open_end, _OPEN_ENDS, names)
+    return dict.fromkeys(names, Timing.ONGOING) | chosen
+
+
+def value_kinds(options: BuildOptions, names: Mapping[str, str]) -> dict[str, TermKind]:
+    return per_relation("--type", options.types, _KINDS, names)
+
+
+class UnknownRelationError(InputError):
+    def __init__(self, message: str, setting: str) -> None:
+        super().__init__(message)
+        self.setting = setting
 
 
 def per_relation(
@@ -30,8 +52,8 @@ def per_relation(
         alike = [key for key, name in names.items() if words in (relation_words(key), relation_words(name))]
         if relation not in names and not alike:
             nearest = ", ".join(map(shown, get_close_matches(relation, list(names.values()), cutoff=0)))
-            raise InputError(
-                f"{flag}: the facts have no relation {shown(relation)}. The nearest are {nearest}."
+            raise UnknownRelationError(
+                f"{flag}: the facts have no relation {shown(relation)}. The nearest are {nearest}.", setting
             )
         particular |= dict.fromkeys([relation] if relation in names else alike, choices[word.lower()])
     return general | particular

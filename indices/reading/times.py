@@ -19,7 +19,7 @@ from indices.time.written import day_and_month, read_time
 
 NO_VALUE = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "nil", "\\n"}
 UNKNOWN = {"unknown", "?", "####", "####-##-##"}
-_ONGOING = {"present", "now", "ongoing", "current", "today", "to date", "..", "infinity"}
+ONGOING = {"present", "now", "ongoing", "current", "today", "to date", "..", "infinity"}
 _END_OF_TIME = Time.of(9999, 12, 31)
 _CELL_SCHEMA = pl.Schema(
     {
@@ -53,7 +53,7 @@ def is_date(cell: str, plain_years: bool = False) -> bool:
 
 
 def is_time_cell(cell: str) -> bool:
-    return cell.lower() in NO_VALUE | UNKNOWN | _ONGOING or is_date(cell, plain_years=True)
+    return cell.lower() in NO_VALUE | UNKNOWN | ONGOING or is_date(cell, plain_years=True)
 
 
 def _shown_order(cells: Iterable[str]) -> bool | None:
@@ -93,7 +93,7 @@ def read_dates(
 def _read_column(rows: pl.DataFrame, role: str, source: str, options: BuildOptions) -> pl.DataFrame:
     """The state of each row's cell (empty, unknown, ongoing, known or bad), and its time or fault."""
     cells = rows[role].unique(maintain_order=True).to_list()
-    states = {"empty": NO_VALUE, "unknown": UNKNOWN, "ongoing": _ONGOING if role == "end" else set()}
+    states = {"empty": NO_VALUE, "unknown": UNKNOWN, "ongoing": ONGOING if role == "end" else set()}
     worded = {cell: state for cell in cells for state, words in states.items() if cell.lower() in words}
     dates = [cell for cell in cells if cell not in worded]
     numeric = next(filter(day_and_month, dates), None)

@@ -9,12 +9,11 @@ import polars as pl
 
 from indices.options import BuildOptions
 from indices.reading.labels import Labels, display_names
-from indices.reading.overrides import per_relation
+from indices.reading.overrides import value_kinds
 from indices.reading.problems import Problems, shown
 from indices.reading.values import decide_kind, read_values
 from indices.terms import TermKind, TermRecord
 
-_KINDS = {kind.name.lower(): kind for kind in TermKind if kind != TermKind.EVENT}
 _VALUES = pl.Schema(
     {"relation": pl.String(), "object": pl.String(), "kind": pl.UInt8(), "value": pl.String()}
 )
@@ -44,7 +43,7 @@ def type_objects(
     options: BuildOptions,
 ) -> tuple[pl.DataFrame, dict[str, TermKind]]:
     """Adds each object's `kind` and canonical `value`, null for a name, and gives each relation's kind."""
-    forced = per_relation("--type", options.types, _KINDS, names)
+    forced = value_kinds(options, names)
     subjects = set(rows["subject"].unique())
     ids = _known_ids(rows, labels)
     kinds: dict[str, TermKind] = {}

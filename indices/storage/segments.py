@@ -12,12 +12,25 @@ from indices.encoder import Encoder
 from indices.facts.orders import pack_facts
 from indices.names import pack_names
 from indices.progress import Progress
+from indices.rdf.layout import Source
 from indices.relations import RelationRecord, pack_relations
 from indices.storage.arrays import Arrays, pack_json, pack_strings
 from indices.terms import TermKind, TermRecord, pack_terms
 
 _LONGEST_NAMED_TEXT = 100
 _NAMES_AT_ONCE = 1024
+FACT_COLUMNS = {
+    **dict.fromkeys(("subject", "relation", "object", "qualifiers"), "i4"),
+    "timing": "u1",
+    **{
+        f"{end}{part}": kind
+        for end in ("start", "end")
+        for part, kind in (("", "i8"), ("_hi", "i8"), ("_precision", "u1"))
+    },
+    "source": "i4",
+    "line": "i4",
+    "id": "i8",
+}
 
 
 @dataclass(frozen=True)
@@ -30,11 +43,16 @@ class SegmentContent:
     sources: Sequence[str]
     qualifiers: Sequence[str]
     first_term: int = 0
+    rdf: Source | None = None
+    quads: bytes = b""
+    """An RDF source's own triples, as gzipped N-Quads."""
 
 
 def _spellings(term: TermRecord) -> tuple[str, ...]:
     is_short_text = term.kind == TermKind.TEXT and len(term.name) <= _LONGEST_NAMED_TEXT
-    return (term.name, *term.aliases) if term.kind == TermKind.ENTITY or is_short_text else ()
+    return (
+        (term.name, *term.aliases) if term.linked and (term.kind == TermKind.ENTITY or is_short_text) else ()
+    )
 
 
 def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) -> Arrays:
@@ -47,7 +65,9 @@ def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) 
         batch = by_length[done : done + _NAMES_AT_ONCE]
         vectors[batch] = encoder.encode([spellings[entry] for entry in batch])
     progress("Embedding names", len(spellings), len(spellings))
+    rdf = {"rdf": content.rdf.model_dump_json().encode(), "rdf.quads": content.quads} if content.rdf else {}
     return {
+        **{name: np.frombuffer(data, np.uint8) for name, data in rdf.items()},
         **pack_terms(content.terms),
         **pack_relations(content.relations),
         **pack_names(owners, spellings, vectors),
@@ -60,6 +80,6 @@ def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) 
 def content_digest(segment: Arrays) -> str:
     """Equal for equal facts and names, whatever files they came from and however they were embedded."""
     digest = hashlib.sha256()
-    for name in sorted(segment.keys() - {"names.faiss", "sources", "facts.source", "facts.line"}):
+    for name in sorted(segment.keys() - {"names.faiss", "sources", "facts.source", "facts.line", "rdf"}):
         digest.update(np.ascontiguousarray(segment[name]).data)
     return digest.hexdigest()[:16]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from indices.facts.shapes import SAME_FACT
 from retriever.execution.arrays import NOTHING, Ints, run_starts
 from retriever.execution.resolving import relation_id
 from retriever.execution.rows import HAS_START, FactRows
 from retriever.execution.scope import Scope
-
-_SAME_FACT = ("subject", "relation", "object", "timing", "start", "start_precision", "end", "end_precision")
 
 
 def match(scope: Scope, subjects: Ints | None, relations: tuple[str, ...], objects: Ints | None) -> FactRows:
@@ -50,7 +49,7 @@ def match_either(
 
 def _stored_both_ways(facts: FactRows) -> tuple[Ints, Ints]:
     """Pairs the n-th straight fact with the n-th turned one among those that look the same."""
-    keys = [getattr(facts, name) for name in _SAME_FACT]
+    keys = [getattr(facts, name) for name in SAME_FACT]
     order = np.lexsort((facts.id, facts.turned, *keys))
     turned = facts.turned[order]
     new = run_starts(*(key[order] for key in keys))

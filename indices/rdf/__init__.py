@@ -1,0 +1,1 @@
+"""RDF in and out. docs/rdf.md describes the time model."""

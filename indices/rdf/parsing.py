@@ -1,0 +1,124 @@
+"""RDF files as triples. Nothing that a file refers to is fetched."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+import pyoxigraph as ox
+
+from indices.errors import InputError
+from indices.progress import Progress
+from indices.rdf.iris import STRING, TK
+from indices.rdf.statements import is_exported
+from indices.rdf.triples import Literal, Node, Place, Triple, Triples
+from indices.reading.lines import RDF_FORMATS, read_text, suffix_of
+
+_BASE = f"{TK}base/"
+_POSITION = re.compile(r"^Parser error .*?: ")
+_DECLARED_ENCODING = re.compile(r"""\A(<\?xml[^>]*?)\s+encoding\s*=\s*["'][^"']*["']""")
+
+
+class _Lines(io.RawIOBase):
+    """Hands the parser one line at a time, so that `line` is where it stands."""
+
+    def __init__(self, text: str) -> None:
+        self._bytes = io.BytesIO(text.encode())
+        self._ended = True
+        self.line = 0
+
+    def read(self, size: int = -1) -> bytes:
+        piece = self._bytes.readline(size)
+        self.line += self._ended and bool(piece)
+        self._ended = piece.endswith(b"\n")
+        return piece
+
+
+def node_of(term: Any, blanks: dict[str, str]) -> Node:
+    """`blanks` holds the number of each blank node met so far: a parser's own labels are random."""
+    if isinstance(term, ox.NamedNode):
+        return term.value
+    if isinstance(term, ox.BlankNode):
+        return blanks.setdefault(term.value, f"_:b{len(blanks) + 1}")
+    if isinstance(term, ox.Literal):
+        datatype = "" if term.language or term.datatype.value == STRING else term.datatype.value
+        return Literal(term.value.replace("\0", "\ufffd"), datatype, term.language or "")
+    subject, object_ = node_of(term.subject, blanks), node_of(term.object, blanks)
+    return Triple(str(subject), term.predicate.value, object_)
+
+
+def term_of(node: Node) -> Any:
+    if isinstance(node, str):
+        return ox.BlankNode(node[2:]) if node.startswith("_:") else ox.NamedNode(node)
+    if isinstance(node, Triple):
+        return ox.Triple(*map(term_of, node))
+    if node.language:
+        return ox.Literal(node.value, language=node.language)
+    return ox.Literal(node.value, datatype=ox.NamedNode(node.datatype or STRING))
+
+
+def read_triples(
+    files: Sequence[Path], sources: Sequence[str], encoding: str, progress: Progress
+) -> tuple[Triples, bytes]:
+    """All graphs of all files as one, and their own quads as gzipped N-Quads."""
+    triples, blanks, kept = Triples(list(sources)), dict[str, str](), io.BytesIO()
+
+    def quads() -> Iterator[ox.Quad]:
+        for number, file in enumerate(files):
+            progress("Reading", number, len(files))
+            count = 0
+            for quad, line in _parse(file, encoding, triples.prefixes):
+                triple = node_of(quad.triple, blanks)
+                assert isinstance(triple, Triple)
+                triples.places.setdefault(triple, Place(number, line))
+                count += 1
+                # An export writes these anew from the facts.
+                if not is_exported(triple):
+                    graph = quad.graph_name
+                    named = None if isinstance(graph, ox.DefaultGraph) else term_of(node_of(graph, blanks))
+                    subject, predicate, object_ = map(term_of, triple)
+                    yield ox.Quad(subject, predicate, object_, named)
+            if not count:
+                hint = " JSON-LD needs an @context that maps its keys." * ("json" in suffix_of(file))
+                raise InputError(f"{file} holds no triples.{hint}")
+
+    with gzip.GzipFile(fileobj=kept, mode="wb", compresslevel=1, mtime=0) as packed:
+        ox.serialize(quads(), packed, ox.RdfFormat.N_QUADS)  # type: ignore[arg-type]
+    return triples, kept.getvalue()
+
+
+def _parse(file: Path, encoding: str, prefixes: dict[str, str]) -> Iterator[tuple[ox.Quad, int]]:
+    text, name = read_text(file, encoding).removeprefix("\ufeff"), RDF_FORMATS[suffix_of(file)]
+    if name == "RDF/XML" and not text.lstrip().startswith(("<?", "<!", "<rdf", "<RDF")):
+        name = "Turtle" if suffix_of(file) == ".owl" else name
+    if name == "RDF/XML":
+        text = _DECLARED_ENCODING.sub(r"\1", text)
+        _check_xml(file, text)
+    lines = _Lines(text)
+    syntax = getattr(ox.RdfFormat, re.sub("[-/]", "_", name.upper()))
+    parser = ox.parse(lines, syntax, base_iri=_BASE, rename_blank_nodes=True)  # type: ignore[arg-type]
+    try:
+        for quad in parser:
+            # JSON-LD gives an object's triples only once it has read past the whole object.
+            yield quad, 0 if name == "JSON-LD" else lines.line
+    except SyntaxError as error:
+        cause = _POSITION.sub("", error.msg)
+        if "LoadDocumentCallback" in cause:
+            cause = "it names a remote @context, and nothing is fetched. Put the context in the file"
+        raise InputError(f"{file}:{error.lineno or lines.line}: not valid {name}: {cause[:300]}") from None
+    prefixes.update(parser.prefixes | prefixes)
+
+
+def _check_xml(file: Path, text: str) -> None:
+    """The RDF/XML parser accepts a file that is cut short."""
+    try:
+        expat.ParserCreate().Parse(text, True)
+    except expat.ExpatError as error:
+        raise InputError(
+            f"{file}:{error.lineno}: not valid RDF/XML: {expat.ErrorString(error.code)}"
+        ) from None
