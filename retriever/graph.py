@@ -29,6 +29,10 @@ class TimeLimitError(InputError):
     """A plan ran for longer than its session allows, and was stopped."""
 
 
+class NotExpressibleError(InputError):
+    """A back end has no way to say a plan."""
+
+
 class Session(Protocol):
     """The plans of one question. Sub-plans are remembered, so related plans are cheap to probe.
 

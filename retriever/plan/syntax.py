@@ -56,11 +56,11 @@ def quote(text: str) -> str:
     return "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in quoted)
 
 
-def read(text: str, max_depth: int) -> Form:
+def read(text: str, max_depth: int, tokens: re.Pattern[str] = _TOKEN) -> Form:
     """The one form that the text holds. Reading stops at the first bracket that is too deep."""
     top = Form("bracket", 0)
     stack = [top]
-    for found in _TOKEN.finditer(text):
+    for found in tokens.finditer(text):
         token, position = found.group(), found.start()
         if len(stack) == 1 and (top.items or token == ")"):
             expected = "the end of the plan" if top.items else "a plan"

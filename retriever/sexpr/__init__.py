@@ -1,0 +1,1 @@
+"""S-expressions, the logical forms of WebQSP and GrailQA. docs/sparql.md lists them."""
