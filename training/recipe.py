@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -15,22 +15,42 @@ _PRESETS = Path(__file__).with_name("presets")
 _NEEDED = ("torch", "transformers", "trl", "peft", "sentence_transformers", "onnx")
 
 
+Method = Literal["lora", "qlora", "p-tuning", "freeze"]
+
+
 class Recipe(BaseModel, frozen=True, extra="forbid"):
-    """`sft`, `grpo` and `retriever` are arguments of those trainers' own configuration classes."""
+    """The tables hold arguments of the trainers' own configuration classes."""
 
     base_model: str
     lora_rank: int = Field(ge=1)
     quantize: bool
     """QLoRA: the base model is held in 4 bits."""
+    method: Method = "lora"
+    """How `logical-form` tunes its model."""
+    prefix_tokens: int = Field(32, ge=1)
+    tuned_layers: int = Field(4, ge=1)
+    query_model: str
+    ranker_model: str
     sft: dict[str, Any]
     grpo: dict[str, Any]
     retriever: dict[str, Any]
+    logical_form: dict[str, Any]
+    sparql: dict[str, Any]
+    ranker: dict[str, Any]
     device: str
     seed: int = Field(ge=0)
 
+    def settings_of(self, *tables: str) -> dict[str, Any]:
+        """All that a run depends on, if it reads these tables."""
+        return {name: value for name, value in self if name in tables or not isinstance(value, dict)}
+
 
 def load_recipe(
-    config: str | None = None, device: str = "auto", seed: int = 0, base_model: str | None = None
+    config: str | None = None,
+    device: str = "auto",
+    seed: int = 0,
+    base_model: str | None = None,
+    **flags: str | None,
 ) -> Recipe:
     """`config` is a preset's name or a TOML file. The device picks the preset unless the file names one."""
     if missing := [name for name in _NEEDED if find_spec(name) is None]:
@@ -45,12 +65,14 @@ def load_recipe(
     for name, value in given.items():
         both_tables = isinstance(value, dict) and isinstance(fields.get(name), dict)
         fields[name] = fields[name] | value if both_tables else value
-    fields |= {"device": device, "seed": seed} | ({"base_model": base_model} if base_model else {})
+    fields |= {"device": device, "seed": seed}
+    fields |= {name: value for name, value in (flags | {"base_model": base_model}).items() if value}
     try:
         return Recipe.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"Bad setting {problem['loc'][0]} in {config}: {problem['msg']}.") from None
+        place = "" if flags.get(str(problem["loc"][0])) else f" in {config}"
+        raise InputError(f"Bad setting {problem['loc'][0]}{place}: {problem['msg']}.") from None
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -101,7 +101,9 @@ def train(trainer: Trainer, folder: Path, watched: str) -> Figures:
     trainer.remove_callback(ProgressCallback)
     trainer.add_callback(_Log(folder / METRICS))
     trainer.train(resume_from_checkpoint=_last_whole_checkpoint(folder))
-    values = [entry[watched] for entry in trainer.state.log_history if watched in entry]
+    history = trainer.state.log_history
+    # A run that is shorter than `logging_steps` logs only its mean.
+    values = [entry[watched] for entry in history if watched in entry] or [history[-1]["train_loss"]]
     tenth = max(len(values) // 10, 1)
     return {
         "steps": trainer.state.global_step,

@@ -1,4 +1,4 @@
-"""Reads the records of a JSON Lines, JSON or CSV file, each with its place in the file."""
+"""Reads the records of a JSON Lines, JSON, QALD or CSV file, each with its place in the file."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from agent.evaluation.qald import is_qald, qald_records
 from indices.errors import InputError
 
 Record = tuple[str, object]
@@ -29,15 +30,17 @@ def field_name(key: str) -> str:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    text = _read_text(path)
+    text = read_text(path)
     if text.lstrip().startswith("["):
         return _array(path, text)
+    if text.lstrip().startswith("{") and is_qald(document := _whole(path, text)):
+        return qald_records(path, document)
     if text.lstrip().startswith("{") or {".json", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
         return _lines(path, text)
     return _rows(path, text)
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
@@ -56,6 +59,11 @@ def _json(path: Path, text: str, first_line: int, advice: str = "") -> object:
         raise InputError(f"{path}:{line}: not JSON at column {error.colno} ({error.msg}).{advice}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}:{first_line}: JSON too deeply nested, or a number too long.") from None
+
+
+def _whole(path: Path, text: str) -> object:
+    """The file's one object, if it may be QALD's. JSON Lines have no line that holds several wordings."""
+    return _json(path, text, 1) if re.search(r'"questions"\s*:\s*\[\s*[{\]]', text) else None
 
 
 def _array(path: Path, text: str) -> Iterator[Record]:

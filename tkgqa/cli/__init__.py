@@ -9,7 +9,17 @@ from agent.evaluate import evaluate
 from agent.serve.commands import mcp, serve
 from agent.terminal.output import say
 from agent.terminal.running import new_app, run
-from tkgqa.cli import asking, chatting, demo, indexing, models, reader_training, searching, training
+from tkgqa.cli import (
+    asking,
+    chatting,
+    demo,
+    indexing,
+    models,
+    query_training,
+    reader_training,
+    searching,
+    training,
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reading.sft,
         reading.grpo,
         reading.self_improve,
+        query_training.logical_form,
+        query_training.sparql,
     ):
         train.command()(trainer)
     for command in (models.attach, models.vllm, models.merge):

@@ -16,17 +16,17 @@ def attach(
 ) -> None:
     """Store a trained model in an index, so that later commands use it."""
     from indices.index import Index
-    from training.reader import adapters
+    from training import stored
 
-    adapters.attach(Index.open(directory), model)
-    say(f"Attached. Serve it with: {adapters.vllm_line(directory)}")
+    stored.attach(Index.open(directory), model)
+    say(f"Attached. Serve it with: {stored.vllm_line(directory)}")
 
 
 def vllm(
     model: Annotated[Path, Argument(metavar="MODEL", help="An adapter's folder, or an index that has one.")],
 ) -> None:
     """Print the command that serves a trained reasoner with vLLM."""
-    from training.reader.adapters import vllm_line
+    from training.stored import vllm_line
 
     write_data(f"{vllm_line(model)}\n")
 
@@ -40,7 +40,7 @@ def merge(
     from training.recipe import load_recipe
 
     recipe = load_recipe(device=device)
-    from training.reader import models
+    from training import models
 
     models.merge(model, recipe, out)
     say(f"Serve it with: {shlex.join(['transformers', 'serve', str(out), '--host', '127.0.0.1'])}")

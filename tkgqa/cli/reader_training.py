@@ -1,26 +1,20 @@
 """The trainers of the read route."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from agent.terminal import options
-from agent.terminal.output import progress_bar, say
+from agent.terminal.output import progress_bar
 from indices.errors import InputError
 from tkgqa.cli.display import show_figures
+from tkgqa.cli.trainers import BaseModel, Config, finish, work_folder
 
 if TYPE_CHECKING:
     from training.reader.traces import Trace
 
 Limit = Annotated[int, Option(min=1, metavar="N", help="Use a seeded sample of at most N questions.")]
-Config = Annotated[
-    str | None,
-    Option(metavar="FILE", help="A TOML file of settings, or a preset: cpu or gpu (by the device)."),
-]
-BaseModel = Annotated[
-    str | None, Option("--base-model", metavar="MODEL", help="The model, or earlier result, to start from.")
-]
 Data = Annotated[
     list[str], Option(metavar="NAME=FILE", help="Traces from `tkgqa train distill`. Repeatable.")
 ]
@@ -68,7 +62,7 @@ def sft(
     traces, recipe = _traces(data), load_recipe(config, device, seed, base_model)
     from training.reader.sft import train_sft
 
-    _finish(train_sft(traces, recipe, _work(work_dir), out), as_json, out)
+    finish(train_sft(traces, recipe, work_folder(work_dir), out), as_json, out)
 
 
 def grpo(
@@ -87,7 +81,7 @@ def grpo(
     traces, recipe = _traces(data), load_recipe(config, device, seed, base_model)
     from training.reader.grpo import train_grpo
 
-    _finish(train_grpo(traces, recipe, _work(work_dir), out), as_json, out)
+    finish(train_grpo(traces, recipe, work_folder(work_dir), out), as_json, out)
 
 
 @options.with_settings(*_TEACHING)
@@ -111,7 +105,7 @@ def retriever(
     with progress_bar() as progress:
         job = Job(directory, settings, work_dir, progress)
         figures = job.retriever(questions, limit, load_recipe(config, device, seed), base_model)
-    _finish(figures, as_json)
+    finish(figures, as_json)
 
 
 @options.with_settings(*_TEACHING)
@@ -148,27 +142,10 @@ def self_improve(
             load_recipe(config, device, seed, base_model),
         )
         figures = job.self_improve(questions, valid, limit, recipe, rounds, only != "reasoner", out)
-    _finish(figures, as_json, out)
+    finish(figures, as_json, out)
 
 
 def _traces(data: list[str]) -> list["Trace"]:
     from training.reader.traces import read_traces
 
     return read_traces(Path(given if Path(given).exists() else given.split("=", 1)[-1]) for given in data)
-
-
-def _work(work_dir: Path | None) -> Path:
-    from agent.settings import Settings
-
-    return work_dir or Settings.load().work
-
-
-def _finish(figures: dict[str, Any], as_json: bool, adapter: Path | None = None) -> None:
-    from accelerate import PartialState
-
-    from training.reader.adapters import vllm_line
-
-    if PartialState().is_main_process:
-        show_figures(figures, as_json)
-        if adapter:
-            say(f"Serve it with: {vllm_line(adapter)}", stderr=True)

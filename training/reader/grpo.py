@@ -11,11 +11,11 @@ from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 
 from indices.errors import InputError
-from training import runs
-from training.reader import models, rewards
-from training.reader.adapters import check_target, fingerprint
+from training import models, runs
+from training.reader import rewards
 from training.reader.traces import Trace
 from training.recipe import Recipe
+from training.stored import check_target, fingerprint
 
 _DEFAULTS = {"num_generations": 4, "reward_weights": [0.25, 1.0, 0.25]}
 
@@ -49,7 +49,7 @@ def train_grpo(traces: Sequence[Trace], recipe: Recipe, work: Path, out: Path) -
         raise InputError(
             "Rollouts need vLLM. Run `make gpu`, or set use_vllm = false under [grpo] in --config."
         )
-    settings = recipe.model_dump(exclude={"sft", "retriever"})
+    settings = recipe.settings_of("grpo")
     folder = runs.run_folder(work, "grpo", rows, settings, fingerprint(recipe.base_model))
     arguments = runs.arguments(GRPOConfig, recipe, folder, _DEFAULTS | recipe.grpo)
     if len(rows) < (needed := (arguments.generation_batch_size or 0) // (arguments.num_generations or 1)):

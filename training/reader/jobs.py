@@ -12,10 +12,10 @@ from indices.errors import InputError
 from indices.groups.embedding import embed_facts
 from indices.index import Index
 from indices.progress import Progress
-from training.reader.adapters import check_target
 from training.reader.distill import Distiller, answered, share_right
 from training.reader.traces import Trace, read_traces
 from training.recipe import Recipe
+from training.stored import check_target
 
 if TYPE_CHECKING:
     from training.reader.retriever_rounds import RetrieverTraining

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from accelerate.utils import gather_object
 
+from agent.reader.reader import ADAPTER
 from indices.errors import InputError
-from training import runs
-from training.reader import models
-from training.reader.adapters import check_target, fingerprint, is_adapter, write_card
+from training import models, runs
 from training.reader.grpo import train_grpo
 from training.reader.rewards import is_right
 from training.reader.rounds import improve
 from training.reader.sft import train_sft
 from training.reader.traces import Trace
 from training.recipe import Recipe
+from training.stored import check_target, copy_model, fingerprint, is_adapter, write_card
 
 
 def improve_reasoner(
@@ -33,7 +33,7 @@ def improve_reasoner(
     if not valid:
         raise InputError("No validation question has a right answer among its facts.")
     folder = runs.run_folder(
-        work, "reasoner", pool, valid, recipe.model_dump(), fingerprint(recipe.base_model)
+        work, "reasoner", pool, valid, recipe.settings_of("sft", "grpo"), fingerprint(recipe.base_model)
     )
     start = Path(recipe.base_model)
     if not is_adapter(start):
@@ -55,8 +55,8 @@ def improve_reasoner(
     figures = {"validation": [round(score, 4) for score in found.scores], "best_round": found.round}
     with runs.leading(recipe) as leads:
         if leads:
-            models.copy_adapter(found.best, out)
-            write_card(out, figures)
+            copy_model(found.best, out)
+            write_card(out, ADAPTER, figures)
     return figures
 
 

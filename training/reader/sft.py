@@ -9,11 +9,10 @@ from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
 from indices.errors import InputError
-from training import runs
-from training.reader import models
-from training.reader.adapters import check_target, fingerprint
+from training import models, runs
 from training.reader.traces import Trace
 from training.recipe import Recipe
+from training.stored import check_target, fingerprint
 
 
 def train_sft(traces: Sequence[Trace], recipe: Recipe, work: Path, out: Path) -> runs.Figures:
@@ -25,7 +24,7 @@ def train_sft(traces: Sequence[Trace], recipe: Recipe, work: Path, out: Path) ->
     ]
     if not rows:
         raise InputError("The teacher was right on no question, so there is nothing to learn from.")
-    settings = recipe.model_dump(exclude={"grpo", "retriever"})
+    settings = recipe.settings_of("sft")
     folder = runs.run_folder(work, "sft", rows, settings, fingerprint(recipe.base_model))
     # A completion comes last, so cutting a long example would cut what is to be learned.
     given = {"max_length": None} | recipe.sft | {"completion_only_loss": True}

@@ -1,32 +1,32 @@
-"""Loads the reasoner for training, lets it answer, and saves its adapter."""
+"""Loads a language model for training, lets it answer, and saves what was tuned."""
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model, prepare_model_for_kbit_training
+from peft import LoraConfig, PeftModel, PrefixTuningConfig, get_peft_model, prepare_model_for_kbit_training
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, set_seed
 
+from agent.reader.reader import ADAPTER
 from indices.errors import InputError
 from training import runs
-from training.reader.adapters import base_of, is_adapter, write_card
-from training.recipe import Recipe
+from training.recipe import Method, Recipe
+from training.stored import base_of, is_adapter, publish
 
 _ANSWERED_AT_ONCE = 8
 
 
-def load(recipe: Recipe, model: str) -> tuple[Any, Any]:
-    """The model with a trainable adapter, and its tokenizer. `model` may be an adapter to go on from."""
+def load(recipe: Recipe, model: str, method: Method = "lora") -> tuple[Any, Any]:
+    """The model with its trainable part, and its tokenizer. `model` may be an adapter to go on from."""
     base = base_of(Path(model)) if is_adapter(model) else model
     base = str(Path(base).resolve()) if Path(base).is_dir() else base
     dtype = torch.float32 if recipe.device == "cpu" else torch.bfloat16
     options: dict[str, Any] = {"dtype": dtype, "device_map": {"": runs.processes(recipe).device}}
-    if recipe.quantize:
+    if quantize := method == "qlora" or (recipe.quantize and method == "lora"):
         if find_spec("bitsandbytes") is None:
             raise InputError("QLoRA needs bitsandbytes: pip install bitsandbytes")
         options["quantization_config"] = BitsAndBytesConfig(
@@ -43,14 +43,28 @@ def load(recipe: Recipe, model: str) -> tuple[Any, Any]:
     if not tokenizer.chat_template:
         raise InputError(f"The model {base} has no chat template. Use its instruction-tuned form.")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    if recipe.quantize:
+    if quantize:
         network = prepare_model_for_kbit_training(network, use_gradient_checkpointing=False)
     set_seed(recipe.seed)
     if is_adapter(model):
         return PeftModel.from_pretrained(network, model, is_trainable=True), tokenizer
+    if method == "freeze":
+        return _frozen(network, recipe.tuned_layers), tokenizer
+    if method == "p-tuning":
+        prefixes = PrefixTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=recipe.prefix_tokens)
+        return get_peft_model(network, prefixes), tokenizer
     rank = recipe.lora_rank
     lora = LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
     return get_peft_model(network, lora), tokenizer
+
+
+def _frozen(network: Any, tuned: int) -> Any:
+    """With only its last layers left to train."""
+    count = network.config.num_hidden_layers
+    layers = next(m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == count)
+    network.requires_grad_(False)
+    layers[-tuned:].requires_grad_(True)
+    return network
 
 
 def replies(network: Any, tokenizer: Any, prompts: Sequence[list[dict[str, str]]], most: int) -> list[str]:
@@ -74,13 +88,13 @@ def replies(network: Any, tokenizer: Any, prompts: Sequence[list[dict[str, str]]
     return found
 
 
-def save(trainer: Any, recipe: Recipe, folder: Path, out: Path, figures: runs.Figures) -> None:
-    """The adapter alone: a trainer also writes a pickle of its arguments, which no index may hold."""
+def save(
+    trainer: Any, recipe: Recipe, folder: Path, out: Path, figures: runs.Figures, part: str = ADAPTER
+) -> None:
     trainer.save_model(str(draft := folder / "adapter"))
     with runs.leading(recipe) as leads:
         if leads:
-            write_card(draft, figures)
-            copy_adapter(draft, out)
+            publish(draft, out, part, figures)
 
 
 def merge(adapter: Path, recipe: Recipe, out: Path) -> None:
@@ -91,11 +105,3 @@ def merge(adapter: Path, recipe: Recipe, out: Path) -> None:
     network, tokenizer = load(recipe, str(adapter))
     network.merge_and_unload().save_pretrained(out)
     tokenizer.save_pretrained(out)
-
-
-def copy_adapter(source: Path, out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    for file in sorted(source.iterdir(), reverse=True):
-        if file.is_file() and file.suffix not in (".bin", ".md"):
-            shutil.copyfile(file, draft := out / f"{file.name}.draft")
-            draft.replace(out / file.name)

@@ -1,0 +1,1 @@
+"""The trainers of the `sparql` route: LLM4QA and UniQ-Gen."""
