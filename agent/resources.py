@@ -14,7 +14,8 @@ from indices.errors import InputError
 from indices.index import Index
 from indices.time.value import Time
 from retriever.graph import Session
-from retriever.local import LocalGraph
+from retriever.opening import graph_of
+from retriever.sparql.engine import Limits
 
 if TYPE_CHECKING:
     from agent.llm.client import ModelClient
@@ -50,7 +51,9 @@ class Resources:
         self._client = client
         self.index = index
         self.settings = settings
-        self.graph = LocalGraph(index)
+        self.graph = graph_of(
+            index, settings.home, Limits(settings.max_query_length, settings.max_query_memory)
+        )
         self._planner = planner
         self._model = model
         self._finder: Finder | None = None

@@ -115,6 +115,10 @@ class Terms:
         exact.update(self._by_name.get(ref, ()), keyed)
         return tuple(sorted(exact or {int(names.term[entry]) for entry in alike}))
 
+    def thing(self, key: str) -> int | None:
+        """The entity or event with this key."""
+        return next((term for term in self._by_key.get(key, ()) if self.kinds[term] <= TermKind.EVENT), None)
+
     def ref(self, term: int) -> str:
         """What a plan calls the term: its name if that finds it alone, or else its key."""
         name = self.name(term)

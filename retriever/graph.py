@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from indices.encoder import Encoder
     from indices.names import Names
     from indices.profile import Profile
+    from indices.rdf.view import RdfView
     from indices.relations import Relations
     from indices.terms import Terms
     from indices.time.value import Time
     from retriever.plan import nodes
     from retriever.result import Evidence, Result, Window
+    from retriever.sparql.engine import Engine
 
 TIME_LIMIT = 10.0
 EVIDENCE_LIMIT = 50
@@ -79,6 +81,13 @@ class Graph(Protocol):
 
     @property
     def timezone(self) -> str: ...
+
+    @property
+    def rdf(self) -> RdfView: ...
+
+    @property
+    def engine(self) -> Engine:
+        """Runs SPARQL on the graph, guarded."""
 
     def roles(self, term: int) -> dict[int, int]:
         """The number of the term's facts in each role: 2 * relation as subject, one more as object."""

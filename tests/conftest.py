@@ -6,6 +6,26 @@ import pytest
 from indices.building import BuildOptions, build_index
 from indices.groups.embedding import embed_facts
 from tests.agent.reader.ports import FACTS
+from tests.indices.rdf.turtle import with_prefixes
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TKGQA_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def rdf_index(tmp_path_factory):
+    """Builds an index from Turtle, in which `:` and the usual prefixes need no declaration."""
+
+    def make(turtle, name="graph.ttl", **options):
+        folder = tmp_path_factory.mktemp("rdf")
+        (folder / name).write_text(with_prefixes(turtle), encoding="utf-8")
+        return build_index([folder / name], folder / "index", BuildOptions(**options))
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -14,11 +14,11 @@ from indices.options import BuildOptions
 from indices.rdf import iris
 from indices.rdf.dating import Dating, Period, exported_period, time_roles
 from indices.rdf.layout import BLANK, STATEMENTS, Layout, Source
-from indices.rdf.literals import TimeReader, are_days, implied_kind, number_name, stated_kind
+from indices.rdf.literals import TimeReader, are_days, implied_kind, stated_kind
 from indices.rdf.naming import Naming, is_naming
 from indices.rdf.statements import PARTS, QUALIFIER, REIFIES, Claim, Claims
 from indices.rdf.triples import Literal, Node, Triple, Triples, is_blank
-from indices.rdf.values import INTEGER_TYPES
+from indices.rdf.values import INTEGER_TYPES, number_name
 from indices.reading.labels import Labels
 from indices.reading.overrides import open_ends, value_kinds
 from indices.relations import RelationRecord
@@ -113,7 +113,7 @@ class Reading:
         kind, name = stated_kind(literal) if kind is None else kind, None
         # Engines keep every kind of integer as xsd:integer, and a number by its value.
         datatype = INTEGER_TYPES[0] if literal.datatype in INTEGER_TYPES else literal.datatype
-        if kind == TermKind.NUMBER and (name := number_name(literal)):
+        if kind == TermKind.NUMBER and (name := number_name(literal.value)):
             return TermRecord(kind, name if datatype else literal.value, name, (), datatype or iris.STRING)
         if kind == TermKind.TIME:
             span = self._triples.value(claim.node, f"{iris.TK}objectTime")

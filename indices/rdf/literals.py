@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import cache
 
 from indices.options import BuildOptions
@@ -19,21 +17,12 @@ from indices.time.value import Time
 from indices.time.written import day_and_month, read_time
 
 _DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)", re.ASCII)
-_NUMBER = re.compile(rf"{_DECIMAL.pattern}([eE][-+]?\d{{1,3}})?", re.ASCII)
 _DATE = r"(?:[-+]?\d{4}|[-+]\d{5,8}|\d{5,8}(?=-))(?:-\d\d){0,2}"
 _ZONE = r"(?:Z|[-+]\d\d:\d\d)?"
 _ISO = re.compile(rf"({_DATE}?)(T\d\d:\d\d:\d\d)?(?:\.\d+)?{_ZONE}", re.ASCII)
 _ZONED_DATE = re.compile(rf"({_DATE}?){_ZONE}", re.ASCII)
 _MIDNIGHT = re.compile(rf"({_DATE})T00:00:00(?:\.0+)?{_ZONE}", re.ASCII)
 _FULL_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
-
-def number_name(literal: Literal) -> str | None:
-    """The canonical digits."""
-    text = literal.value.strip()
-    if not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
-        return None
-    return f"{(Decimal(text) + 0).normalize():f}"
 
 
 def stated_kind(literal: Literal) -> TermKind:

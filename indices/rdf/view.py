@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import gzip
 import io
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 from typing import IO
+
+import numpy as np
 
 from indices.facts.shapes import Shape, measure_shape
 from indices.facts.table import Facts
@@ -14,7 +16,7 @@ from indices.facts.timing import Timing
 from indices.rdf import iris
 from indices.rdf.layout import BLANK, Layout, Source
 from indices.rdf.triples import Literal, Node
-from indices.rdf.values import number_literal, time_literal
+from indices.rdf.values import number_literal, time_literal, value_of
 from indices.relations import Relations
 from indices.storage.arrays import Arrays
 from indices.terms import TermKind, Terms
@@ -52,6 +54,24 @@ class RdfView:
         if kind == TermKind.TEXT or datatype:
             return Literal(key, "" if datatype == iris.STRING else datatype or "", terms.language(term) or "")
         return number_literal(terms.name(term)) if kind == TermKind.NUMBER else time_literal(terms.time(term))
+
+    def term(self, node: Node) -> int | None:
+        """The inverse of `node`, which also knows the other spellings of a literal."""
+        if isinstance(node, Literal):
+            exact, by_value = self._literals
+            return exact[node] if node in exact else by_value.get(value_of(node))
+        return self._terms.thing(iris.key_of(node)) if isinstance(node, str) else None
+
+    @cached_property
+    def _literals(self) -> tuple[dict[Node, int], dict[Hashable, int]]:
+        terms = np.flatnonzero(self._terms.kinds > TermKind.EVENT)[::-1].tolist()
+        nodes = {self.node(term): term for term in terms}
+        return nodes, {value_of(node): term for node, term in nodes.items() if isinstance(node, Literal)}
+
+    def relation(self, predicate: str) -> int | None:
+        """The inverse of `predicate`."""
+        found = self._relations.find(iris.key_of(predicate))
+        return found if found is not None and self.predicate(found) == predicate else None
 
     def _predicate(self, relation: int) -> str:
         return iris.iri_of(self._relations.key(relation), iris.RELATION)

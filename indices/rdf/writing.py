@@ -22,6 +22,8 @@ from indices.time.value import Precision, Time
 if TYPE_CHECKING:
     from indices.index import Index
 
+MODEL = 1
+"""Counts up whenever the same index would be written otherwise."""
 FACT = f"{iris.TK}fact:"
 _LABEL, _ALIAS = f"<{iris.RDFS}label>", f"<{iris.SKOS}altLabel>"
 _ONGOING = (Timing.ONGOING, Timing.UNKNOWN_START_ONGOING)
@@ -40,7 +42,15 @@ _COLUMNS = (
 
 
 def write_rdf(index: Index, file: IO[bytes], syntax: ox.RdfFormat) -> None:
-    ox.serialize(_triples(index), file, syntax, prefixes=_prefixes(index))
+    ox.serialize((quad.triple for quad in _quads(index)), file, syntax, prefixes=_prefixes(index))
+
+
+def store_quads(index: Index) -> Iterator[ox.Quad]:
+    """An export as the default graph, and the source's named graphs beside it."""
+    for quad in _quads(index):
+        yield quad
+        if not isinstance(quad.graph_name, ox.DefaultGraph):
+            yield ox.Quad(quad.subject, quad.predicate, quad.object)
 
 
 def _prefixes(index: Index) -> dict[str, str]:
@@ -48,15 +58,15 @@ def _prefixes(index: Index) -> dict[str, str]:
     return usual | index.rdf.source.prefixes
 
 
-def _triples(index: Index) -> Iterator[ox.Triple]:
+def _quads(index: Index) -> Iterator[ox.Quad]:
     labelled = set()
     for quad in ox.parse(index.rdf.quads(), ox.RdfFormat.N_QUADS):
         if quad.predicate.value == _LABEL[1:-1]:
             labelled.add(str(quad.subject))
-        yield quad.triple
+        yield quad
     writer = Additions(index)
     for lines in (writer.names(labelled), *writer.facts()):
-        yield from (quad.triple for quad in ox.parse("".join(lines), ox.RdfFormat.N_TRIPLES))
+        yield from ox.parse("".join(lines), ox.RdfFormat.N_TRIPLES)
 
 
 class Additions:

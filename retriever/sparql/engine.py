@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass
+from time import monotonic
 from typing import TYPE_CHECKING, Protocol
 
 from indices.errors import InputError
+from retriever.graph import TimeLimitError
 
 if TYPE_CHECKING:
     from threading import Event
@@ -28,6 +34,37 @@ class Solutions:
     truth: bool | None = None
     cut: bool = False
     """Whether there were more rows than the limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    length: int = 1_000_000
+    """The characters of a query."""
+    memory_mb: int = 2048
+    """For each worker process."""
+
+
+class Deadline:
+    def __init__(self, seconds: float, stop: Event | None = None) -> None:
+        self._seconds, self._stop = seconds, stop
+        self._end = monotonic() + seconds
+
+    def left(self) -> float:
+        """The seconds that are left. Raises if there are none, or if the query was stopped."""
+        if self._stop and self._stop.is_set():
+            raise CancelledError("The question was stopped.")
+        if (left := self._end - monotonic()) <= 0:
+            raise TimeLimitError(f"The query was stopped at the time limit of {self._seconds:g} s.")
+        return left
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For work that is not the query's own."""
+        left, self._end = self.left(), math.inf
+        try:
+            yield
+        finally:
+            self._end = monotonic() + left
 
 
 class Engine(Protocol):

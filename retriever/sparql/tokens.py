@@ -79,6 +79,11 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda m: _ESCAPED.get(m[3], m[3]) if m[3] else chr(int(m[1] or m[2], 16)), text)
 
 
+def without_escapes(query: str) -> str:
+    """The query as an engine reads it that replaces `\\uXXXX` before it parses."""
+    return _ESCAPE.sub(lambda m: m[0] if m[3] else chr(int(m[1] or m[2], 16)), query)
+
+
 def string_value(token: Token) -> str:
     quotes = 3 if len(token.text) >= 6 and token.text[:3] == token.text[0] * 3 else 1
     return _unescaped(token.text[quotes:-quotes])

@@ -1,0 +1,18 @@
+"""The `Graph` of an index, wherever its facts are."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from retriever.local import LocalGraph
+
+if TYPE_CHECKING:
+    from indices.index import Index
+    from retriever.graph import Graph
+    from retriever.sparql.engine import Limits
+
+
+def graph_of(index: Index, home: Path | None = None, limits: Limits | None = None) -> Graph:
+    """`home` is where a local index's SPARQL store is kept."""
+    return LocalGraph(index, home, limits)

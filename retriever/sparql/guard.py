@@ -1,0 +1,78 @@
+"""Hands a query to a worker, and says why one is refused."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from retriever.sparql.engine import Deadline, Limits, QueryError
+from retriever.sparql.pool import Pool
+from retriever.sparql.tokens import Token, declarations, expanded, tokenize, without_escapes
+
+_UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
+_POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
+_GLUED_SERVICE = re.compile(r"(?<![?$:/\w])service(silent)?\W?$", re.IGNORECASE)
+_SHOWN = 40
+
+
+def guarded(
+    pool: Pool, query: str, prefixes: Mapping[str, str], limits: Limits, deadline: Deadline, rows: int = 0
+) -> dict[str, Any]:
+    """The worker's reply. Raises QueryError."""
+    if len(query) > limits.length:
+        raise QueryError(
+            f"The query has {len(query):,} characters, and the limit is {limits.length:,} "
+            "(TKGQA_MAX_QUERY_LENGTH)."
+        )
+    if not query.strip():
+        raise QueryError("The query is empty.")
+    if query.encode(errors="replace").decode() != query:
+        raise QueryError("The query is not valid UTF-8 text.")
+    request = {"query": query, "prefixes": dict(prefixes), "rows": rows}
+    reply = pool.ask(request, deadline)
+    if "syntax" in reply and (spelled := _dots_spelled_out(query, prefixes)) != query:
+        reply = pool.ask(request | {"query": (query := spelled)}, deadline)
+    if "syntax" in reply:
+        raise QueryError(_refusal(query, prefixes, reply["syntax"]))
+    if "fault" in reply:
+        raise QueryError(f"The query cannot be run: {reply['fault'][:300].rstrip('.')}.")
+    return reply
+
+
+def _dots_spelled_out(query: str, known: Mapping[str, str]) -> str:
+    """Oxigraph takes no prefixed name with several dots, though the standard does."""
+    own, tokens = declarations(tokenize(query))
+    prefixes, pieces, at = {**known, **own}, [], 0
+    for token in tokens:
+        if token.kind == "name" and token.text.count(".") > 1:
+            pieces += [query[at : token.start], expanded(token, prefixes).text]
+            at = token.start + len(token.text)
+    return "".join(pieces) + query[at:]
+
+
+def _refusal(query: str, known: Mapping[str, str], fault: str) -> str:
+    tokens = tokenize(without_escapes(query))
+    words = [token.keyword for token in tokens if token.kind == "word"]
+    if (form := next((word for word in words if word not in ("prefix", "base")), "")) in _UPDATES:
+        name = "An update" if form == "with" else form.upper()
+        return f"{name} is refused: a query may only read the graph. Use SELECT or ASK."
+    found = _POSITION.match(fault)
+    line, column = (int(found[1]), int(found[2])) if found else (1, 1)
+    before = "".join(query.split("\n")[line - 1 : line])[: column - 1][-_SHOWN:].strip()
+    if "service" in words or _GLUED_SERVICE.search(before):
+        return "SERVICE is refused: a query may only read this graph, and nothing is fetched."
+    if unknown := _undeclared(tokens, known):
+        return f"The query is not valid SPARQL: the prefix {unknown[:_SHOWN]}: is not declared."
+    if found is None:
+        return f"The query is not valid SPARQL: {fault[:300]}"
+    cause = " ".join(found[3].partition(", [")[0].split())
+    place = f"line {line}, column {column}" + (f", after `{before}`" if before else "")
+    return f"The query is not valid SPARQL at {place}: {cause[:200]}"
+
+
+def _undeclared(tokens: list[Token], known: Mapping[str, str]) -> str | None:
+    pairs = zip(tokens, tokens[1:], strict=False)
+    declared = {*known, *(name.text[:-1] for word, name in pairs if word.keyword == "prefix")}
+    used = (token.text.partition(":")[0] for token in tokens if token.kind == "name")
+    return next((prefix for prefix in used if prefix not in declared), None)

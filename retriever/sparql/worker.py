@@ -1,0 +1,121 @@
+"""The process that parses and runs SPARQL, so that a query can be killed.
+
+It is run as a file and imports nothing of tkgqa. A request and its reply are each one line of JSON.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import secrets
+import signal
+import string
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import pyoxigraph as ox
+
+_XSD = "http://www.w3.org/2001/XMLSchema#"
+_SERVICE = re.compile(
+    "".join(rf"(?:{c}|\\u(?:0000)?00(?:{ord(c):x}|{ord(c.upper()):x}))" for c in "service"), re.IGNORECASE
+)
+_BITS = {"long": 64, "int": 32, "short": 16, "byte": 8}
+_MOST_CHARACTERS = 100_000_000
+_GRACE_SECONDS = 5
+
+
+def check(query: str, prefixes: dict[str, str]) -> None:
+    """Raises SyntaxError unless the text is a query without the keyword SERVICE.
+
+    Each spelling of that word becomes a random one. A name or a string survives this; the keyword does not.
+    """
+    masks = defaultdict[str, str](lambda: "".join(secrets.choice(string.ascii_lowercase) for _ in "service"))
+
+    def masked(text: str) -> str:
+        return _SERVICE.sub(lambda found: masks[found[0]], text)
+
+    # What parses may still use a function that only an endpoint has.
+    with suppress(RuntimeError):
+        ox.Store().query(masked(query), prefixes={masked(name): iri for name, iri in prefixes.items()})
+
+
+def _cast(bits: int) -> Any:
+    """The cast to a narrower integer, which most engines have beside the standard's."""
+
+    def cast(term: Any) -> ox.Literal | None:
+        if not isinstance(term, ox.Literal):
+            return None
+        text, kind = term.value.strip(), term.datatype.value.removeprefix(_XSD)
+        if kind == "boolean":
+            return ox.Literal(int(text == "true"))
+        found = re.fullmatch(r"([-+]?[0-9]{1,30})(\.[0-9]*)?", text)
+        if not found or (found[2] and kind not in ("decimal", "double", "float")):
+            return None
+        return ox.Literal(int(found[1])) if -(2 ** (bits - 1)) <= int(found[1]) < 2 ** (bits - 1) else None
+
+    return cast
+
+
+def _plain(term: Any) -> Any:
+    if isinstance(term, ox.NamedNode):
+        return term.value
+    if isinstance(term, ox.Literal):
+        datatype = "" if term.language else term.datatype.value
+        return [term.value, "" if datatype == f"{_XSD}string" else datatype, term.language or ""]
+    if isinstance(term, ox.Triple):
+        return {"triple": [_plain(part) for part in term]}
+    return None if term is None else str(term)
+
+
+def _solve(store: ox.Store, query: str, prefixes: dict[str, str], rows: int) -> dict[str, Any]:
+    if _SERVICE.search(query):
+        check(query, prefixes)
+    casts = {ox.NamedNode(_XSD + name): _cast(bits) for name, bits in _BITS.items()}
+    found = store.query(query, prefixes=prefixes, custom_functions=casts)
+    if isinstance(found, ox.QueryBoolean):
+        return {"truth": bool(found)}
+    is_table = isinstance(found, ox.QuerySolutions)
+    names = [one.value for one in getattr(found, "variables", ())]
+    table = [[_plain(term) for term in row] for row in islice(found, rows)]  # type: ignore[attr-defined]
+    return {"variables": names if is_table else ["subject", "predicate", "object"], "rows": table}
+
+
+def _reply(store: ox.Store | None, request: dict[str, Any]) -> str:
+    query, prefixes = request["query"], request["prefixes"]
+    try:
+        if store is None:
+            check(query, prefixes)
+            return "{}"
+        text = json.dumps(_solve(store, query, prefixes, request["rows"]))
+        return text if len(text) <= _MOST_CHARACTERS else '{"fault": "its result is over 100 MB"}'
+    except SyntaxError as error:
+        return json.dumps({"syntax": str(error)})
+    except (RuntimeError, ValueError, OSError) as error:
+        return json.dumps({"fault": str(error)})
+
+
+def main(memory: str, folder: str = "") -> None:
+    """With no folder, queries are only checked."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    store = ox.Store.read_only(folder) if folder else None
+    if sys.platform != "win32":
+        import resource
+
+        for limit, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, int(memory))):
+            with suppress(ValueError, OSError):
+                resource.setrlimit(limit, (most, most))
+    alarm = getattr(signal, "alarm", lambda seconds: 0)
+    print("{}", flush=True)
+    for line in sys.stdin:
+        request = json.loads(line)
+        # The alarm ends a query whose parent died before it could.
+        alarm(int(min(request["seconds"], 2**30)) + _GRACE_SECONDS)
+        print(_reply(store, request), flush=True)
+        alarm(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
