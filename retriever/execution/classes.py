@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from indices.names import Names
 from indices.text import fold
 from retriever.execution.arrays import NOTHING, Ints, member, unique
 from retriever.execution.resolving import term_ids
@@ -12,7 +13,11 @@ from retriever.execution.scope import Scope
 
 
 def named(scope: Scope, text: str) -> Ints:
-    names, words = scope.index.names, fold(text).split()
+    return with_words(scope.index.names, text)
+
+
+def with_words(names: Names, text: str) -> Ints:
+    words = fold(text).split()
     entries = names.with_word(words[0]) if words else NOTHING
     for word in set(words[1:]):
         entries = entries[member(entries, names.with_word(word))]

@@ -58,7 +58,7 @@ class Evaluator:
                 return int(self.number(plan) is not None)
             case n.Truth():
                 return int(self.truth(plan) is not None)
-        raise _misplaced(plan, "a plan")
+        raise misplaced(plan, "a plan")
 
     def _facts(self, plan: n.Facts) -> FactRows:
         step, scope = self._memo.step, self.scope
@@ -82,7 +82,7 @@ class Evaluator:
                 return step(literals.dated, scope, self.facts(plan.facts))
             case n.FactSet():
                 return self._combined(plan.operator, plan.operands, self.facts, sets.combine_facts)
-        raise _misplaced(plan, "facts")
+        raise misplaced(plan, "facts")
 
     def _terms(self, plan: n.Terms) -> Ints:
         step = self._memo.step
@@ -99,7 +99,7 @@ class Evaluator:
                 return self._among(step(classes.of_type, self.scope, plan.type), plan.terms)
             case n.Keys():
                 return step(tables.entities, self.table(plan.table))
-        raise _misplaced(plan, "terms")
+        raise misplaced(plan, "terms")
 
     def _times(self, plan: n.Times) -> spans.Spans:
         step = self._memo.step
@@ -119,7 +119,7 @@ class Evaluator:
                 return step(spans.shift, self.times(plan.times), plan.amount, plan.unit)
             case n.Periods():
                 return step(tables.periods, self.table(plan.table))
-        raise _misplaced(plan, "times")
+        raise misplaced(plan, "times")
 
     def _table(self, plan: n.Table) -> tables.Groups:
         step = self._memo.step
@@ -130,7 +130,7 @@ class Evaluator:
                 return step(tables.top, plan.kind, self.table(plan.table), plan.count)
             case n.Having():
                 return step(tables.having, self.table(plan.table), plan.comparison, plan.value)
-        raise _misplaced(plan, "a table")
+        raise misplaced(plan, "a table")
 
     def _number(self, plan: n.Number) -> float | None:
         step = self._memo.step
@@ -146,7 +146,7 @@ class Evaluator:
                 return step(durations.gap, self.times(plan.first), self.times(plan.second), plan.unit)
             case n.Aggregate():
                 return step(literals.aggregate, self.scope, plan.kind, self.facts(plan.facts))
-        raise _misplaced(plan, "a number")
+        raise misplaced(plan, "a number")
 
     def _truth(self, plan: n.Truth) -> bool | None:
         match plan:
@@ -162,7 +162,7 @@ class Evaluator:
             case n.Compare():
                 left, right = self.number(plan.left), self.number(plan.right)
                 return None if left is None or right is None else bool(COMPARE[plan.comparison](left, right))
-        raise _misplaced(plan, "a truth value")
+        raise misplaced(plan, "a truth value")
 
     def _among(self, found: Ints, terms: n.Terms | None) -> Ints:
         return (
@@ -191,5 +191,5 @@ def _ends(end: n.End, facts: FactRows) -> Ints:
     return unique(facts.at_end(end))
 
 
-def _misplaced(plan: object, expected: str) -> InputError:
+def misplaced(plan: object, expected: str) -> InputError:
     return InputError(f"Bad plan: expected {expected}, found {type(plan).__name__}.")

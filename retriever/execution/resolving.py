@@ -16,13 +16,14 @@ from retriever.plan.syntax import quote
 
 if TYPE_CHECKING:
     from indices.index import Index
+    from retriever.graph import Graph
 
 _SUGGESTED = 5
 _LISTED = 20
 _COMPARED = 100
 
 
-def term_ids(index: Index, ref: str) -> Ints:
+def term_ids(index: Index | Graph, ref: str) -> Ints:
     """An entity and a value that are spelled alike are both meant; two entities are not."""
     found = sorted(index.terms.find(ref))
     if not found:
@@ -40,7 +41,7 @@ def term_ids(index: Index, ref: str) -> Ints:
     return np.array(found)
 
 
-def relation_id(index: Index, ref: str) -> int:
+def relation_id(index: Index | Graph, ref: str) -> int:
     relations = index.relations
     found = relations.find(ref)
     if found is None:

@@ -167,14 +167,18 @@ def coarse(unit: Precision, spans: Spans) -> Spans:
     return replace(spans, first=first, last=first if spans.last is spans.first else widened(spans.last))
 
 
-def shift(spans: Spans, amount: int, unit: Precision) -> Spans:
+def check_shift(amount: int, unit: Precision) -> None:
     seconds = amount * (SECONDS_IN.get(unit) or MONTHS_IN[unit] * calendar.MEAN_MONTH)
     if abs(seconds) > _FARTHEST_SHIFT_YEARS * 12 * calendar.MEAN_MONTH:
         raise InputError(f"A time cannot be shifted by more than {_FARTHEST_SHIFT_YEARS:,} years.")
 
+
+def shift(spans: Spans, amount: int, unit: Precision) -> Spans:
+    check_shift(amount, unit)
+
     def shifted(edge: Edge) -> Edge:
         lo = (
-            edge.lo + seconds
+            edge.lo + amount * SECONDS_IN[unit]
             if unit in SECONDS_IN
             else calendar.add_months(edge.lo, amount * MONTHS_IN[unit])
         )

@@ -17,6 +17,8 @@ from retriever.execution.scope import Scope
 from retriever.execution.spans import Edge, Spans, points
 from retriever.plan.nodes import Comparison, End, Measure
 
+NEEDS_ENTITIES = "keys needs a table grouped by subject or object; use periods for this one."
+NEEDS_PERIODS = "periods needs a table grouped by a unit of time; use keys for this one."
 _PRECISION_BITS = 4
 
 
@@ -95,11 +97,11 @@ def having(groups: Groups, comparison: Comparison, value: float) -> Groups:
 
 def entities(groups: Groups) -> Ints:
     if isinstance(groups.key, Precision):
-        raise InputError("keys needs a table grouped by subject or object; use periods for this one.")
+        raise InputError(NEEDS_ENTITIES)
     return np.sort(groups.keys)
 
 
 def periods(groups: Groups) -> Spans:
     if not isinstance(groups.key, Precision):
-        raise InputError("periods needs a table grouped by a unit of time; use keys for this one.")
+        raise InputError(NEEDS_PERIODS)
     return points(Edge.of(groups.keys >> _PRECISION_BITS, groups.keys % (1 << _PRECISION_BITS)))

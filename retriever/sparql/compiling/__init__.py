@@ -1,0 +1,1 @@
+"""Plans as SPARQL 1.1. docs/sparql.md describes the queries."""
