@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from agent.answering.answer import Answer
-from agent.answering.results import from_result
 from agent.as_of import read_as_of
 from agent.flow.events import Event, outcome
-from agent.limits import check_plan_text, check_question, recent_history
+from agent.limits import check_question, recent_history
 from agent.resources import Resources
 from agent.settings import Settings
 from indices.index import Index
@@ -87,16 +86,25 @@ class Agent:
             Context(resources, session, now, routes),
         )
 
-    def query(self, plan: str, *, as_of: When = None, stop: threading.Event | None = None) -> Answer:
-        """Run a plan that is written in its text form."""
-        from retriever.plan.parser import parse
+    def query(
+        self,
+        plan: str,
+        *,
+        language: Literal["plan", "sexpr", "sparql"] = "plan",
+        as_of: When = None,
+        stop: threading.Event | None = None,
+    ) -> Answer:
+        """Run a plan in its text form or, as `language` says, an S-expression or a SPARQL query."""
+        from agent.querying import run_query
 
-        settings = self._resources.settings
-        check_plan_text(plan, settings)
-        parsed = parse(plan, settings.max_plan_depth)
-        session = self._resources.graph.session(self._now(as_of), settings.time_limit, stop)
-        result = session.run(parsed, settings.max_evidence)
-        return from_result(plan, parsed, result, 1.0, session, settings.max_names)
+        resources = self._resources
+        return run_query(plan, language, resources.graph, resources.settings, self._now(as_of), stop)
+
+    def export(self, file: Path | str, *, labels: Path | str | None = None) -> None:
+        """Write the facts as .csv, .parquet, .ttl or .nt. `labels` is a CSV file for the names of the ids."""
+        from indices.exporting import export
+
+        export(self._resources.index, Path(file), None if labels is None else Path(labels))
 
     def embed(
         self, *, device: str = "auto", work_dir: Path | str | None = None, progress: Progress | None = None

@@ -95,6 +95,8 @@ def _table(index: Index) -> pl.DataFrame:
 def _times(seconds: np.ndarray, precisions: np.ndarray, known: np.ndarray) -> pl.Series:
     times, positions = np.unique(np.stack([seconds, precisions]), axis=1, return_inverse=True)
     texts = pl.Series([str(Time(lo, Precision(precision))) for lo, precision in times.T.tolist()])
+    # Without its sign, a year after 9999 reads as a count of days.
+    texts = texts.str.replace(r"^([\dX]{5})", "+${1}")
     return texts.gather(positions.ravel()).scatter(np.flatnonzero(~known), None)
 
 

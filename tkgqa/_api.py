@@ -74,7 +74,7 @@ def index(
 def _option(name: str, value: Any) -> Any:
     if name == "labels":
         return Path(value)
-    if name not in ("open_end", "types"):
+    if name not in ("open_end", "types", "languages"):
         return value
     if isinstance(value, Mapping):
         return tuple(f"{relation}={kind}" for relation, kind in value.items())

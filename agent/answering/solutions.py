@@ -24,7 +24,9 @@ def from_solutions(
     found = list(dict.fromkeys(spelled(row[column]) for row in rows if row[column] is not None))
     notes = [f"?{solutions.variables[0]} has no value in any row"] if column else []
     if solutions.cut:
-        notes.append(f"the result was cut after {counted(len(solutions.rows), 'row', 'rows')}")
+        notes.append(
+            f"the result was cut after {counted(len(solutions.rows), 'row', 'rows')} (TKGQA_MAX_ROWS)"
+        )
     if solutions.truth is not None:
         word = "yes" if solutions.truth else "no"
         found, text = [(word, word)], f"{word.capitalize()}."

@@ -118,6 +118,17 @@ def mcp_server(service: Service) -> MCPServer:
             answer = await service.runner.run(lambda stop: agent.query(plan, as_of=as_of, stop=stop))
         return shortened(answer, _RESULT_BYTES, offset)
 
+    @server.tool(annotations=_READ_ONLY)
+    async def run_sparql(query: str, graph: Graph = None, offset: Offset = 0) -> Shortened:
+        """Run a read-only SPARQL query. The first column gives the `answers`, and `table` has all columns.
+
+        The `sparql` of an answer from `ask` shows the graph's vocabulary. SERVICE and updates are refused.
+        """
+        with _telling():
+            agent = catalog.choose(graph).agent
+            answer = await service.runner.run(lambda stop: agent.query(query, language="sparql", stop=stop))
+        return shortened(answer, _RESULT_BYTES, offset)
+
     return server
 
 

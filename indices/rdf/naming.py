@@ -36,7 +36,7 @@ class Naming:
     """A name is in the first of `languages` that there is. With none, English leads and all are kept."""
 
     def __init__(self, triples: Triples, languages: Sequence[str]) -> None:
-        self._wanted = [language.lower() for language in languages] or ["en"]
+        self._wanted = [language.lower().replace("_", "-") for language in languages] or ["en"]
         self._keeps_all = not languages
         own = [predicate for predicate in triples.using if predicate not in LABELS and is_naming(predicate)]
         own.sort(key=lambda predicate: ("title" in predicate.lower(), predicate))

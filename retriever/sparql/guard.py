@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 from retriever.sparql.engine import Deadline, Limits, QueryError
@@ -72,7 +73,7 @@ def _refusal(query: str, known: Mapping[str, str], fault: str) -> str:
 
 
 def _undeclared(tokens: list[Token], known: Mapping[str, str]) -> str | None:
-    pairs = zip(tokens, tokens[1:], strict=False)
+    pairs = pairwise(tokens)
     declared = {*known, *(name.text[:-1] for word, name in pairs if word.keyword == "prefix")}
     used = (token.text.partition(":")[0] for token in tokens if token.kind == "name")
     return next((prefix for prefix in used if prefix not in declared), None)

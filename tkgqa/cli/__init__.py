@@ -27,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app.callback()(_common)
     for command in (demo.demo, indexing.index, asking.ask, chatting.chat, asking.query, indexing.info):
         app.command()(command)
+    app.command()(indexing.export)
     app.command("eval")(evaluate)
     app.command()(searching.embed)
     app.command()(searching.search)

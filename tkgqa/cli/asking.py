@@ -1,6 +1,8 @@
 """`tkgqa ask` and `tkgqa query`."""
 
+import re
 import shlex
+import sys
 from typing import Annotated
 
 from typer import Argument, Option
@@ -15,6 +17,7 @@ from tkgqa.cli.display import show_answer
 AsCsv = Annotated[bool, Option("--csv", help="Print the answers, or a grouped result's table, as CSV.")]
 
 _PICKS_SHOWN = 10
+_SPARQL = re.compile(r"\s*(prefix|base|select|ask|construct|describe)\b", re.IGNORECASE)
 
 
 @options.with_settings()
@@ -45,14 +48,32 @@ def ask(
 
 def query(
     directory: options.Directory,
-    plan: Annotated[str, Argument(metavar="PLAN", help="A plan in its text form.")],
+    text: Annotated[
+        str, Argument(metavar="TEXT", help="A plan in its text form, or - to read standard input.")
+    ],
+    sparql: Annotated[bool, Option("--sparql", help="TEXT is a SPARQL query.")] = False,
+    sexpr: Annotated[bool, Option("--sexpr", help="TEXT is an S-expression.")] = False,
     as_json: options.AsJson = False,
     as_csv: AsCsv = False,
     as_of: options.AsOf = None,
 ) -> None:
-    """Run a plan."""
+    """Run a plan, a SPARQL query or an S-expression."""
     _check_format(as_json, as_csv)
-    _print(tkgqa.open(directory, as_of=as_of).query(plan), as_json, as_csv)
+    if sparql and sexpr:
+        raise InputError("Give --sparql or --sexpr, not both.")
+    agent = tkgqa.open(directory, as_of=as_of)
+    text = _piped() if text == "-" else text
+    if not sparql and _SPARQL.match(text):
+        raise InputError("This looks like SPARQL. Add --sparql.")
+    answer = agent.query(text, language="sparql" if sparql else "sexpr" if sexpr else "plan")
+    _print(answer, as_json, as_csv)
+
+
+def _piped() -> str:
+    try:
+        return sys.stdin.read().removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError("Standard input is not valid UTF-8 text.") from None
 
 
 def _check_format(as_json: bool, as_csv: bool) -> None:

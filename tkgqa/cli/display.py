@@ -20,9 +20,10 @@ def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) 
     if answer.table and answer.table.rows:
         say("")
         columns, rows = answer.table.columns, answer.table.rows
-        if columns[-1] == "average":
+        is_grouped = answer.plan is not None
+        if is_grouped and columns[-1] == "average":
             rows = [[key, rounded(float(value))] for key, value in rows]
-        show_table(columns, rows, numeric=True)
+        show_table(columns, rows, numeric=is_grouped)
     if evidence and answer.evidence:
         say("")
         _show_facts(answer.evidence, numbered=answer.summary)

@@ -1,4 +1,4 @@
-"""`tkgqa index` and `tkgqa info`."""
+"""`tkgqa index`, `tkgqa export` and `tkgqa info`."""
 
 import shlex
 import warnings
@@ -22,7 +22,8 @@ def _column(holds: str) -> Any:
 
 def index(
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Tables with one fact in each row; may be gzipped.")
+        list[Path],
+        Argument(metavar="FILE...", help="RDF, or tables with one fact in each row; may be gzipped."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the index.")],
     labels: Annotated[
@@ -64,6 +65,12 @@ def index(
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The files' text encoding; UTF-8 by default.")
     ] = None,
+    languages: Annotated[
+        list[str] | None,
+        Option(
+            "--language", metavar="TAG", help="The language of an RDF graph's names. Repeatable, best first."
+        ),
+    ] = None,
     encoder: Annotated[
         str | None, Option(metavar="MODEL", help="The ONNX encoder of names: a Hugging Face id or a folder.")
     ] = None,
@@ -88,12 +95,29 @@ def index(
             decimal_comma=decimal_comma,
             timezone=timezone,
             encoding=encoding,
+            languages=languages,
             encoder=encoder,
         )
     summary = agent.info()
     counts = [counted(summary[many], one, many) for one, many in _COUNTED]
     say(f"Indexed {listed(counts, len(counts))} in {out}.")
     say(f'Next: tkgqa ask {shlex.quote(str(out))} "What can I ask?"', "dim", stderr=True)
+
+
+def export(
+    directory: options.Directory,
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="Ends in .csv, .parquet, .ttl or .nt; .gz may follow.")
+    ],
+    labels: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write the names of the ids, as `index --labels` reads them."),
+    ] = None,
+) -> None:
+    """Write the facts of an index as a table or as RDF."""
+    agent = tkgqa.open(directory)
+    agent.export(file, labels=labels)
+    say(f"Wrote {counted(agent.info()['facts'], 'fact', 'facts')} to {file}.")
 
 
 def info(directory: options.Directory, as_json: options.AsJson = False) -> None:

@@ -42,7 +42,13 @@ def call_once(server, tool, **arguments):
 async def use_every_tool(connection):
     async with connection as client:
         tools = (await client.list_tools()).tools
-        assert {tool.name for tool in tools} == {"ask", "find_names", "describe_graph", "run_plan"}
+        assert {tool.name for tool in tools} == {
+            "ask",
+            "find_names",
+            "describe_graph",
+            "run_plan",
+            "run_sparql",
+        }
         assert all(tool.annotations.read_only_hint for tool in tools)
         assert (await call(client, "ask", question=FOLLOW_UP, history=[LEADER]))["answers"] == ["Ben Oake"]
         assert (await call(client, "ask", question=NAMESAKE, pick=["Sam Reed (pilot)"]))["answers"] == [
@@ -53,6 +59,8 @@ async def use_every_tool(connection):
         name = (await call(client, "find_names", text="harbor gild"))["names"][0]
         plan = f'(subjects (during (facts _ "{name["relations"][0]}" "{name["id"]}") (now)))'
         assert (await call(client, "run_plan", plan=plan, as_of="2002"))["answers"] == ["Ada Voss"]
+        query = "SELECT ?who { ?who relation:leads ?what } ORDER BY ?who"
+        assert (await call(client, "run_sparql", query=query))["answers"][:2] == ["Ada Voss", "Ben Oake"]
 
 
 @both_protocols
@@ -73,6 +81,7 @@ def test_over_stdio(guild_folder, tmp_path):
         ("ask", {"question": "x" * 2001, "graph": "guild"}, "TKGQA_MAX_QUESTION_LENGTH"),
         ("ask", {"question": LEADER, "graph": "guild", "as_of": "01/02/2024"}, "ambiguous"),
         ("run_plan", {"plan": '(subjects (facts _ "leads" "Nowhere"))', "graph": "guild"}, "Nowhere"),
+        ("run_sparql", {"query": "DROP ALL", "graph": "guild"}, "DROP is refused"),
         ("run_plan", {"plan": " " * 100_001, "graph": "guild"}, "TKGQA_MAX_PLAN_LENGTH"),
         ("find_names", {"text": " ", "graph": "guild"}, "empty"),
     ],

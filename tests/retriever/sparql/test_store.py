@@ -124,8 +124,9 @@ def test_the_worker_is_killed_on_stop(index):
     engine.solve("ASK {}", 60)
     (worker,) = workers() - others
     with ThreadPoolExecutor() as pool:
+        idle = worker.cpu_times().user
         running = pool.submit(engine.solve, ENDLESS, 600, stop=stop)
-        while worker.status() != psutil.STATUS_RUNNING:
+        while worker.cpu_times().user < idle + 0.05:
             assert not running.done()
         stop.set()
         assert isinstance(running.exception(), CancelledError)
