@@ -3,14 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from agent.planner.weights import Factor
+from retriever.linking.classes import Class
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 from retriever.plan.walk import replaced
 
 ENDS: tuple[n.End, n.End] = ("subject", "object")
+
+
+class Sort(NamedTuple):
+    """The members of a class that pass some tests."""
+
+    of: Class
+    noun: int
+    """The tokens that name the class."""
+    tests: tuple[n.Terms, ...] = ()
+
+    def terms(self) -> n.Terms:
+        members, tests = self.of.members, list(self.tests)
+        if isinstance(members, n.OfType) and tests:
+            return n.OfType(members.type, _joined("and", tests))
+        return _joined("and", [members, *tests])
 
 
 class Argument(NamedTuple):
@@ -26,6 +43,8 @@ class Argument(NamedTuple):
     source: Clause | None = None
     last_role: int | None = None
     """For a pronoun, the role in which the last question had what it refers to."""
+    sort: Sort | None = None
+    """For a family that a class noun names."""
 
 
 class Window(NamedTuple):
@@ -57,6 +76,10 @@ class Clause(NamedTuple):
     either: bool = False
     dated: bool = False
     """Whether its times are its objects."""
+    amount: str = ""
+    """The relation from its objects to the numbers that they hold, if they are no numbers themselves."""
+    sort: Sort | None = None
+    """The class that its open end is kept to."""
     trigger: Trigger | None = None
     aspect: str = ""
     within: tuple[n.Terms, ...] = ()
@@ -100,6 +123,11 @@ class Clause(NamedTuple):
         """Whether it goes on from the question before."""
         return self.operators[0] == "carry"
 
+    @property
+    def is_listing(self) -> bool:
+        """Whether its pattern says only what class its open end is of."""
+        return self.sort is not None and self.sort.of.relation == self.relation and self.trigger is None
+
     def pattern(self, end: int | None = None, terms: n.Terms | None = None) -> n.Facts:
         """Its bare pattern, if need be with other terms at one end."""
         subject, other = (terms if end == at else self.ends[at] for at in (0, 1))
@@ -112,6 +140,23 @@ class Clause(NamedTuple):
             everything = _joined("and", allowed) if allowed else n.Ends(ENDS[self.focus], self.pattern())
             allowed = [n.TermSet("except", (everything, *self.without))]
         facts = self.pattern(self.focus, _joined("and", allowed)) if allowed else self.pattern()
+        if self.amount and isinstance(facts, n.Match):
+            return self._by_amount(facts)
+        return self._kept(facts)
+
+    def _by_amount(self, facts: n.Match) -> n.Facts:
+        amounts = self._amounts(facts)
+        kept = self._kept(amounts)
+        return facts if kept == amounts else replace(facts, object=n.Ends("subject", kept))
+
+    def _amounts(self, facts: n.Facts) -> n.Facts:
+        return n.Match(n.Ends("object", facts), (self.amount,), None)
+
+    def numbers(self) -> n.Facts:
+        """The facts whose objects are its values."""
+        return self._amounts(self.facts()) if self.amount else self.facts()
+
+    def _kept(self, facts: n.Facts) -> n.Facts:
         if self.test:
             facts = n.Where(facts, *self.test)
         for window in (self.window, self.anchor):
@@ -140,6 +185,8 @@ class Clause(NamedTuple):
             return n.Keys(self.table(self.selector))
         if self.without and self.selector is None:
             return n.TermSet("except", (self._replace(without=()).terms(), *self.without))
+        if self.sort and self.is_listing:
+            return self.sort._replace(tests=self.within).terms()
         return n.Ends(ENDS[self.focus or 0], self.facts())
 
     def filled(self, terms: n.Terms) -> Clause:

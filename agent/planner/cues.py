@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agent.planner.numerals import numerals
+from retriever.lexicon.quantities import measure_words
 from retriever.lexicon.words import lemma
 from retriever.linking.tokens import Token, span, union
 from retriever.plan.nodes import Comparison
@@ -131,6 +132,10 @@ def _by_first_word() -> dict[str, list[tuple[str, tuple[str, ...]]]]:
         for phrase in phrases.split(", "):
             words = _wording(phrase)
             table.setdefault(words[0], []).append((kind, words))
+    for word, (_, degree) in measure_words().items():
+        entry = ("most" if degree > 0 else "fewest", (lemma(word),))
+        if degree and entry not in table.get(lemma(word), ()):
+            table.setdefault(lemma(word), []).append(entry)
     return table
 
 

@@ -6,9 +6,11 @@ from agent.planner.cues import COMPARISONS, Cue
 from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
 from agent.planner.search import Reading
+from agent.planner.strays import strays
 from agent.planner.workspace import Workspace
+from retriever.lexicon.quantities import quantity_of
 from retriever.lexicon.words import lemma, word_set
-from retriever.linking.tokens import first_of, last_of, mask_of, span, union
+from retriever.linking.tokens import first_of, is_code, last_of, mask_of, span, union
 from retriever.plan import nodes as n
 from retriever.plan.walk import walk
 
@@ -32,7 +34,19 @@ def dropped(space: Workspace, reading: Reading) -> int:
     found |= union(
         cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
     )
+    found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
     return found | _names(space, reading) & left & ~_repeats(space, reading)
+
+
+def _quantities(space: Workspace, reading: Reading) -> int:
+    """The words for a quantity that is none of those which the reading measures: "the highest density"."""
+    knowledge = space.knowledge
+    measured = [relation for relation in reading.clause.relations if knowledge.is_numeric(relation)]
+    return mask_of(
+        at
+        for at, token in enumerate(space.question.tokens)
+        if measured and not any(knowledge.wordings.may_measure(r, quantity_of(token.word)) for r in measured)
+    )
 
 
 def _sentences_of(space: Workspace, mask: int) -> int:
@@ -62,6 +76,10 @@ def _binds(space: Workspace, reading: Reading, cue: Cue) -> bool:
     ):
         tested = any(isinstance(node, n.Timed | n.Gap) for node in walk(reading.plan))
         return not tested and not any(token.lemma in _WITH_AFTER for token in before)
+    if cue in question.superlatives:
+        return not any(
+            isinstance(node, n.Extreme | n.Nth | n.Top | n.Where | n.Having) for node in walk(reading.plan)
+        )
     return cue.kind == "nth"
 
 
@@ -97,6 +115,6 @@ def written_as_names(knowledge: Knowledge, question: Question, partial: int = 0)
             and not knowledge.is_english(token)
         )
         caseless = token.text.lower() == token.text.upper()  # another script, or digits that are no number
-        if token.case == "title" or beside or caseless:
+        if token.case == "title" or beside or caseless or (token.case == "upper" and is_code(token)):
             found.append(at)
     return mask_of(found)

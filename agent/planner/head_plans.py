@@ -13,6 +13,8 @@ def plan_of(clause: Clause, head: Head, numeric: bool) -> n.Plan:
     match head.kind:
         case "names" if isinstance(clause.selector, Ranking) and clause.selector.kind in ("top", "bottom"):
             return clause.table(clause.selector) if clause.selector.number > 1 else clause.terms()
+        case "names" if clause.amount and clause.focus:
+            return n.Ends("object", n.Match(clause.terms(), (clause.amount,), None))
         case "names":
             return clause._replace(dated=False).terms() if _only_read(clause) else clause.terms()
         case "count":
@@ -39,7 +41,7 @@ def plan_of(clause: Clause, head: Head, numeric: bool) -> n.Plan:
                 own, gap.times if gap else n.Now(), Precision.DAY if head.unit is None else head.unit
             )
         case "sum" | "average":
-            return n.Aggregate(head.kind, clause.facts())
+            return n.Aggregate(head.kind, clause.numbers())
         case "length per thing":
             return n.Group(clause.facts(), ENDS[clause.focus or 0], "duration")
         case "per thing":

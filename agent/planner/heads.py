@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent.planner.clause import Argument, Clause, Ranking
 from agent.planner.question import UNITS, unit_of
+from agent.planner.sorts import answers_with
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from indices.time.value import Precision
@@ -125,11 +126,20 @@ def suits(space: Workspace, clause: Clause, head: Head) -> bool:
     if clause.operators[-1] == "until" or kind == "gap":
         linked = not {"anchor", "until"}.isdisjoint(clause.operators)
         return kind == "gap" and linked and not isinstance(clause.selector, Ranking)
+    if (
+        kind in ("names", "count")
+        and is_open
+        and space.asked
+        and not answers_with(space.knowledge, clause, space.asked)
+    ):
+        return False
     if kind in ("exists", "names", "count"):
         return is_open or kind == "exists"
     if head.name:
         return is_open and bool(clause.selector and space.fit(head.name, clause.role))
     if clause.twin or clause.besides or isinstance(clause.selector, Ranking):
+        return False
+    if clause.is_listing or (clause.amount and kind not in ("sum", "average")):
         return False
     timing = space.knowledge.timings[clause.relation]
     if kind in ("start", "end", "duration"):

@@ -16,6 +16,7 @@ from retriever.linking.relations import RelationLinker
 from retriever.linking.roles import RoleKinds
 from retriever.linking.signals import ladder
 from retriever.linking.tokens import Token
+from retriever.linking.values import held_values
 from retriever.linking.wordings import Wordings
 
 _LEAST_LEARNED_WEIGHT = 0.3
@@ -29,7 +30,9 @@ class Knowledge:
         looks = Looks(graph, vectors)
         self.wordings = Wordings(graph, vectors, looks, teaching.phrases)
         self.relations = RelationLinker(graph, vectors, self.wordings)
-        self.roles = RoleKinds(graph, looks, self.wordings)
+        self.amounts = held_values(graph)
+        self.roles = RoleKinds(graph, looks, self.wordings, self.amounts)
+        self.classes = self.entities.classes
         self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]
         self.timings = [self._timing(relation) for relation in range(len(graph.relations))]
         self._most_facts = max(relation.facts for relation in graph.profile.relations)
@@ -56,7 +59,13 @@ class Knowledge:
         return "valued" if self.graph.relations.value_kind(relation) == TermKind.TIME else "undated"
 
     def is_numeric(self, relation: int) -> bool:
-        return self.graph.relations.value_kind(relation) == TermKind.NUMBER
+        return relation in self.amounts or self.graph.relations.value_kind(relation) == TermKind.NUMBER
+
+    def joins_by_chance(self, role: int, other: int) -> bool:
+        """Whether a step from one role to another leads nowhere, as from a width to an equal height."""
+        if role % 2 == 0 or not self.is_numeric(role // 2):
+            return False
+        return (role == other) == (role // 2 in self.amounts)
 
     def is_english(self, token: Token) -> bool:
         return any(map(self.graph.encoder.knows, (token.word, token.word.removesuffix("s"))))

@@ -13,11 +13,13 @@ from agent.planner.grammar import Use, uses
 from agent.planner.knowledge import Knowledge
 from agent.planner.leaning import context_for
 from agent.planner.leftovers import Leftovers
+from agent.planner.noun_phrases import with_noun_phrases
 from agent.planner.picks import with_picked_dates, without_rivals
 from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
 from retriever.lexicon.concepts import kinds_by_noun
-from retriever.linking.mentions import Mention
+from retriever.lexicon.quantities import quantity_of
+from retriever.linking.mentions import Mention, is_whole
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import Token, first_of, positions, span, union
 from retriever.plan import nodes as n
@@ -76,6 +78,7 @@ def link(
     mentions = [m for m in mentions if "shape exact" in m.signals or not _cuts(m.mask, whole)]
     triggers = knowledge.relations.link(tokens, free, question.grammar, named)
     triggers = [trigger for trigger in triggers if not _cuts(trigger.mask, whole)]
+    triggers = [trigger for trigger in triggers if not _takes_a_superlative(knowledge, question, trigger)]
     triggers += _learned(knowledge, question, free & ~question.grammar, guide)
     pronouns = list(pronoun_arguments(knowledge, question, context))
     leftovers = Leftovers(
@@ -97,7 +100,8 @@ def link(
     for trigger, factor in wordings:
         leftovers.hope(trigger.mask, factor.score + prior(trigger.relation).score)
     limit = float("inf") if guide else _MOST_REGRET
-    arguments = _best_arguments(knowledge, names, leftovers, limit) + pronouns
+    arguments = _best_arguments(knowledge, names, leftovers, limit)
+    arguments = with_noun_phrases(knowledge, question, used, arguments) + pronouns
     best = _best_triggers(prior, wordings, arguments, leftovers, limit)
     for argument in arguments:
         leftovers.hope(argument.mask, argument.steps + _ATTACHING_ADDS)
@@ -117,6 +121,15 @@ def _cuts(mask: int, names: Sequence[int]) -> bool:
     return any(name & mask == mask != name for name in names)
 
 
+def _takes_a_superlative(knowledge: Knowledge, question: Question, trigger: Trigger) -> bool:
+    """The word "cheapest" must be left to pick an extreme, or the reading would give every price."""
+    return any(
+        knowledge.is_numeric(trigger.relation) or quantity_of(question.tokens[cue.head].word)
+        for cue in question.superlatives
+        if cue.mask & trigger.mask
+    )
+
+
 def _prior(knowledge: Knowledge, gist: str, relation: int) -> Factor:
     near = knowledge.weights.factor(knowledge.relations.gist_signals(gist, relation))
     return joined(knowledge.rarity(relation), near)
@@ -133,7 +146,7 @@ def _learned(knowledge: Knowledge, question: Question, free: int, guide: Guide |
 def _plain_name_signals(tokens: Sequence[Token], mention: Mention) -> list[str]:
     """Words without a capital may only say what kind of thing is meant: "which chefs"."""
     at = first_of(mention.mask)
-    whole = not {"shape exact", "shape whole", "shape core"}.isdisjoint(mention.signals)
+    whole = is_whole(mention.signals)
     before = "start" if not at else tokens[at - 1].word
     before = "word" if at and tokens[at - 1].content and before not in ("many", "most") else before
     signals = [f"plain name after {before}|{whole}"]

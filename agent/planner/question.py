@@ -11,6 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.planner.cues import Cue, cue_lemmas, find_cues
+from agent.planner.idle import without_idle_words
 from agent.planner.knowledge import Knowledge
 from indices.time.value import Precision, Time
 from retriever.lexicon.concepts import known_lemmas
@@ -19,6 +20,7 @@ from retriever.lexicon.words import (
     DETERMINERS,
     DO,
     HAVE,
+    MODALS,
     PREPOSITIONS,
     QUESTION_WORDS,
     is_participle,
@@ -34,6 +36,7 @@ _PAST = word_set("was were did had been has have")
 _LEAD_IN = word_set("and so ok okay then but also now well just")
 _RELATIVE = word_set("who which whose")
 _SEVERAL = word_set("all list everyone every are were have people")
+_KNOWING = word_set("know idea list record records data information details")
 _ASKING = word_set("you i we anyone someone")
 
 
@@ -76,6 +79,18 @@ class Question:
         )
         return several or any(token.word in _SEVERAL for token in self.tokens)
 
+    @cached_property
+    def superlatives(self) -> list[Cue]:
+        """The cues for an extreme of number, amount or length, such as "most" and "cheapest"."""
+        words = (
+            (cue, self.tokens[cue.head]) for cue in self.cues_of("most", "fewest", "longest", "shortest")
+        )
+        return [
+            cue
+            for cue, word in words
+            if word.word.endswith(("est", "most", "least")) and word.word != "best" and not word.capital
+        ]
+
     def is_of_time(self, number: Cue) -> bool:
         """Whether a number counts days, years or the like."""
         return any(unit_of(token) is not None for token in self.tokens[number.mask.bit_length() :][:1])
@@ -86,6 +101,7 @@ class Question:
 
 def classify(knowledge: Knowledge, text: str, as_of: Time, day_first: bool | None = None) -> Question:
     tokens = [token if knowledge.is_word(token) else _corrected(token) for token in tokenize(text)]
+    tokens = without_idle_words(knowledge, tokens)
     times = []
     for found in find_times(text, as_of, day_first, knowledge.graph.timezone):
         inside = [
@@ -151,7 +167,9 @@ def _form(tokens: Sequence[Token]) -> tuple[str, int]:
         if at in asking or (at < len(words) - 1 and words[at] in AUXILIARIES and not tokens[at].capital):
             openings.append(at)
     for at in openings:
-        if words[at] in AUXILIARIES and words[at + 1] not in _ASKING:
+        if words[at] in AUXILIARIES and (
+            words[at + 1] not in _ASKING or _asks_if_we_have(tokens, at, asking)
+        ):
             return "yes/no", -1
         # "When X was in charge, who ..." opens with a clause that asks nothing.
         if at in asking and (
@@ -170,6 +188,13 @@ def _form(tokens: Sequence[Token]) -> tuple[str, int]:
         form, at = _question_word(words, chosen[0])
         return (f"late {form}" if form == "when" else form), at
     return ("yes/no", -1) if "if" in words else ("none", -1)
+
+
+def _asks_if_we_have(tokens: Sequence[Token], at: int, asking: Sequence[int]) -> bool:
+    """As "Do we have a dentist?" does, unlike "Do we know who ..." and "Do we have a list of ..."."""
+    words = [token.word for token in tokens[at:]]
+    relative = all(tokens[later - 1].content for later in asking if later > at)
+    return words[0] not in MODALS and words[1] == "we" and relative and _KNOWING.isdisjoint(words[:6])
 
 
 def _question_word(words: Sequence[str], at: int) -> tuple[str, int]:

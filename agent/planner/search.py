@@ -12,7 +12,7 @@ from agent.planner.clause import Argument, Clause
 from agent.planner.head_plans import plan_of
 from agent.planner.head_scores import head_factors
 from agent.planner.heads import Head, question_heads, suits
-from agent.planner.operators import anchors, carry, patterns, selectors, sets, times
+from agent.planner.operators import anchors, carry, members, patterns, selectors, sets, times
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from retriever.plan import nodes as n
@@ -81,7 +81,14 @@ class _Search:
 
     def _filtered(self, clauses: list[Clause], width: int) -> list[Clause]:
         """The clauses, with and without each thing that can be said of a single pattern."""
-        for operator in (patterns.close, sets.conjoin, times.mark_aspect, times.limit, selectors.compare):
+        for operator in (
+            patterns.close,
+            sets.conjoin,
+            members.restrict,
+            times.mark_aspect,
+            times.limit,
+            selectors.compare,
+        ):
             clauses = clauses + self._seen(operator(self._space, clauses, width))
         return clauses
 
@@ -104,7 +111,7 @@ class _Search:
     def grow(self, width: int) -> list[Clause]:
         space, named = self._space, self._space.linked.arguments
         seeds = patterns.start(space, named, 2 * width) + patterns.bare(space, width * 2 // 3)
-        seeds += carry.carry(space, width // 2)
+        seeds += carry.carry(space, width // 2) + members.listings(space, width // 2)
         plain = self._filtered(self._seen(seeds, len(seeds)), width)
         plain += carry.others(space, plain, width // 3)
         simple = self._selected(plain, width)

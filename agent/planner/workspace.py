@@ -10,6 +10,7 @@ from typing import Any
 from agent.planner.clause import Argument, Clause
 from agent.planner.knowledge import Knowledge
 from agent.planner.linked import Linked
+from agent.planner.sorts import asked_sort
 from agent.planner.syntax import Syntax
 from agent.planner.weights import Factor
 from retriever.graph import Session
@@ -20,6 +21,7 @@ from retriever.linking.tokens import mask_of, union
 from retriever.plan.nodes import Plan
 
 _LEAST_OVERLAP = 0.03
+_OVERLAP_OF_CLASSES = 0.25
 _LEAST_LIKENESS = 0.6
 _MARGIN = 6.0
 """How far a clause's promise may fall short of the best score before it is dropped."""
@@ -39,6 +41,8 @@ class Workspace:
         self.factor = knowledge.weights.factor
         self.asks = "yes/no" if question.form == "yes/no" else "open"
         self.names = [argument for argument in linked.arguments if argument.kind != "family"]
+        self.phrases = [argument for argument in linked.arguments if argument.sort]
+        self.asked = asked_sort(knowledge, question, self.phrases)
         self.targets = mask_of(question.targets)
         self.pronouns = mask_of(at for at, token in enumerate(question.tokens) if token.word in PRONOUNS)
         timed = union(time.mask for time in question.times)
@@ -111,6 +115,8 @@ class Workspace:
     def _fit(self, argument: Argument, role: int) -> list[str] | None:
         overlaps, likenesses = self.affinity(argument)
         overlap, likeness = float(overlaps[role]), float(likenesses[role])
+        if argument.source and self.knowledge.joins_by_chance(argument.source.role, role):
+            return None
         if argument.kind == "derived":
             return ladder("derived fits", overlap, SHARES) if overlap > 0.002 else None
         if facts := argument.roles.get(role):
@@ -120,6 +126,9 @@ class Workspace:
                 *["pronoun keeps its role"] * (role == argument.last_role),
                 *ladder("role share", facts / sum(argument.roles.values()), SHARES),
             ]
+        nouns = [phrase for phrase in self.phrases if phrase.mask == argument.mask]
+        if argument.sort or any(role in noun.roles or overlap < _OVERLAP_OF_CLASSES for noun in nouns):
+            return None  # a class noun stands where its members do, or where other classes do
         if overlap < _LEAST_OVERLAP and likeness < _LEAST_LIKENESS:
             return None
         return [

@@ -12,8 +12,10 @@ import numpy as np
 from retriever.graph import Graph
 from retriever.lexicon.concepts import kinds_by_noun
 from retriever.lexicon.words import other_names, root, word_set
+from retriever.linking.classes import Classes
 from retriever.linking.mentions import Aligner, Mention
 from retriever.linking.name_words import Hit, NameWords
+from retriever.linking.outranked import without_outranked
 from retriever.linking.signals import COSINES, COUNTS, ladder
 from retriever.linking.tokens import Token, first_of, last_of, span
 
@@ -33,6 +35,7 @@ class EntityLinker:
         self._aliases = aliases
         self.words = NameWords(graph)
         self.roles = lru_cache(maxsize=50_000)(graph.roles)
+        self.classes = Classes(graph, self.roles)
         self._likeliest = lru_cache(maxsize=5_000)(self._rank)
         self._nearest_of = lru_cache(maxsize=5_000)(self._find_nearest_of)
         self.nearest = lru_cache(maxsize=5_000)(self._find_nearest)
@@ -65,7 +68,7 @@ class EntityLinker:
                 edition = ["one of many editions"] * (bool(signals) and "missing number" in mention.signals)
                 mentions.append(replace(mention, signals=(*mention.signals, *signals, *edition)))
         mentions += self._by_meaning(tokens, aligner, spelled_out | grammar)
-        return self._in_context(tokens, mentions)
+        return self._in_context(tokens, without_outranked(self._graph, self.classes, tokens, mentions))
 
     def _shared(
         self, tokens: Sequence[Token], hits: Sequence[Sequence[Hit]]

@@ -29,6 +29,11 @@ class Mention:
     family: str = ""
 
 
+def is_whole(signals: Sequence[str]) -> bool:
+    """Whether a mention has every word of its name, if in another form, but for any parenthesis."""
+    return not {"shape exact", "shape whole", "shape core"}.isdisjoint(signals)
+
+
 class Aligner:
     """Lines the tokens of one question up with names."""
 

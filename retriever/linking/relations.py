@@ -10,6 +10,7 @@ import numpy as np
 
 from retriever.graph import Graph
 from retriever.lexicon.concepts import known_lemmas
+from retriever.lexicon.quantities import quantity_of
 from retriever.lexicon.vectors import LexiconVectors, Vectors
 from retriever.lexicon.words import root, synonyms
 from retriever.linking.matching import Sayers, match_phrase
@@ -21,6 +22,7 @@ from retriever.linking.tokens import Token, last_of, mask_of, positions, span
 from retriever.linking.wordings import Wordings
 
 _LEAST_LIKENESS = 0.25
+_SAME_QUANTITY = 0.85
 _GAPS = (0.001, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3)
 
 
@@ -61,6 +63,8 @@ class RelationLinker:
         signals = ladder("like name", by_name, COSINES) + ladder("like concept", by_concept, COSINES)
         signals += ladder("like another", behind, _GAPS)
         said = max((part.said_by(root(word)) for part in self._wordings.parts[relation]), default=0)
+        if quantity_of(word) in self._wordings.quantities[relation]:
+            said = said or _SAME_QUANTITY
         signals += ["another's word"] * (said < 1 and root(word) in self._wordings.by_root)
         return signals + ["own word"] * (said == 1) + ["own synonym"] * (0 < said < 1)
 
@@ -89,7 +93,12 @@ class RelationLinker:
                 proper = token.capital and token.lemma not in known_lemmas()
                 for relation in self._near(token, proper or bool(grammar >> at & 1)):
                     triggers += self._completed(self._loose(token, at, relation), sayers, frozenset())
-        return triggers
+        return [
+            trigger
+            for trigger in triggers
+            if "taught" in trigger.signals
+            or self._wordings.may_measure(trigger.relation, quantity_of(tokens[trigger.head].word))
+        ]
 
     def _near(self, token: Token, own_only: bool) -> list[int]:
         found = list(self._wordings.by_root.get(token.root, ()))

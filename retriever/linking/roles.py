@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -25,8 +25,10 @@ _DOUBT = 0.08
 
 
 class RoleKinds:
-    def __init__(self, graph: Graph, looks: Looks, wordings: Wordings) -> None:
+    def __init__(self, graph: Graph, looks: Looks, wordings: Wordings, amounts: Collection[int]) -> None:
+        """The objects of the relations in `amounts` count as the numbers that they hold."""
         self._graph = graph
+        self._amounts = amounts
         self._by_noun = wordings.roles_by_noun
         self._alike = lru_cache(maxsize=1024)(looks.alike)
         self._overlap = lru_cache(maxsize=1024)(graph.profile.overlap)
@@ -55,6 +57,8 @@ class RoleKinds:
         relation = role // 2
         if role % 2 == 0 and self._graph.profile.relations[relation].of_event:
             return {"node": 1.0}
+        if role % 2 and relation in self._amounts:
+            return {"number": 1.0}
         value = self._graph.relations.value_kind(relation) if role % 2 else TermKind.ENTITY
         if value in (TermKind.NUMBER, TermKind.TIME):
             return {value.name.lower(): 1.0}
@@ -98,7 +102,9 @@ class RoleKinds:
 
     def affinity(self, roles: Mapping[int, int]) -> tuple[Vectors, Vectors]:
         """For every role, how many things in the given roles also stand in it, and how alike they look."""
-        held = sorted(roles, key=roles.__getitem__)[-8:]
+        # Anything may have a class, so that role says nothing of the others that a thing may stand in.
+        telling = [role for role in roles if role % 2 or not self._graph.profile.relations[role // 2].typing]
+        held = sorted(telling or roles, key=roles.__getitem__)[-8:]
         nothing = np.zeros(len(self._evidence), np.float32)
         overlaps, likenesses = ([nothing, *map(rows, held)] for rows in (self._overlap, self._alike))
         return np.max(overlaps, axis=0), np.max(likenesses, axis=0)

@@ -27,6 +27,8 @@ from retriever.lexicon.words import (
 _MOST_CONCEPTS = 8
 _SYNONYM = 0.85
 _LIGHT_ROOTS = frozenset(map(root, LIGHT_VERBS))
+_FIELDS = frozenset(map(root, ("area", "field", "sphere")))
+"""Before "of", these leave the meaning to the word after it: "field of study"."""
 
 
 class NamePart(NamedTuple):
@@ -71,7 +73,8 @@ def name_parts(name: str) -> list[NamePart]:
             groups.append((groups.pop() if alternative else set()) | {root(word)})
             alternative = False
     last = len(groups) - 1
-    return [NamePart(frozenset(g), at < last and g <= _LIGHT_ROOTS) for at, g in enumerate(groups)]
+    light = _LIGHT_ROOTS | (_FIELDS if " of " in relation_words(name) else frozenset())
+    return [NamePart(frozenset(g), at < last and g <= light) for at, g in enumerate(groups)]
 
 
 def own_phrase(name: str) -> Phrase:

@@ -16,6 +16,7 @@ from retriever.lexicon.words import FUNCTION_WORDS, lemma, root
 _TOKEN = re.compile(
     r"['’](?:s|t|ve|d|re|ll)\b|(?<=s)['’](?=\s)|(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])+|[^\s_]", re.I
 )
+_CODE = re.compile(r"[a-z]{1,4}[0-9]{2,}[a-z]?")
 _CLITICS = {"'": "'s", "'t": "not", "'ve": "have", "'d": "had", "'re": "are", "'ll": "will"}
 _RUN_TOGETHER = {
     "whats": "what",
@@ -64,6 +65,11 @@ def make_token(text: str, start: int, word: str, case: Case) -> Token:
     folded = fold(text)
     content = bool(folded) and (word not in FUNCTION_WORDS or (case == "upper" and len(text) > 1))
     return Token(text, start, start + len(text), folded, word, case, lemma(word), root(word), content)
+
+
+def is_code(token: Token) -> bool:
+    """Whether it is written like a model or part number: letters, then digits."""
+    return bool(_CODE.fullmatch(token.folded))
 
 
 def _word(text: str, following: str) -> str:

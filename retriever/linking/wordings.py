@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from retriever.graph import Graph
 from retriever.lexicon.concepts import Phrase, concepts
+from retriever.lexicon.quantities import quantities_in
 from retriever.lexicon.vectors import LexiconVectors
 from retriever.linking.looks import Looks
 from retriever.linking.senses import NamePart, Sense, long_forms, name_parts, own_phrase, senses_of
@@ -37,6 +38,7 @@ class Wordings:
         self.by_opening: dict[str, list[Wording]] = {}
         self.by_root: dict[str, list[int]] = {}
         self.roles_by_noun: dict[str, list[int]] = {}
+        self.quantities = [quantities_in(profile.words.split()) for profile in graph.profile.relations]
         self._strongest: dict[int, float] = {}
         for relation in range(len(graph.relations)):
             self._learn(graph, vectors, relation, taught.get(relation, ()))
@@ -44,6 +46,10 @@ class Wordings:
             for rank, sense in enumerate(senses):
                 self._add(self._of_sense(relation, sense, rank), chief=rank == 0)
         self.symmetric = [bool(senses) and concepts()[senses[0].concept].symmetric for senses in self.senses]
+
+    def may_measure(self, relation: int, quantity: str | None) -> bool:
+        """False where the relation is named for another quantity: a volume is no height."""
+        return not (quantity and self.quantities[relation]) or quantity in self.quantities[relation]
 
     def _learn(self, graph: Graph, vectors: LexiconVectors, relation: int, taught: Sequence[Phrase]) -> None:
         name, vector = graph.relations.name(relation), graph.profile.relation_vectors[relation]

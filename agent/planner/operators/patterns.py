@@ -17,6 +17,7 @@ from agent.planner.operators.placement import (
 )
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
+from retriever.lexicon.quantities import quantity_of
 from retriever.linking.relations import Trigger
 from retriever.plan import nodes as n
 
@@ -26,7 +27,10 @@ _GRAMMAR_MAY_ADD = 1.5
 
 def blank(space: Workspace, relation: int) -> Clause:
     knowledge = space.knowledge
-    return Clause(relation, knowledge.refs[relation], dated=knowledge.timings[relation] == "valued")
+    amount = knowledge.refs[knowledge.amounts[relation]] if relation in knowledge.amounts else ""
+    return Clause(
+        relation, knowledge.refs[relation], dated=knowledge.timings[relation] == "valued", amount=amount
+    )
 
 
 def _slots(space: Workspace, relation: int) -> Iterator[tuple[int, bool]]:
@@ -45,7 +49,19 @@ def _unspoken(space: Workspace, argument: Argument) -> list[int]:
             int(role)
             for role in np.argsort(-space.affinity(argument)[0], kind="stable")[: _UNSPOKEN_ROLES + 2]
         ]
-    return sorted(argument.roles, key=lambda role: -argument.roles[role])[:_UNSPOKEN_ROLES]
+    roles = sorted(argument.roles, key=lambda role: -argument.roles[role])
+    if argument.sort:
+        return [role for role in roles if space.knowledge.roles.sort(role ^ 1) != "number"][
+            : 2 * _UNSPOKEN_ROLES
+        ]
+    for phrase in space.phrases:
+        if phrase.sort and argument.mask & phrase.mask & ~phrase.sort.noun == argument.mask:
+            roles = [role for role in roles if role ^ 1 not in phrase.roles]  # the phrase has read it so
+        if phrase.sort and argument.ids == (phrase.sort.of.term,):
+            # Its members are listed as a noun phrase, and what else a class has is said of the schema.
+            declared = space.knowledge.graph.profile.relations[phrase.sort.of.relation].typing
+            roles = [role for role in roles if not declared and role // 2 != phrase.sort.of.relation]
+    return roles[:_UNSPOKEN_ROLES]
 
 
 class _Option(NamedTuple):
@@ -170,7 +186,12 @@ def bare(space: Workspace, width: int) -> list[Clause]:
     valued = [
         r for r, timing in enumerate(knowledge.timings) if timing == "valued" or knowledge.is_numeric(r)
     ]
-    valued.sort(key=lambda relation: -space.linked.prior(relation).score)
+    graded = {
+        quantity_of(space.question.tokens[cue.head].word) for cue in space.question.cues_of("most", "fewest")
+    }
+    valued.sort(
+        key=lambda r: (graded.isdisjoint(knowledge.wordings.quantities[r]), -space.linked.prior(r).score)
+    )
     options += [(relation, None, space.factor(["bare unspoken"])) for relation in valued[:_UNSPOKEN_ROLES]]
     for relation, trigger, spoken in options:
         for focus in (0, 1):
@@ -205,7 +226,7 @@ def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
     """Puts a name at the open end."""
     beam = Beam(space, width + 4)
     for clause in clauses:
-        if clause.focus is None or not (clause.arguments or clause.carried) or clause.selector:
+        if clause.focus is None or not (clause.arguments or clause.carried) or clause.selector or clause.sort:
             continue
         first = clause.arguments[0][1] if clause.arguments else None
         for argument in space.linked.arguments:

@@ -8,7 +8,9 @@ from itertools import product
 from agent.planner.beam import Beam
 from agent.planner.clause import Clause, Ranking, Selector
 from agent.planner.cues import COMPARISONS, Cue
+from agent.planner.operators.patterns import blank
 from agent.planner.workspace import Workspace
+from retriever.lexicon.quantities import quantity_of
 from retriever.linking.signals import ladder
 from retriever.linking.tokens import first_of, last_of
 from retriever.plan import nodes as n
@@ -17,24 +19,49 @@ _MOST_ROWS = 1000
 
 
 def _measures(space: Workspace, clause: Clause) -> Iterator[n.Measure]:
-    if clause.focus is not None:
+    if clause.focus is not None and not (clause.is_listing or clause.amount):
         yield "count"
         yield "subjects" if clause.focus else "objects"
         if clause.focus == 0 and space.knowledge.is_numeric(clause.relation):
             yield "sum"
 
 
+def _grades(space: Workspace, cue: Cue) -> bool:
+    """Whether "most" or "least" grades the adjective after it, and so counts nothing."""
+    tokens, knowledge = space.question.tokens, space.knowledge
+    for token in tokens[cue.head + 1 :][: cue.wording in ("most", "least")]:
+        measured = any(map(knowledge.is_numeric, knowledge.wordings.by_root.get(token.root, ())))
+        return not token.word.endswith("s") and bool(measured or quantity_of(token.word))
+    return False
+
+
+def _measured(space: Workspace, clause: Clause, cue: Cue) -> bool:
+    """Whether the clause's values may be what the cue compares: "lightest" compares no heights."""
+    knowledge, relation, word = space.knowledge, clause.relation, space.question.tokens[cue.head].word
+    quantity, quantities = quantity_of(word), knowledge.wordings.quantities
+    if not knowledge.is_numeric(relation):
+        return False
+    if quantity is None or quantity in quantities[relation]:
+        return quantity is None or cue.kind != "shortest"  # the fastest has the most speed
+    if clause.trigger:
+        return knowledge.wordings.may_measure(relation, quantity)
+    near = "like concept>0.4" in knowledge.relations.word_signals(word, relation)
+    return near and not quantities[relation] and not any(quantity in named for named in quantities)
+
+
 def _selectors(space: Workspace, clause: Clause, cue: Cue, count: int) -> Iterator[Selector | Ranking]:
     timing = space.knowledge.timings[clause.relation]
     if cue.kind in ("most", "fewest"):
         most = cue.kind == "most"
-        yield from (Ranking("top" if most else "bottom", m, count) for m in _measures(space, clause))
-        if space.knowledge.is_numeric(clause.relation):
+        quantity = quantity_of(space.question.tokens[cue.head].word)
+        if not (quantity or _grades(space, cue)):
+            yield from (Ranking("top" if most else "bottom", m, count) for m in _measures(space, clause))
+        if _measured(space, clause, cue):
             yield Selector("highest" if most else "lowest", count)
     elif cue.kind in ("longest", "shortest"):
-        if space.knowledge.is_numeric(clause.relation):
+        if _measured(space, clause, cue):
             yield Selector("highest" if cue.kind == "longest" else "lowest", count)
-        elif timing == "interval":
+        elif timing == "interval" and not space.knowledge.is_numeric(clause.relation):
             yield Selector("longest" if cue.kind == "longest" else "shortest", count)
             if clause.focus is not None:
                 yield Ranking("top" if cue.kind == "longest" else "bottom", "duration", count)
@@ -109,7 +136,7 @@ def _compare_with_names(space: Workspace, beam: Beam, clauses: Sequence[Clause])
             if mask & clause.mask or not cue.mask < than.mask < name.mask:
                 continue
             if space.knowledge.is_numeric(clause.relation) and 2 * clause.relation in name.roles:
-                own = n.Extreme("last", clause.pattern(0, name.terms))
+                own = n.Extreme("last", blank(space, clause.relation).filled(name.terms).numbers())
                 lasting = space.knowledge.timings[clause.relation] != "undated"
                 test = (
                     ">" if cue.kind == "most" else "<",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from agent.planner.beam import Beam
-from agent.planner.clause import Argument, Clause, with_end
+from agent.planner.clause import Argument, Clause, Sort, with_end
 from agent.planner.cues import Cue
 from agent.planner.operators.placement import fit_of, says_nothing
 from agent.planner.weights import Factor
@@ -24,6 +24,8 @@ def project(space: Workspace, clauses: Sequence[Clause]) -> list[Argument]:
     for clause in clauses:
         if clause.focus is None or not clause.mask or clause.carried:
             continue
+        if clause.is_listing and clause.operators == ("start",):
+            continue  # the noun phrase is an argument already
         trigger = clause.trigger
         shape = f"{trigger.form}|{clause.focus == trigger.side}" if trigger else "unspoken"
         whole = span(first_of(clause.mask), last_of(clause.mask))
@@ -68,7 +70,7 @@ def conjoin(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Cla
 
 def _one_more(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     beam = Beam(space, width)
-    for cue, clause in product(space.question.cues_of(*_OPERATORS), clauses):
+    for cue, clause in product(space.question.cues_of(*_OPERATORS), (c for c in clauses if not c.is_listing)):
         for (end, first), second in product(clause.arguments, space.linked.arguments):
             clash = (second.mask | cue.mask) & clause.mask or second.mask & cue.mask
             ordered = first.mask < second.mask and (cue.kind == "not" or first.mask < cue.mask < second.mask)
@@ -116,6 +118,8 @@ def narrow(
         relations = other.source.relations if other.source else ()
         if other.kind == "name" and not denials:
             continue
+        if clause.sort and not _may_narrow_members(space, clause.sort, other):
+            continue
         if space.promise(clause, other.mask, other.steps, relations) < space.floor - _JOINT_MAY_ADD:
             continue
         if (fit := space.fit(other, clause.role)) and (denials or not says_nothing(other, clause.role)):
@@ -129,6 +133,14 @@ def narrow(
                     cues,
                 )
     return beam.best()
+
+
+def _may_narrow_members(space: Workspace, sort: Sort, other: Argument) -> bool:
+    """Members are narrowed by what they can be. "The heaviest novel" is not the heaviest thing of all."""
+    source, classes = other.source, space.knowledge.classes
+    if theirs := other.sort or (source and source.sort):
+        return theirs.of != sort.of and classes.meet(sort.of.term, theirs.of.term)
+    return not source or (source.operators != ("bare", "select") and source.role in sort.of.roles)
 
 
 def _variants(
