@@ -59,6 +59,9 @@ class Session(Protocol):
     def windows(self, plan: nodes.Plan) -> list[Window]:
         """The times that the plan tests its facts against, as dates."""
 
+    def sparql(self, plan: nodes.Plan) -> str:
+        """The plan as a query that gives the same answers. Raises NotExpressibleError if there is none."""
+
     def check_stop(self) -> None:
         """Raises `concurrent.futures.CancelledError` once the session's `stop` is set, as every call does."""
 

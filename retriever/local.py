@@ -71,4 +71,4 @@ class LocalGraph:
         return self.index.facts.roles(term)
 
     def session(self, as_of: Time, time_limit: float = TIME_LIMIT, stop: Event | None = None) -> LocalSession:
-        return LocalSession(Scope(self.index, self._time_values, as_of, time_limit, stop))
+        return LocalSession(Scope(self.index, self._time_values, as_of, time_limit, stop), self)

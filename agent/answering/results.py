@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from agent.answering.answer import Answer
 from agent.answering.wording import dated, fact_line, listed, period, rounded, sentence
-from retriever.graph import Session
+from retriever.graph import NotExpressibleError, Session
 from retriever.plan import nodes
 from retriever.plan.printer import digits, to_text
-from retriever.plan.walk import walk
+from retriever.plan.walk import grouping, walk
 from retriever.result import Evidence, Result
 
 _DATED_NAMES = 10
@@ -43,6 +43,7 @@ def from_result(
         confidence=round(confidence, 4),
         route="plan",
         plan=to_text(plan),
+        sparql=_sparql(plan, session),
         evidence=result.evidence,
         evidence_total=result.evidence_total,
         windows=session.windows(plan),
@@ -50,6 +51,13 @@ def from_result(
         table=result.table,
         nearby=nearby,
     )
+
+
+def _sparql(plan: nodes.Plan, session: Session) -> str | None:
+    try:
+        return session.sparql(plan)
+    except NotExpressibleError:
+        return None
 
 
 def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
@@ -66,7 +74,7 @@ def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
         case nodes.Times():
             items = [period(time) for time in result.answers]
         case nodes.Table() if result.table:
-            shown = _average if _measure(plan) == "average" else digits
+            shown = _average if grouping(plan).measure == "average" else digits
             items = [f"{key} ({shown(float(measure))})" for key, measure in result.table.rows]
         case nodes.Terms() | nodes.Facts() if len(result.answers) == 1 and result.dates[0]:
             items = [f"{first}, {dated(result.dates[0])}"]
@@ -76,13 +84,6 @@ def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
         case _:
             items = result.answers
     return sentence(listed(items, max_names))
-
-
-def _measure(table: nodes.Plan) -> nodes.Measure:
-    while isinstance(table, nodes.Top | nodes.Having):
-        table = table.table
-    assert isinstance(table, nodes.Group)
-    return table.measure
 
 
 def _average(value: float) -> str:

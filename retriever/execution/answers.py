@@ -15,6 +15,7 @@ from retriever.execution.rows import FactRows, concatenate
 from retriever.execution.scope import Scope
 from retriever.plan import nodes as n
 from retriever.plan.printer import digits
+from retriever.plan.walk import grouping
 from retriever.result import ResultTable
 
 _HEADINGS = {"duration": "days"}
@@ -73,9 +74,10 @@ def answers(evaluator: Evaluator, plan: n.Plan) -> Answers:
     return Answers([] if truth is None else ["yes" if truth else "no"])
 
 
-def result_table(groups: tables.Groups, names: list[str]) -> ResultTable:
+def result_table(plan: n.Table, names: list[str], measures: list[float]) -> ResultTable:
+    groups = grouping(plan)
     key = groups.key.name.lower() if isinstance(groups.key, Precision) else groups.key
-    values = [int(value) if value.is_integer() else value for value in groups.values.tolist()]
+    values = [int(value) if value.is_integer() else value for value in measures]
     rows: list[list[str | int | float]] = [[name, value] for name, value in zip(names, values, strict=True)]
     return ResultTable([key, _HEADINGS.get(groups.measure, groups.measure)], rows)
 

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from indices.terms import TermKind
-from retriever.execution.evaluator import Evaluator
-from retriever.execution.resolving import relation_id
+from retriever.execution.resolving import relation_id, term_ids
+from retriever.execution.spans import SpansOf
 from retriever.plan import nodes as n
 from retriever.plan.glossary import Glossary, Occurrence
+
+if TYPE_CHECKING:
+    from indices.index import Index
+    from retriever.graph import Graph
 
 _DATES_LISTED = 3
 
 
 class IndexGlossary(Glossary):
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._index = evaluator.scope.index
+    def __init__(self, index: Index | Graph, spans_of: SpansOf) -> None:
+        self._index, self._spans_of = index, spans_of
 
     def term(self, term: n.Term) -> str:
-        return self._index.terms.name(self._evaluator.terms(term).item(0))
+        return self._index.terms.name(term_ids(self._index, term.ref).item(0))
 
     def relation(self, ref: str) -> str:
         return self._index.relations.name(relation_id(self._index, ref))
@@ -29,7 +34,7 @@ class IndexGlossary(Glossary):
         return not self._index.profile.relations[relation_id(self._index, relation)].interval
 
     def dates(self, times: n.Times, which: Occurrence) -> str | None:
-        spans = self._evaluator.times(times)
+        spans = self._spans_of(times)
         if not len(spans):
             return None
         if which == "all":

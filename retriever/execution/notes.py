@@ -12,11 +12,12 @@ from retriever.plan import nodes as n
 
 SINGLE_STINTS = "stints were compared one by one, not summed"
 STINTS_BY_GROUP = "stints were summed"
+NO_END = "no end recorded"
 _OPEN_ENDED = timings(Timing.ONGOING, Timing.UNKNOWN_END, Timing.UNKNOWN_START_ONGOING)
 
 
 def open_ends(evidence: FactRows) -> list[str]:
-    return ["no end recorded"] if _OPEN_ENDED.take(evidence.timing).any() else []
+    return [NO_END] if _OPEN_ENDED.take(evidence.timing).any() else []
 
 
 def summed_stints(count: int) -> list[str]:

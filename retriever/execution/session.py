@@ -19,15 +19,16 @@ from retriever.execution.scope import Scope
 from retriever.execution.time_tests import passing
 from retriever.execution.tracing import Trace
 from retriever.execution.windows import windows
-from retriever.graph import EVIDENCE_LIMIT
+from retriever.graph import EVIDENCE_LIMIT, Graph
 from retriever.plan import nodes as n
 from retriever.plan.reading import to_english
 from retriever.result import Evidence, Result, Window
+from retriever.sparql.compiling.queries import to_sparql
 
 
 class LocalSession:
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, scope: Scope, graph: Graph) -> None:
+        self._scope, self._graph = scope, graph
         self._evaluator = Evaluator(self._scope)
 
     def size(self, plan: n.Plan) -> int:
@@ -50,15 +51,18 @@ class LocalSession:
         evidence, own = trace.evidence()
         if not found.names:
             evidence = evidence[:0]
+        table = None
+        if isinstance(plan, n.Table):
+            table = result_table(plan, found.names, evaluator.table(plan).values.tolist())
         return Result(
             answers=found.names,
             answer_ids=found.ids(self._scope),
             dates=found.dates(self._scope),
-            table=result_table(evaluator.table(plan), found.names) if isinstance(plan, n.Table) else None,
-            evidence=cite(self._scope, _listed(evidence, own, max(evidence_limit, 0))),
+            table=table,
+            evidence=cite(self._scope, evidence[listed(len(evidence), own, evidence_limit)]),
             evidence_total=len(evidence),
             notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes)),
-            reading=to_english(plan, IndexGlossary(evaluator)),
+            reading=to_english(plan, IndexGlossary(self._scope.index, evaluator.times)),
         )
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
@@ -68,7 +72,10 @@ class LocalSession:
 
     def windows(self, plan: n.Plan) -> list[Window]:
         self._scope.start_clock()
-        return windows(self._evaluator, plan)
+        return windows(self._evaluator.times, plan)
+
+    def sparql(self, plan: n.Plan) -> str:
+        return to_sparql(plan, self._graph, self._scope.as_of)
 
     def rows(self, plan: n.Facts) -> Ints:
         """The plan's facts as rows of the index."""
@@ -99,9 +106,10 @@ class LocalSession:
         self._scope.check_stop()
 
 
-def _listed(evidence: FactRows, own: int, limit: int) -> FactRows:
-    """A list that must be cut keeps up to a fifth of its places for anchors and further hops."""
-    if len(evidence) <= limit:
-        return evidence
-    further = min(len(evidence) - own, max(limit // 5, limit - own))
-    return evidence[np.r_[: limit - further, own : own + further]]
+def listed(facts: int, own: int, limit: int) -> Ints:
+    """Positions in the evidence. A list that is cut keeps up to a fifth of its places for further hops."""
+    if facts <= (limit := max(limit, 0)):
+        return np.arange(facts)
+    further = min(facts - own, max(limit // 5, limit - own))
+    positions: Ints = np.r_[: limit - further, own : own + further]
+    return positions

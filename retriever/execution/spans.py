@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ from retriever.execution import calendar
 from retriever.execution.arrays import NOTHING, Ints, Mask, run_starts
 from retriever.execution.citing import interval_text, time_text
 from retriever.execution.rows import HAS_END, HAS_START, IS_DATED, IS_ONGOING, FactRows, timings
+from retriever.plan.nodes import Times
 
 FOREVER = 2**58
 _FARTHEST_SHIFT_YEARS = 10**7
@@ -110,6 +112,9 @@ class Spans:
         timing = self.timing.item(position)
         start = self.first.text(position) if HAS_START[timing] else None
         return interval_text(start, self.last.text(position) if HAS_END[timing] else None)
+
+
+SpansOf = Callable[[Times], Spans]
 
 
 def points(edge: Edge, source: FactRows | None = None) -> Spans:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from retriever.execution.evaluator import Evaluator
+from retriever.execution.spans import SpansOf
 from retriever.plan import nodes as n
 from retriever.plan.walk import children
 from retriever.result import Window
@@ -13,8 +13,8 @@ from retriever.result import Window
 _MOST = 50
 
 
-def windows(evaluator: Evaluator, plan: n.Plan) -> list[Window]:
-    found = (window for timed in _time_tests(plan) for window in _of_test(evaluator, timed))
+def windows(spans_of: SpansOf, plan: n.Plan) -> list[Window]:
+    found = (window for timed in _time_tests(plan) for window in _of_test(spans_of, timed))
     return list(dict.fromkeys(islice(found, _MOST)))
 
 
@@ -26,8 +26,8 @@ def _time_tests(plan: n.Plan) -> Iterator[n.Timed]:
         yield from _time_tests(child)
 
 
-def _of_test(evaluator: Evaluator, timed: n.Timed) -> Iterator[Window]:
-    spans = evaluator.times(timed.times)
+def _of_test(spans_of: SpansOf, timed: n.Timed) -> Iterator[Window]:
+    spans = spans_of(timed.times)
     if not len(spans):
         return
     if timed.test in ("before", "after"):

@@ -39,7 +39,8 @@ def match(
         if either:
             inner = block.child()
             branches.append((inner, _facts(c, inner, Row(object_, predicate, subject), group).turned()))
-    return replace(united(block, branches), either=of(either), linked=of(either))
+    row = united(block, branches)
+    return replace(row, stored=row.period, either=of(either), linked=of(either))
 
 
 def _form(c: Compiler, relation: int) -> str:

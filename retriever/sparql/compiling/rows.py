@@ -58,6 +58,9 @@ class Row:
     stamp: Expr = ZERO
     repeat: Expr = ZERO
     period: Period = field(default_factory=Period)
+    stored: Period = field(default_factory=Period)
+    """Differs from `period` once the fact is `dated`."""
+    is_turned: Expr = FALSE
     is_number: Expr = FALSE
     number: Expr = ZERO
     is_time: Expr = FALSE
@@ -73,7 +76,9 @@ class Row:
         return self.subject if end == "subject" else self.object
 
     def turned(self) -> Row:
-        return Row(self.object, self.relation, self.subject, self.stamp, self.repeat, self.period)
+        return Row(
+            self.object, self.relation, self.subject, self.stamp, self.repeat, self.period, is_turned=TRUE
+        )
 
     @property
     def triple(self) -> list[Expr]:

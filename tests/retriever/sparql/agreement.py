@@ -14,6 +14,13 @@ from retriever.plan.printer import to_text
 from retriever.sparql.compiling.queries import to_sparql
 
 
+def node_of(term):
+    if not isinstance(term, ox.Literal):
+        return term and (term.value if isinstance(term, ox.NamedNode) else str(term))
+    is_string = term.language or term.datatype.value.endswith("#string")
+    return Literal(term.value, "" if is_string else term.datatype.value, term.language or "")
+
+
 class Twins:
     """With `source`, the queries run on that Turtle in place of an export."""
 
@@ -31,10 +38,7 @@ class Twins:
         return [["yes" if found else "no"]] if isinstance(found, ox.QueryBoolean) else list(map(list, found))
 
     def name(self, term):
-        if isinstance(term, ox.Literal):
-            datatype = "" if term.language else term.datatype.value
-            term = Literal(term.value, "" if datatype.endswith("#string") else datatype, term.language or "")
-        return self.graph.terms.name(self.graph.rdf.term(term if isinstance(term, Literal) else term.value))
+        return self.graph.terms.name(self.graph.rdf.term(node_of(term)))
 
     def check(self, plan):
         """Gives the answers."""

@@ -1,0 +1,1 @@
+"""Graphs whose facts stay on a SPARQL endpoint."""
