@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from indices.encoder import Encoder
@@ -15,11 +15,12 @@ from indices.options import BuildOptions
 from indices.parts import recover_parts
 from indices.progress import Progress
 from indices.relations import Relations
+from indices.storage.arrays import Arrays
 from indices.storage.manifest import Manifest, StoredPart, read_manifest
 from indices.storage.segments import content_digest, pack_segment
 from indices.terms import Terms
 
-__all__ = ["BuildOptions", "Progress", "build_index"]
+__all__ = ["BuildOptions", "Progress", "build_index", "write_index"]
 
 _DEFAULTS = BuildOptions()
 
@@ -42,12 +43,10 @@ def build_index(
     # Polars and SciPy are slow to import, and asking a question needs neither.
     from indices.profiling import measure_profile
     from indices.reading.graph import read_graph
-    from indices.storage.writer import writing
 
-    out = Path(out)
     report = progress or (lambda stage, done, total: None)
-    with writing(out) as writer:
-        encoder = Encoder(options.encoder)
+
+    def make(encoder: Encoder) -> tuple[Arrays, Arrays]:
         segment = pack_segment(read_graph([Path(file) for file in files], options, report), encoder, report)
         report("Profiling", 0, 1)
         names = Names([segment])
@@ -55,6 +54,20 @@ def build_index(
             Facts([segment], []), Terms([segment], names), Relations([segment]), names, encoder
         )
         report("Profiling", 1, 1)
+        return segment, profile
+
+    return write_index(Path(out), options, make, report)
+
+
+def write_index(
+    out: Path, options: BuildOptions, make: Callable[[Encoder], tuple[Arrays, Arrays]], report: Progress
+) -> Index:
+    """`make` gives the one segment and the profile. It is called once the folder is locked."""
+    from indices.storage.writer import writing
+
+    with writing(out) as writer:
+        encoder = Encoder(options.encoder)
+        segment, profile = make(encoder)
         version = content_digest(segment)
         report("Writing", 0, 1)
         manifest = Manifest(

@@ -27,8 +27,7 @@ _OPEN_ENDS = {Timing.UNKNOWN_END: "unknown", Timing.UNKNOWN_START_ONGOING: "pres
 
 def export(index: Index, path: Path, labels: Path | None = None) -> None:
     """The extension names the format. `labels` gets the names of a table's ids."""
-    if index.rdf.source.endpoint:
-        raise InputError("This index holds no facts to export: they are at its endpoint.")
+    index.need_facts("An export")
     if (suffix := suffix_of(path)) not in (".csv", ".parquet", *_RDF):
         raise InputError(f"Cannot tell the format of {path}. End its name in .csv, .parquet, .ttl or .nt.")
     with _replacing(path) as file:

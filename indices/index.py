@@ -71,6 +71,18 @@ class Index:
                 if manifest == stale:
                     raise
 
+    @property
+    def endpoint(self) -> str | None:
+        """Where the facts are, if the index holds only their names and profile."""
+        return self.rdf.source.endpoint
+
+    def need_facts(self, purpose: str) -> None:
+        if self.endpoint:
+            raise InputError(
+                f"{purpose} needs an index that holds the facts, and those of {self.path} are at "
+                f"{self.endpoint}. Index a dump of the graph instead."
+            )
+
     def attach(self, name: str, folder: Path, card: Card) -> Index:
         """Copies a trained part in, replacing any of that name, and returns the index that has it."""
         return self.attach_all({name: (folder, card)})
@@ -104,13 +116,14 @@ class Index:
         warnings += self.parts.misfits().values()
         span = self.profile.span
         return {
-            "facts": len(self.facts),
+            "facts": sum(relation.facts for relation in self.profile.relations),
             "entities": self.profile.entities,
             "events": self.profile.events,
             "relations": sum(relation.facts > 0 for relation in self.profile.relations),
             "time_span": [str(time) for time in span] if span else None,
             "timezone": self.timezone,
             "sources": self.facts.sources,
+            **({"endpoint": self.endpoint} if self.endpoint else {}),
             "parts": {name: asdict(card) for name, card in self.parts.cards().items()},
             "encoder": self.encoder.name,
             "devices": {"encoder": "cpu", "faiss": search_device},

@@ -56,6 +56,12 @@ class Profile:
         shares[self._arrays["overlap.columns"][run]] = self._arrays["overlap.shares"][run]
         return shares
 
+    def roles(self, term: int) -> dict[int, int]:
+        """The number of the term's facts in each role. Only an index without facts stores these."""
+        run = slice(*self._arrays["roles.offsets"][term : term + 2])
+        roles, facts = (self._arrays[name][run].tolist() for name in ("roles.roles", "roles.facts"))
+        return dict(zip(roles, facts, strict=True))
+
     def examples(self, role: int) -> list[int]:
         """A few terms in the role, busiest first."""
         return [term for term in self._arrays["examples"][role].tolist() if term >= 0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -98,22 +99,37 @@ def _role_vectors(members: sparse.csc_array, names: Names, dimension: int) -> Ve
     return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9), np.float32)
 
 
-def measure_profile(
-    facts: Facts, terms: Terms, relations: Relations, names: Names, encoder: Encoder
-) -> Arrays:
-    """The arrays that `Profile` reads."""
-    words = [relation_words(relations.name(relation)) for relation in range(len(relations))]
+def _role_counts(facts: Facts, shape: tuple[int, int]) -> sparse.csr_array:
     roles = np.concatenate([2 * facts.relation, 2 * facts.relation + 1])
     standing = np.concatenate([facts.subject, facts.object])
-    counts = sparse.csr_array(
-        (np.ones(len(roles), np.int32), (roles, standing)), shape=(2 * len(relations), len(terms))
-    )
+    return sparse.csr_array((np.ones(len(roles), np.int32), (roles, standing)), shape=shape)
+
+
+def measure_profile(
+    facts: Facts,
+    terms: Terms,
+    relations: Relations,
+    names: Names,
+    encoder: Encoder,
+    counts: sparse.csr_array | None = None,
+    sizes: Mapping[int, Sequence[int]] | None = None,
+) -> Arrays:
+    """The arrays that `Profile` reads.
+
+    Where `facts` is a sample, `counts` has the whole graph's facts by role and term, and `sizes` the facts,
+    subjects and objects of each relation that the sample has only a part of.
+    """
+    words = [relation_words(relations.name(relation)) for relation in range(len(relations))]
+    counts = _role_counts(facts, (2 * len(relations), len(terms))) if counts is None else counts
+    described = [asdict(_describe(facts, terms, relation, text)) for relation, text in enumerate(words)]
+    for relation, own in (sizes or {}).items():
+        described[relation].update(zip(("facts", "subjects", "objects"), own, strict=True))
     members = (counts > 0).astype(np.float32)  # (roles, terms)
     shared = (members @ members.T).tocoo()
     kinds = terms.kinds[np.unique(counts.indices)]
     span = facts.span()
     description = {
-        "relations": [asdict(_describe(facts, terms, relation, text)) for relation, text in enumerate(words)],
+        "relations": described,
         "entities": int((kinds == TermKind.ENTITY).sum()),
         "events": int((kinds == TermKind.EVENT).sum()),
         "span": [str(time) for time in span] if span else None,

@@ -15,4 +15,8 @@ if TYPE_CHECKING:
 
 def graph_of(index: Index, home: Path | None = None, limits: Limits | None = None) -> Graph:
     """`home` is where a local index's SPARQL store is kept."""
+    if index.endpoint:
+        from retriever.remote.graph import RemoteGraph
+
+        return RemoteGraph(index, limits)
     return LocalGraph(index, home, limits)

@@ -34,6 +34,7 @@ class Agent(core.Agent):
         from agent.evaluation.questions import read_questions
         from training.planner.adapt import train_planner
 
+        self._resources.index.need_facts("Training the planner")
         if not minutes > 0:
             raise InputError(f"The minutes for training must be more than 0, not {minutes}.")
         examples = read_questions(questions)
@@ -51,13 +52,18 @@ def open(directory: Path | str, **settings: Any) -> Agent:
 
 
 def index(
-    files: Path | str | Sequence[Path | str],
-    out: Path | str,
+    files: Path | str | Sequence[Path | str] = (),
+    out: Path | str | None = None,
     *,
+    endpoint: str | None = None,
+    sample: int | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Agent:
-    """Build an index in the folder `out`, and give an agent over it. The options are `tkgqa index`'s."""
+    """Index files, or a SPARQL `endpoint`, in the folder `out`, and give an agent over it.
+
+    The options are `tkgqa index`'s.
+    """
     from indices.building import BuildOptions, build_index
 
     known = [field.name for field in fields(BuildOptions)]
@@ -68,7 +74,21 @@ def index(
     if settings.encoder:
         given["encoder"] = settings.encoder
     paths = [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
-    return Agent(Resources(build_index(paths, Path(out), BuildOptions(**given), progress), settings))
+    if out is None:
+        raise InputError("Give the folder for the index as `out`.")
+    if endpoint is None:
+        if sample is not None:
+            raise InputError("--sample goes with --endpoint.")
+        return Agent(Resources(build_index(paths, Path(out), BuildOptions(**given), progress), settings))
+    if paths:
+        raise InputError("Give files or --endpoint, not both.")
+
+    from retriever.remote.indexing import index_endpoint
+    from retriever.sparql.engine import Limits
+
+    limits = Limits(settings.max_query_length, settings.max_query_memory)
+    built = index_endpoint(endpoint, Path(out), BuildOptions(**given), sample, progress, limits)
+    return Agent(Resources(built, settings))
 
 
 def _option(name: str, value: Any) -> Any:

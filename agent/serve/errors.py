@@ -17,6 +17,7 @@ from agent.llm.errors import ModelServerError
 from agent.terminal.output import visible
 from indices.errors import InputError
 from retriever.graph import TimeLimitError
+from retriever.remote.errors import EndpointError
 
 _log = logging.getLogger(__name__)
 
@@ -85,6 +86,11 @@ def as_api_error(error: Exception) -> ApiError:
         case ModelServerError():
             _log.warning("%s", error)
             return ApiError(502, "model_server_error", str(error))
+        case EndpointError():
+            _log.warning("%s", error)
+            return ApiError(
+                502, "endpoint_error", "The graph's endpoint failed. The server's log has the cause."
+            )
         case StoreError():
             _log.warning("%s %s", error, error.__cause__ or "")
             return unavailable("conversations_unavailable", str(error), 5)

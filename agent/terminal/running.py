@@ -15,6 +15,7 @@ import typer
 from agent.llm.errors import ModelServerError
 from agent.terminal.output import say
 from indices.errors import InputError
+from retriever.remote.errors import EndpointError
 
 
 def new_app(description: str) -> typer.Typer:
@@ -57,7 +58,7 @@ def tune_process() -> None:
 
 
 def report(error: Exception, *, debug: bool = False) -> None:
-    if isinstance(error, InputError | ModelServerError | OSError):
+    if isinstance(error, InputError | ModelServerError | EndpointError | OSError):
         message = str(error)
     else:
         message = f"{type(error).__name__}: {error}" + ("" if debug else "\nAdd --debug for the traceback.")

@@ -21,6 +21,7 @@ BATCH = 8192
 
 def embed_facts(index: Index, work: Path, device: str = "auto", progress: Progress | None = None) -> Index:
     """The index with its groups embedded."""
+    index.need_facts("Embedding the facts for the read route")
     encoder = fact_encoder(index)
     folder = work / f"groups-{WORDING}-{index.version}-{encoder.fingerprint}"
     work.mkdir(parents=True, exist_ok=True)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from indices.errors import InputError
 from indices.options import BuildOptions
 from indices.rdf import iris
-from indices.rdf.dating import Dating, Period, exported_period, time_roles
+from indices.rdf.dating import DatedEnds, Dating, Period, exported_period, time_roles
 from indices.rdf.layout import BLANK, STATEMENTS, Layout, Source
 from indices.rdf.literals import TimeReader, are_days, implied_kind, stated_kind
 from indices.rdf.naming import Naming, is_naming
@@ -33,8 +34,14 @@ _FAULTS_SHOWN = 3
 class Reading:
     """Fact ids follow the order of the source. `labels` are the user's, and come before the graph's own."""
 
-    def __init__(self, triples: Triples, options: BuildOptions, labels: Labels | None = None) -> None:
-        self._triples, self._labels = triples, labels or {}
+    def __init__(
+        self,
+        triples: Triples,
+        options: BuildOptions,
+        labels: Labels | None = None,
+        counted: Mapping[str, DatedEnds] | None = None,
+    ) -> None:
+        self._triples, self._labels, self._counted = triples, labels or {}, counted or {}
         self._claims = Claims(triples)
         self.naming = Naming(triples, options.languages)
         self._reader = TimeReader(options)
@@ -75,7 +82,14 @@ class Reading:
 
     def _relation(self, number: int, predicate: str, claims: list[Claim]) -> tuple[RelationRecord, Layout]:
         key, (name, *aliases) = iris.key_of(predicate), self._spellings[predicate]
-        dating = Dating(self._triples, self._roles, self._reader, claims, self._open_ends[key])
+        dating = Dating(
+            self._triples,
+            self._roles,
+            self._reader,
+            claims,
+            self._open_ends[key],
+            self._counted.get(predicate),
+        )
         literals = [claim.triple.object for claim in claims if isinstance(claim.triple.object, Literal)]
         kind = self._kinds.get(key)
         if kind is None and len(literals) == len(claims) and not predicate.startswith(iris.RELATION):
@@ -151,6 +165,12 @@ class Reading:
             linked = node not in self._triples.using
             self._nodes[node] = self._term(TermRecord(kind, key, name, tuple(aliases), datatype, "", linked))
         return self._nodes[node]
+
+    def text(self, literal: Literal, predicate: str) -> int:
+        """The term of a string that no claim here holds."""
+        record = TermRecord(TermKind.TEXT, literal.value, literal.value, (), "", literal.language)
+        unlinked = replace(record, linked=False)
+        return self._term(unlinked if is_naming(predicate) and record not in self.terms else record)
 
     def _shown(self, node: Node) -> str:
         if isinstance(node, Triple):

@@ -32,6 +32,14 @@ class Period(NamedTuple):
     end: Time | None = None
 
 
+class DatedEnds(NamedTuple):
+    """The facts of a relation, and how many of them have a subject, or an object, with a time."""
+
+    facts: int
+    subjects: int
+    objects: int
+
+
 UNDATED = Period(Timing.UNDATED)
 
 
@@ -53,11 +61,13 @@ def exported_period(triples: Triples, span: Node | None) -> Period:
     return period_of(first, last, ongoing=isinstance(ongoing, Literal) and ongoing.value in ("true", "1"))
 
 
-def time_roles(triples: Triples, naming: Naming, options: BuildOptions, reader: TimeReader) -> dict[str, str]:
-    """The properties that give a time, a start or an end: those that the options name, or the usual ones."""
+def named_time_roles(
+    predicates: Iterable[str], naming: Naming, options: BuildOptions
+) -> dict[str, tuple[str, bool]]:
+    """The role that each predicate's name suggests, and whether the options gave it."""
     named = {role: name for role, name in named_roles(options).items() if role in TIMES}
     found = {}
-    for predicate, using in triples.using.items():
+    for predicate in predicates:
         local = iris.local_name(predicate)
         keys = [column_key(name) for name in (local, *naming.of_relation(predicate)[:1])]
         chosen = [
@@ -67,15 +77,25 @@ def time_roles(triples: Triples, naming: Naming, options: BuildOptions, reader: 
         usual += [_FURTHER_NAMES.get(key) or time_role(key.removeprefix("has")) for key in keys]
         role = next(iter(chosen), None) or next((own for own in usual if own and own not in named), None)
         if role and not predicate.startswith(iris.TK):
-            values = [triple.object for triple in using[:: len(using) // _SAMPLED + 1]]
-            dates = sum(isinstance(v, Literal) and _is_dating(v.value, reader) for v in values)
-            if 2 * dates >= len(values) or (chosen and dates):
-                found[predicate] = role
+            found[predicate] = role, bool(chosen)
+    return found
+
+
+def time_roles(triples: Triples, naming: Naming, options: BuildOptions, reader: TimeReader) -> dict[str, str]:
+    """The properties that give a time, a start or an end: those that the options name, or the usual ones."""
+    found = {}
+    for predicate, (role, is_chosen) in named_time_roles(triples.using, naming, options).items():
+        using = triples.using[predicate]
+        values = [triple.object for triple in using[:: len(using) // _SAMPLED + 1]]
+        dates = sum(isinstance(v, Literal) and _is_dating(v.value, reader) for v in values)
+        if 2 * dates >= len(values) or (is_chosen and dates):
+            found[predicate] = role
     return found
 
 
 def _is_dating(text: str, reader: TimeReader) -> bool:
-    return reader.read(text, False) is not None or text.lower() in ONGOING or text.count("/") == 2
+    is_time = reader.read(text, False) or reader.read(text, True)
+    return is_time is not None or text.lower() in ONGOING or text.count("/") == 2
 
 
 class Dating:
@@ -88,13 +108,15 @@ class Dating:
         reader: TimeReader,
         claims: Sequence[Claim],
         open_end: Timing,
+        counted: DatedEnds | None = None,
     ) -> None:
+        """`counted` is for claims that are only a sample."""
         self._triples, self._roles, self._reader, self._open_end = triples, roles, reader, open_end
         self.iso, self.precise = True, False
         self.faults: list[str] = []
         links = Counter(claim.link for claim in claims if claim.node)
         self.link: Link | None = (
-            next(iter(links)) if len(links) == 1 else None if links else self._end(claims)
+            next(iter(links)) if len(links) == 1 else None if links else self._end(claims, counted)
         )
         dating = [triple for claim in claims for triple in self._dating(self._holder(claim))]
         self.properties = {
@@ -107,19 +129,18 @@ class Dating:
         about = self._triples.about.get(node, ()) if isinstance(node, str) else ()
         return [triple for triple in about if triple.predicate in self._roles and _may_date(triple)]
 
-    def _end(self, claims: Sequence[Claim]) -> Link:
+    def _end(self, claims: Sequence[Claim], counted: DatedEnds | None) -> Link:
         """An event's times date what is said of it and, where its subject has none, what leads to it."""
         if claims[0].triple.predicate in self._roles or iris.wikibase_property(claims[0].triple.predicate):
             return "plain"
-        subjects = sum(bool(self._dating(claim.triple.subject)) for claim in claims)
-        objects = sum(bool(self._dating(claim.triple.object)) for claim in claims)
-        return (
-            "object"
-            if objects > subjects and 2 * objects > len(claims)
-            else "subject"
-            if subjects
-            else "plain"
+        facts, subjects, objects = counted or DatedEnds(
+            len(claims),
+            sum(bool(self._dating(claim.triple.subject)) for claim in claims),
+            sum(bool(self._dating(claim.triple.object)) for claim in claims),
         )
+        if objects > subjects and 2 * objects > facts:
+            return "object"
+        return "subject" if subjects else "plain"
 
     def _holder(self, claim: Claim) -> Node | None:
         ends = {"subject": claim.triple.subject, "object": claim.triple.object}

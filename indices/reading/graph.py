@@ -14,7 +14,8 @@ from indices.progress import Progress
 from indices.rdf.content import Reading
 from indices.rdf.iris import key_of
 from indices.rdf.parsing import read_triples
-from indices.reading.labels import read_labels
+from indices.rdf.triples import Triples
+from indices.reading.labels import Labels, read_labels
 from indices.reading.lines import RDF_FORMATS, suffix_of
 from indices.reading.merging import merged
 from indices.reading.overrides import UnknownRelationError
@@ -27,7 +28,7 @@ Reader = Callable[[BuildOptions], SegmentContent]
 
 def read_graph(files: Sequence[Path], options: BuildOptions, progress: Progress) -> SegmentContent:
     if not files:
-        raise InputError("No files were given to index.")
+        raise InputError("No files were given to index. Give files, or --endpoint URL.")
     zone_named(options.timezone)
     counts = Counter(file.name for file in files)
     sources = [file.name if counts[file.name] == 1 else str(file) for file in files]
@@ -59,11 +60,15 @@ def _rdf_reader(
 ) -> Reader:
     """Beside tables, `--labels` is theirs."""
     triples, quads = read_triples(files, sources, options.encoding, progress)
-    labels = {}
-    if options.labels and labelled:
-        nodes = {key_of(node) for triple in triples for node in triple[::2] if isinstance(node, str)}
-        labels = read_labels(Path(options.labels), options.encoding, nodes, set(map(key_of, triples.using)))
+    labels = (
+        labels_for(triples, Path(options.labels), options.encoding) if options.labels and labelled else {}
+    )
     return lambda options: Reading(triples, options, labels).content(quads)
+
+
+def labels_for(triples: Triples, file: Path, encoding: str) -> Labels:
+    nodes = {key_of(node) for triple in triples for node in triple[::2] if isinstance(node, str)}
+    return read_labels(file, encoding, nodes, set(map(key_of, triples.using)))
 
 
 def _with_own_settings(read: Reader, options: BuildOptions) -> tuple[SegmentContent, dict[str, InputError]]:

@@ -17,7 +17,7 @@ from indices.relations import RelationRecord, pack_relations
 from indices.storage.arrays import Arrays, pack_json, pack_strings
 from indices.terms import TermKind, TermRecord, pack_terms
 
-_LONGEST_NAMED_TEXT = 100
+LONGEST_NAMED_TEXT = 100
 _NAMES_AT_ONCE = 1024
 FACT_COLUMNS = {
     **dict.fromkeys(("subject", "relation", "object", "qualifiers"), "i4"),
@@ -49,10 +49,15 @@ class SegmentContent:
 
 
 def _spellings(term: TermRecord) -> tuple[str, ...]:
-    is_short_text = term.kind == TermKind.TEXT and len(term.name) <= _LONGEST_NAMED_TEXT
+    is_short_text = term.kind == TermKind.TEXT and len(term.name) <= LONGEST_NAMED_TEXT
     return (
         (term.name, *term.aliases) if term.linked and (term.kind == TermKind.ENTITY or is_short_text) else ()
     )
+
+
+def pack_source(source: Source, quads: bytes = b"") -> Arrays:
+    stored = {"rdf": source.model_dump_json().encode(), "rdf.quads": quads}
+    return {name: np.frombuffer(data, np.uint8) for name, data in stored.items()}
 
 
 def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) -> Arrays:
@@ -65,9 +70,8 @@ def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) 
         batch = by_length[done : done + _NAMES_AT_ONCE]
         vectors[batch] = encoder.encode([spellings[entry] for entry in batch])
     progress("Embedding names", len(spellings), len(spellings))
-    rdf = {"rdf": content.rdf.model_dump_json().encode(), "rdf.quads": content.quads} if content.rdf else {}
     return {
-        **{name: np.frombuffer(data, np.uint8) for name, data in rdf.items()},
+        **(pack_source(content.rdf, content.quads) if content.rdf else {}),
         **pack_terms(content.terms),
         **pack_relations(content.relations),
         **pack_names(owners, spellings, vectors),

@@ -7,18 +7,20 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
-from time import monotonic
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Protocol
 
 from indices.errors import InputError
+from indices.rdf.triples import Node
 from retriever.graph import TimeLimitError
 
 if TYPE_CHECKING:
     from threading import Event
 
-    from indices.rdf.triples import Node
-
 ROW_LIMIT = 10_000
+_POLL_SECONDS = 0.05
+
+Row = tuple[Node | None, ...]
 
 
 class QueryError(InputError):
@@ -30,7 +32,7 @@ class Solutions:
     """The rows of a SELECT, with None for what is unbound, or the `truth` of an ASK."""
 
     variables: tuple[str, ...] = ()
-    rows: tuple[tuple[Node | None, ...], ...] = ()
+    rows: tuple[Row, ...] = ()
     truth: bool | None = None
     cut: bool = False
     """Whether there were more rows than the limit."""
@@ -56,6 +58,11 @@ class Deadline:
         if (left := self._end - monotonic()) <= 0:
             raise TimeLimitError(f"The query was stopped at the time limit of {self._seconds:g} s.")
         return left
+
+    def sleep(self, seconds: float) -> None:
+        end = monotonic() + seconds
+        while (rest := end - monotonic()) > 0:
+            sleep(min(rest, self.left(), _POLL_SECONDS))
 
     @contextmanager
     def paused(self) -> Iterator[None]:

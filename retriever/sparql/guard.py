@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 from retriever.sparql.engine import Deadline, Limits, QueryError
 from retriever.sparql.pool import Pool
-from retriever.sparql.tokens import Token, declarations, expanded, tokenize, without_escapes
+from retriever.sparql.tokens import Token, declarations, declared, expanded, tokenize, without_escapes
 
 _UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
@@ -32,16 +31,16 @@ def guarded(
         raise QueryError("The query is not valid UTF-8 text.")
     request = {"query": query, "prefixes": dict(prefixes), "rows": rows}
     reply = pool.ask(request, deadline)
-    if "syntax" in reply and (spelled := _dots_spelled_out(query, prefixes)) != query:
+    if "syntax" in reply and (spelled := dots_spelled_out(query, prefixes)) != query:
         reply = pool.ask(request | {"query": (query := spelled)}, deadline)
     if "syntax" in reply:
-        raise QueryError(_refusal(query, prefixes, reply["syntax"]))
+        raise QueryError(_refusal(query, prefixes, reply["syntax"], is_remote=pool.store is None))
     if "fault" in reply:
         raise QueryError(f"The query cannot be run: {reply['fault'][:300].rstrip('.')}.")
     return reply
 
 
-def _dots_spelled_out(query: str, known: Mapping[str, str]) -> str:
+def dots_spelled_out(query: str, known: Mapping[str, str]) -> str:
     """Oxigraph takes no prefixed name with several dots, though the standard does."""
     own, tokens = declarations(tokenize(query))
     prefixes, pieces, at = {**known, **own}, [], 0
@@ -52,7 +51,7 @@ def _dots_spelled_out(query: str, known: Mapping[str, str]) -> str:
     return "".join(pieces) + query[at:]
 
 
-def _refusal(query: str, known: Mapping[str, str], fault: str) -> str:
+def _refusal(query: str, known: Mapping[str, str], fault: str, is_remote: bool) -> str:
     tokens = tokenize(without_escapes(query))
     words = [token.keyword for token in tokens if token.kind == "word"]
     if (form := next((word for word in words if word not in ("prefix", "base")), "")) in _UPDATES:
@@ -63,6 +62,8 @@ def _refusal(query: str, known: Mapping[str, str], fault: str) -> str:
     before = "".join(query.split("\n")[line - 1 : line])[: column - 1][-_SHOWN:].strip()
     if "service" in words or _GLUED_SERVICE.search(before):
         return "SERVICE is refused: a query may only read this graph, and nothing is fetched."
+    if "from" in words and is_remote:
+        return "FROM is refused: an endpoint might fetch what it names. Use GRAPH."
     if unknown := _undeclared(tokens, known):
         return f"The query is not valid SPARQL: the prefix {unknown[:_SHOWN]}: is not declared."
     if found is None:
@@ -73,7 +74,6 @@ def _refusal(query: str, known: Mapping[str, str], fault: str) -> str:
 
 
 def _undeclared(tokens: list[Token], known: Mapping[str, str]) -> str | None:
-    pairs = pairwise(tokens)
-    declared = {*known, *(name.text[:-1] for word, name in pairs if word.keyword == "prefix")}
+    usable = {*known, *declared(tokens)}
     used = (token.text.partition(":")[0] for token in tokens if token.kind == "name")
-    return next((prefix for prefix in used if prefix not in declared), None)
+    return next((prefix for prefix in used if prefix not in usable), None)

@@ -60,7 +60,7 @@ class Pool:
     """Threads may share it. With no `store`, its workers only check queries."""
 
     def __init__(self, store: Path | None, memory_mb: int) -> None:
-        self._store, self._memory_mb = store, memory_mb
+        self.store, self._memory_mb = store, memory_mb
         self._places = threading.Semaphore(_WORKERS)
         self._idle: list[_Worker] = []
         weakref.finalize(self, _kill_all, self._idle)
@@ -71,10 +71,10 @@ class Pool:
         worker = None
         try:
             if (worker := self._waiting()) is None:
-                worker = _Worker([str(self._memory_mb << 20), str(self._store or "")])
+                worker = _Worker([str(self._memory_mb << 20), str(self.store or "")])
                 with deadline.paused():
                     if worker.receive(deadline) is None:
-                        remedy = f" Delete {self._store}, and it is made again." if self._store else ""
+                        remedy = f" Delete {self.store}, and it is made again." if self.store else ""
                         raise RuntimeError(f"The SPARQL worker did not start.{remedy}")
             worker.send(request | {"seconds": min(deadline.left(), sys.maxsize)})
             if (reply := worker.receive(deadline)) is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _LOCAL = r"(?:[\w:%-]|\\.|\.(?=[\w:%-]))*+"
@@ -58,6 +59,10 @@ def declarations(tokens: Sequence[Token]) -> tuple[dict[str, str], list[Token]]:
         prefixes[tokens[at + 1].text[:-1]] = tokens[at + 2].text[1:-1]
         at += 3
     return prefixes, list(tokens[at:])
+
+
+def declared(tokens: Sequence[Token]) -> set[str]:
+    return {name.text[:-1] for word, name in pairwise(tokens) if word.keyword == "prefix"}
 
 
 def expanded(token: Token, prefixes: Mapping[str, str]) -> Token:

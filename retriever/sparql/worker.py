@@ -19,27 +19,38 @@ from typing import Any
 import pyoxigraph as ox
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
-_SERVICE = re.compile(
-    "".join(rf"(?:{c}|\\u(?:0000)?00(?:{ord(c):x}|{ord(c.upper()):x}))" for c in "service"), re.IGNORECASE
-)
 _BITS = {"long": 64, "int": 32, "short": 16, "byte": 8}
 _MOST_CHARACTERS = 100_000_000
 _GRACE_SECONDS = 5
 
 
-def check(query: str, prefixes: dict[str, str]) -> None:
-    """Raises SyntaxError unless the text is a query without the keyword SERVICE.
+def _spellings(*keywords: str) -> re.Pattern[str]:
+    letter = r"(?:{0}|\\u(?:0000)?00(?:{1:x}|{2:x}))"
+    words = ("".join(letter.format(c, ord(c), ord(c.upper())) for c in word) for word in keywords)
+    return re.compile("|".join(words), re.IGNORECASE)
 
-    Each spelling of that word becomes a random one. A name or a string survives this; the keyword does not.
+
+_SERVICE = _spellings("service")
+_FETCHING = _spellings("service", "from")
+"""An endpoint may also fetch the graph that FROM names."""
+
+
+def _check(query: str, prefixes: dict[str, str], refused: re.Pattern[str]) -> None:
+    """Raises SyntaxError unless the text is a query without those keywords.
+
+    Each spelling of one becomes a random word. A name or a string survives this; a keyword does not.
     """
-    masks = defaultdict[str, str](lambda: "".join(secrets.choice(string.ascii_lowercase) for _ in "service"))
+    masks = defaultdict[str, str](lambda: "".join(secrets.choice(string.ascii_lowercase) for _ in range(7)))
 
     def masked(text: str) -> str:
-        return _SERVICE.sub(lambda found: masks[found[0]], text)
+        return refused.sub(lambda found: masks[found[0]], text)
 
-    # What parses may still use a function that only an endpoint has.
-    with suppress(RuntimeError):
-        ox.Store().query(masked(query), prefixes={masked(name): iri for name, iri in prefixes.items()})
+    renamed = {masked(name): iri for name, iri in prefixes.items()}
+    ox.Store().query(masked(query), prefixes=renamed, custom_functions=_casts())
+
+
+def _casts() -> dict[ox.NamedNode, Any]:
+    return {ox.NamedNode(_XSD + name): _cast(bits) for name, bits in _BITS.items()}
 
 
 def _cast(bits: int) -> Any:
@@ -72,14 +83,13 @@ def _plain(term: Any) -> Any:
 
 def _solve(store: ox.Store, query: str, prefixes: dict[str, str], rows: int) -> dict[str, Any]:
     if _SERVICE.search(query):
-        check(query, prefixes)
-    casts = {ox.NamedNode(_XSD + name): _cast(bits) for name, bits in _BITS.items()}
-    found = store.query(query, prefixes=prefixes, custom_functions=casts)
+        _check(query, prefixes, _SERVICE)
+    found = store.query(query, prefixes=prefixes, custom_functions=_casts())
     if isinstance(found, ox.QueryBoolean):
         return {"truth": bool(found)}
     is_table = isinstance(found, ox.QuerySolutions)
     names = [one.value for one in getattr(found, "variables", ())]
-    table = [[_plain(term) for term in row] for row in islice(found, rows)]  # type: ignore[attr-defined]
+    table = [[_plain(term) for term in row] for row in islice(found, rows)]
     return {"variables": names if is_table else ["subject", "predicate", "object"], "rows": table}
 
 
@@ -87,7 +97,7 @@ def _reply(store: ox.Store | None, request: dict[str, Any]) -> str:
     query, prefixes = request["query"], request["prefixes"]
     try:
         if store is None:
-            check(query, prefixes)
+            _check(query, prefixes, _FETCHING)
             return "{}"
         text = json.dumps(_solve(store, query, prefixes, request["rows"]))
         return text if len(text) <= _MOST_CHARACTERS else '{"fault": "its result is over 100 MB"}'
@@ -98,7 +108,7 @@ def _reply(store: ox.Store | None, request: dict[str, Any]) -> str:
 
 
 def main(memory: str, folder: str = "") -> None:
-    """With no folder, queries are only checked."""
+    """With no folder, queries are only checked for an endpoint."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     store = ox.Store.read_only(folder) if folder else None
     if sys.platform != "win32":

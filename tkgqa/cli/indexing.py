@@ -21,11 +21,20 @@ def _column(holds: str) -> Any:
 
 
 def index(
-    files: Annotated[
-        list[Path],
-        Argument(metavar="FILE...", help="RDF, or tables with one fact in each row; may be gzipped."),
-    ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the index.")],
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="FILE...", help="RDF, or tables with one fact in each row; may be gzipped."),
+    ] = None,
+    endpoint: Annotated[
+        str | None, Option(metavar="URL", help="A SPARQL endpoint, in place of files. Its facts stay there.")
+    ] = None,
+    sample: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="The triples to read from an endpoint beside its names; 500,000 by default."
+        ),
+    ] = None,
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="Rows of id and name. Further rows for an id are aliases.")
     ] = None,
@@ -75,11 +84,13 @@ def index(
         str | None, Option(metavar="MODEL", help="The ONNX encoder of names: a Hugging Face id or a folder.")
     ] = None,
 ) -> None:
-    """Build an index from files of facts."""
+    """Build an index from files of facts, or for a SPARQL endpoint."""
     with progress_bar() as progress:
         agent = tkgqa.index(
-            files,
+            files or (),
             out,
+            endpoint=endpoint,
+            sample=sample,
             progress=progress,
             labels=labels,
             subject=subject,

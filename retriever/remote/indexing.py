@@ -1,0 +1,62 @@
+"""From an endpoint to an index of its names and profile."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from indices.building import write_index
+from indices.encoder import Encoder
+from indices.errors import InputError
+from indices.index import Index
+from indices.options import BuildOptions
+from indices.progress import Progress
+from indices.rdf.outline import outline
+from indices.reading.times import zone_named
+from indices.storage.arrays import Arrays
+from retriever.remote.endpoint import Endpoint
+from retriever.remote.errors import EndpointError
+from retriever.remote.sampling import Sampler
+from retriever.sparql.engine import Limits, Row
+
+_SAMPLE = 500_000
+_QUERY_SECONDS = 3600
+_FIRST_QUERY_SECONDS = 60
+_ALL_ROWS = 2**31 - 2
+
+
+def index_endpoint(
+    url: str,
+    out: Path,
+    options: BuildOptions,
+    sample: int | None = None,
+    progress: Progress | None = None,
+    limits: Limits | None = None,
+) -> Index:
+    """About `sample` triples are read beside the names, and none is stored."""
+    if sample is not None and sample < 1:
+        raise InputError(f"--sample must be 1 or more, not {sample}.")
+    zone_named(options.timezone)
+    report = progress or (lambda stage, done, total: None)
+    endpoint = Endpoint(url, limits=limits)
+
+    def select(query: str) -> tuple[Row, ...]:
+        return endpoint.solve(query, _QUERY_SECONDS, _ALL_ROWS).rows
+
+    def make(encoder: Encoder) -> tuple[Arrays, Arrays]:
+        _check(endpoint, url)
+        survey = Sampler(url, select, options, report).survey(sample or _SAMPLE)
+        return outline(survey, url, endpoint.rows_seen, options, encoder, report)
+
+    return write_index(out, options, make, report)
+
+
+def _check(endpoint: Endpoint, url: str) -> None:
+    try:
+        has_triples = endpoint.solve("ASK { ?s ?p ?o }", _FIRST_QUERY_SECONDS).truth
+    except EndpointError as error:
+        raise InputError(str(error)) from None
+    if not has_triples:
+        raise InputError(
+            f"The default graph of {url} is empty. If its triples are in a named graph, "
+            "add ?default-graph-uri=IRI to the URL."
+        )
