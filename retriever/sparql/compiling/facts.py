@@ -24,11 +24,7 @@ Ends = dict[n.End, Expr]
 def rows(c: Compiler, block: Block, plan: n.Facts, ends: Ends) -> Row:
     match plan:
         case n.Match():
-            subject = _end(c, block, plan.subject, "subject", ends)
-            object_ = _end(c, block, plan.object, "object", ends)
-            relations = sorted({relation_id(c.graph, ref) for ref in plan.relations})
-            every = range(len(c.graph.relations))
-            return matching.match(c, block, subject, relations or every, object_, plan.either)
+            return _match(c, block, plan, ends)
         case n.Timed():
             return _timed(c, block, c.facts(block, plan.facts, ends), plan)
         case n.Extreme():
@@ -51,13 +47,17 @@ def rows(c: Compiler, block: Block, plan: n.Facts, ends: Ends) -> Row:
     raise misplaced(plan, "facts")
 
 
-def _end(c: Compiler, block: Block, plan: n.Terms | None, end: n.End, ends: Ends) -> Expr:
-    if constant := c.constant(plan):
-        return constant
-    variable = ends.get(end) or block.variable(end)
-    if plan is not None:
-        c.terms(block, plan, variable)
-    return variable
+def _match(c: Compiler, block: Block, plan: n.Match, ends: Ends) -> Row:
+    """An engine without statistics begins with the first pattern: a named end, or else an end's own plan."""
+    subject = c.constant(plan.subject) or ends.get("subject") or block.variable("subject")
+    object_ = c.constant(plan.object) or ends.get("object") or block.variable("object")
+    relations = sorted({relation_id(c.graph, ref) for ref in plan.relations}) or range(len(c.graph.relations))
+    is_anchored = subject.is_constant or object_.is_constant
+    row = matching.match(c, block, subject, relations, object_, plan.either) if is_anchored else None
+    for terms, end in ((plan.subject, subject), (plan.object, object_)):
+        if terms is not None and not end.is_constant:
+            c.terms(block, terms, end)
+    return row or matching.match(c, block, subject, relations, object_, plan.either)
 
 
 def _timed(c: Compiler, block: Block, row: Row, plan: n.Timed) -> Row:

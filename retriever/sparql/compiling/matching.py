@@ -80,7 +80,7 @@ def _facts(c: Compiler, block: Block, row: Row, group: list[int]) -> Row:
     layouts = [_layout(c, relation) for relation in group]
     shape = reduce(or_, map(rdf.shape, group))
     full, plain = block.child(), block.child()
-    is_every = form == _EXPORTED and len(group) == len(c.graph.relations)
+    is_every = form == _EXPORTED and 1 < len(group) == len(c.graph.relations)
     if not row.relation.is_constant and not is_every:
         _restrict(block, row, [c.spelling.relation(relation) for relation in group])
     if form == _EXPORTED:

@@ -44,6 +44,8 @@ def _facts(c: Compiler, block: Block, plan: n.Facts, answer: Expr) -> Lines:
     inner = block.child()
     row = c.facts(inner, plan)
     subject, object_, relation = (_name(c, inner, part) for part in row.triple)
+    if not row.object.is_constant:
+        object_ = choose(row.is_time, calendar.iso(inner, row.value), object_)
     line = inner.named("line", call("CONCAT", subject, " | ", relation, " | ", object_))
     keys = [inner.named("key", key) for key in row.identity]
     return block.select(column(aggregate(block, inner, {"text": call("MIN", line)}, keys)[0], answer))
@@ -54,7 +56,8 @@ def _name(c: Compiler, block: Block, node: Expr) -> Expr:
         return text(c.spelling.names[node])
     label = block.variable("label")
     block.add(f"OPTIONAL {{ {node} rdfs:label {label} }}")
-    return call("COALESCE", call("STR", label), call("STR", node), "[]")
+    own = choose(call("isIRI", node), call("REPLACE", call("STR", node), "^.*[/#]", ""), call("STR", node))
+    return call("COALESCE", call("STR", label), own, "[]")
 
 
 def _table(c: Compiler, block: Block, plan: n.Table, answer: Expr) -> Lines:

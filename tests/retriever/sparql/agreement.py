@@ -58,7 +58,7 @@ class Twins:
             mine, theirs = (
                 Counter(str(sorted(x.split(" | "))) for x in own) for own in (first, result.answers)
             )
-            assert mine == theirs, (first, result.answers)
+            assert mine == theirs, (mine - theirs, theirs - mine)
         elif isinstance(plan, n.Number):
             expected = pytest.approx(list(map(float, result.answers)), abs=1e-12)
             assert list(map(float, first)) == expected, (first, result.answers)
