@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from retriever.execution.scope import Scope
 from retriever.execution.session import LocalSession
 from retriever.execution.time_values import TimeValues
-from retriever.graph import TIME_LIMIT
+from retriever.graph import TIME_LIMIT, Session
 from retriever.indexed import IndexedGraph
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class LocalGraph(IndexedGraph):
     """Threads may share a graph, but each needs its own session."""
 
     def __init__(self, index: Index, home: Path | None = None, limits: Limits | None = None) -> None:
-        index.need_facts("This")
+        index.need_facts("Running plans locally")
         super().__init__(index)
         self._home, self._limits = home, limits
         self._time_values = TimeValues(index)
@@ -40,3 +40,9 @@ class LocalGraph(IndexedGraph):
 
     def session(self, as_of: Time, time_limit: float = TIME_LIMIT, stop: Event | None = None) -> LocalSession:
         return LocalSession(Scope(self.index, self._time_values, as_of, time_limit, stop), self)
+
+
+def local(session: Session) -> LocalSession:
+    """For code that reads the fact columns, and so has already refused an index without them."""
+    assert isinstance(session, LocalSession)
+    return session

@@ -13,10 +13,11 @@ import numpy as np
 from indices.errors import InputError
 from indices.options import BuildOptions
 from indices.rdf import iris
-from indices.rdf.dating import DatedEnds, Dating, Period, exported_period, time_roles
+from indices.rdf.dating import DatedEnds, Dating, exported_period, time_roles
 from indices.rdf.layout import BLANK, STATEMENTS, Layout, Source
 from indices.rdf.literals import TimeReader, are_days, implied_kind, stated_kind
 from indices.rdf.naming import Naming, is_naming
+from indices.rdf.periods import Period
 from indices.rdf.statements import PARTS, QUALIFIER, REIFIES, Claim, Claims
 from indices.rdf.triples import Literal, Node, Triple, Triples, is_blank
 from indices.rdf.values import INTEGER_TYPES, number_name

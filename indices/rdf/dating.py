@@ -12,6 +12,7 @@ from indices.rdf import iris
 from indices.rdf.layout import Link
 from indices.rdf.literals import TimeReader, are_days, is_iso
 from indices.rdf.naming import Naming
+from indices.rdf.periods import UNDATED, WIKIBASE_PRECISIONS, Period, period_of
 from indices.rdf.statements import PRECISION, Claim, value_predicate
 from indices.rdf.triples import Literal, Node, Triple, Triples
 from indices.reading.columns import TIMES, column_key, named_roles, time_role
@@ -21,15 +22,7 @@ from indices.time.value import Precision, Time
 
 _WIKIDATA_ROLES = {"P580": "start", "P582": "end", "P585": "time"}
 _FURTHER_NAMES = {"startedattime": "start", "endedattime": "end", "validthrough": "end", "attime": "time"}
-WIKIBASE_PRECISIONS = {8: Precision.DECADE, 9: Precision.YEAR, 10: Precision.MONTH, 11: Precision.DAY}
-"""Wikibase's centuries begin in the year 01, so they and what is coarser are taken as unknown."""
 _SAMPLED = 200
-
-
-class Period(NamedTuple):
-    timing: Timing
-    start: Time | None = None
-    end: Time | None = None
 
 
 class DatedEnds(NamedTuple):
@@ -38,21 +31,6 @@ class DatedEnds(NamedTuple):
     facts: int
     subjects: int
     objects: int
-
-
-UNDATED = Period(Timing.UNDATED)
-
-
-def period_of(start: Time | None, end: Time | None, ongoing: bool) -> Period:
-    if start and end:
-        return Period(Timing.POINT if start == end else Timing.INTERVAL, start, end)
-    if start:
-        return Period(Timing.ONGOING if ongoing else Timing.UNKNOWN_END, start)
-    return Period(
-        Timing.UNKNOWN_START if end else Timing.UNKNOWN_START_ONGOING if ongoing else Timing.UNDATED,
-        None,
-        end,
-    )
 
 
 def exported_period(triples: Triples, span: Node | None) -> Period:

@@ -11,7 +11,7 @@ from retriever.remote.errors import EndpointError
 from retriever.remote.paging import Query, split, with_prefixes
 from retriever.remote.results import Page, read_page
 from retriever.sparql.engine import ROW_LIMIT, Deadline, Limits, QueryError, Row, Solutions
-from retriever.sparql.guard import dots_spelled_out, guarded
+from retriever.sparql.guard import guarded, spelled_out
 from retriever.sparql.pool import Pool
 from retriever.sparql.tokens import without_escapes
 
@@ -48,7 +48,7 @@ class Endpoint:
     ) -> Solutions:
         deadline = Deadline(time_limit, stop)
         guarded(self._checkers, query, self._prefixes, self._limits, deadline)
-        text = with_prefixes(dots_spelled_out(query, self._prefixes), self._prefixes)
+        text = with_prefixes(spelled_out(query, self._prefixes), self._prefixes)
         parts = split(text)
         if parts.form == "ask":
             return self._page(text, deadline).solutions

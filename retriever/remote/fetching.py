@@ -11,8 +11,8 @@ import numpy as np
 
 from indices.errors import InputError
 from indices.rdf import iris
-from indices.rdf.dating import Period, period_of
 from indices.rdf.packed import unpacked
+from indices.rdf.periods import Period, period_of
 from indices.rdf.triples import Literal, Node
 from indices.time.value import Precision, Time
 from retriever.execution.spans import FOREVER, Edge, Spans

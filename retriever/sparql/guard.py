@@ -13,6 +13,7 @@ from retriever.sparql.tokens import Token, declarations, declared, expanded, tok
 _UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 _GLUED_SERVICE = re.compile(r"(?<![?$:/\w])service(silent)?\W?$", re.IGNORECASE)
+_USUAL_NAME = re.compile(r"[^:]*:([A-Za-z]\w*)?", re.ASCII)
 _SHOWN = 40
 
 
@@ -31,7 +32,7 @@ def guarded(
         raise QueryError("The query is not valid UTF-8 text.")
     request = {"query": query, "prefixes": dict(prefixes), "rows": rows}
     reply = pool.ask(request, deadline)
-    if "syntax" in reply and (spelled := dots_spelled_out(query, prefixes)) != query:
+    if "syntax" in reply and (spelled := spelled_out(query, prefixes)) != query:
         reply = pool.ask(request | {"query": (query := spelled)}, deadline)
     if "syntax" in reply:
         raise QueryError(_refusal(query, prefixes, reply["syntax"], is_remote=pool.store is None))
@@ -40,12 +41,13 @@ def guarded(
     return reply
 
 
-def dots_spelled_out(query: str, known: Mapping[str, str]) -> str:
-    """Oxigraph takes no prefixed name with several dots, though the standard does."""
+def spelled_out(query: str, known: Mapping[str, str]) -> str:
+    """With unusual prefixed names as IRIs: Oxigraph refuses several dots in one, and Virtuoso a `%`."""
     own, tokens = declarations(tokenize(query))
-    prefixes, pieces, at = {**known, **own}, [], 0
+    later, pieces, at = declared(tokens), [], 0
+    prefixes = {name: iri for name, iri in {**known, **own}.items() if name not in later}
     for token in tokens:
-        if token.kind == "name" and token.text.count(".") > 1:
+        if token.kind == "name" and not _USUAL_NAME.fullmatch(token.text):
             pieces += [query[at : token.start], expanded(token, prefixes).text]
             at = token.start + len(token.text)
     return "".join(pieces) + query[at:]

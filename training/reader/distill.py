@@ -21,6 +21,7 @@ from indices.progress import Progress
 from indices.time.value import Time
 from retriever.execution.citing import interval_text
 from retriever.graph import TimeLimitError
+from retriever.local import local
 from training.reader.teachers import ModelTeacher, PlanTeacher, Task, Teacher, holds, summary_lesson
 from training.reader.traces import Trace, read_traces
 
@@ -104,7 +105,7 @@ class Distiller:
         )
         try:
             check_question(question.question, settings)
-            session = self._resources.graph.session(as_of, settings.time_limit)
+            session = local(self._resources.graph.session(as_of, settings.time_limit))
             linked = self._finder.link(question.question, as_of)
             gathered = self._finder.gather(self._finder.steps(linked, session), session, settings.top_k)
             sheet = write_sheet(gathered, session, settings.prompt_tokens)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from indices.facts.shapes import Clock, Shape
 from indices.facts.timing import WITH_START, Timing
-from indices.rdf.dating import WIKIBASE_PRECISIONS
 from indices.rdf.layout import STATEMENTS, Layout
 from indices.rdf.packed import YEAR
+from indices.rdf.periods import WIKIBASE_PRECISIONS
 from indices.rdf.statements import DEPRECATED, MARKS, PRECISION, RANK, value_predicate
 from indices.rdf.values import TIME_TYPES
 from indices.terms import TermKind

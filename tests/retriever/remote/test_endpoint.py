@@ -192,6 +192,12 @@ def test_what_is_refused_is_never_sent():
     assert server.requests == []
 
 
+def test_a_name_that_not_every_server_reads_is_sent_in_full():
+    with stub_server(solved) as server:
+        assert Endpoint(server.url).solve("ASK { entity:Mira%20Holm ?p ?o }", 60).truth is False
+    assert query_of(server.requests[0]) == "ASK { <urn:tkgqa:entity:Mira%20Holm> ?p ?o }"
+
+
 def test_a_request_declares_its_prefixes_and_carries_the_credentials(monkeypatch):
     monkeypatch.setenv("TKGQA_ENDPOINT_AUTHORIZATION", "Bearer word")
     with stub_server(solved) as server:
