@@ -18,6 +18,7 @@ from agent.settings import Settings
 from indices.index import Index
 from indices.progress import Progress
 from indices.time.value import Time
+from retriever.local import local
 
 if TYPE_CHECKING:
     from agent.dialogue.conversation import Conversation
@@ -83,7 +84,7 @@ class Agent:
         session = resources.graph.session(now, resources.settings.time_limit, stop)
         return run(
             Request(message=question, history=earlier, picks=_several(pick)),
-            Context(resources, session, now, routes),
+            Context(resources, session, now, routes, stop),
         )
 
     def query(
@@ -135,7 +136,7 @@ class Agent:
         check_question(question, resources.settings)
         k = resources.settings.top_k if top_k is None else Settings.load(top_k=top_k).top_k
         session = resources.graph.session(now, resources.settings.time_limit, stop)
-        return retrieve(resources.finder, question, now, session, k, plain)
+        return retrieve(resources.finder, question, now, local(session), k, plain)
 
     def info(self) -> dict[str, Any]:
         """The index's counts, time span, sources and trained parts."""
@@ -152,13 +153,17 @@ class Agent:
         *,
         limit: int | None = None,
         overwrite: bool = False,
+        qald: Path | str | None = None,
         progress: Progress | None = None,
     ) -> dict[str, Any]:
-        """Answer a file of questions and give the scores. Answers that `out` already holds are kept."""
+        """Answer a file of questions and give the scores. Answers that `out` already holds are kept.
+
+        `qald` is a file for the same answers as QALD JSON.
+        """
         from agent.evaluation.run import evaluate
 
         path = None if out is None else Path(out)
-        return evaluate(self, self._resources, Path(questions), path, limit, overwrite, progress)
+        return evaluate(self, self._resources, Path(questions), path, limit, overwrite, progress, qald)
 
     @contextmanager
     def chat(self, thread: str | None = None) -> Iterator[Conversation]:

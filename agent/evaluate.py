@@ -20,6 +20,7 @@ _SHARES = {
     "declined": "Declined",
     "mrr": "MRR",
 }
+_MACRO = ("precision", "recall", "F1")
 
 
 @options.with_settings()
@@ -31,6 +32,9 @@ def evaluate(
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Start again instead of resuming.")] = False,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N questions.")] = None,
+    qald: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the answers and their queries as QALD JSON.")
+    ] = None,
     as_json: options.AsJson = False,
     *,
     settings: options.Given,
@@ -38,7 +42,9 @@ def evaluate(
     """Answer a file of questions and print the scores."""
     agent = open_agent(directory, settings)
     with progress_bar() as progress:
-        scores = agent.evaluate(questions, out, limit=limit, overwrite=overwrite, progress=progress)
+        scores = agent.evaluate(
+            questions, out, limit=limit, overwrite=overwrite, qald=qald, progress=progress
+        )
     if scores["resumed"]:
         say(f"Kept {scores['resumed']:,} answers that were already in {out}.", stderr=True)
     if as_json:
@@ -61,6 +67,9 @@ def _show_scores(scores: dict[str, Any]) -> None:
         for name, group in groups
     ]
     show_table(["", "N", *(_SHARES[share] for share in shares), "ms"], rows, numeric=True)
+    if overall["macro_f1"] is not None:
+        macro = ", ".join(f"{name} {overall[f'macro_{name.lower()}']:.3f}" for name in _MACRO)
+        say(f"\nMacro {macro}; QALD F1 {overall['qald_f1']:.3f}.")
     say(f"\nLatency: median {overall['median_ms']:.1f} ms, 95th percentile {overall['p95_ms']:.1f} ms.")
 
 

@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from agent.planner.decision import Decision, Planner
-from agent.settings import ROUTES, Settings, read_routes
+from agent.queries.choice import NO_MODEL, chosen_writers
+from agent.settings import ROUTES, Settings, WriterName, read_routes
 from indices.errors import InputError
 from indices.index import Index
 from indices.time.value import Time
@@ -19,6 +20,7 @@ from retriever.sparql.engine import Limits
 
 if TYPE_CHECKING:
     from agent.llm.client import ModelClient
+    from agent.queries.route import QueryRoute
     from agent.reader.finder import Finder
     from agent.reader.reader import Reader
     from indices.groups.store import FactGroups
@@ -57,6 +59,7 @@ class Resources:
         self._planner = planner
         self._model = model
         self._finder: Finder | None = None
+        self._queries: QueryRoute | None = None
         self._lock = threading.RLock()
 
     def load(self) -> None:
@@ -66,7 +69,11 @@ class Resources:
         agent_graph()
         self.graph.encoder.vector("ready")
         self.planner.examples(1)
-        self.routes()
+        if "sparql" in self.routes():
+            try:
+                self.queries.prepare()
+            except InputError as error:
+                warnings.warn(str(error), stacklevel=1)
         _ = self.groups  # A later writer may delete the part's files.
 
     def routes(self, asked: Sequence[str] = ()) -> tuple[str, ...]:
@@ -76,15 +83,42 @@ class Resources:
         except ValueError as error:
             raise InputError(f"Bad route: {error}") from None
         if named is None:
-            try:
-                return ROUTES if self.settings.llm_url and self.groups and self.finder else ("plan",)
-            except InputError as error:
-                warnings.warn(f"Answering without the read route. {error}", stacklevel=1)
-                return ("plan",)
+            usable = {"plan": True, "sparql": bool(self._writers), "read": self._can_read()}
+            return tuple(route for route in ROUTES if usable[route])
+        if "sparql" in named:
+            if not self._writers:
+                raise InputError(NO_MODEL)
+            if not self.settings.llm_url:
+                self.queries.prepare()
         if "read" in named:
             self.settings.need_model()
             _ = self.finder
         return named
+
+    def _can_read(self) -> bool:
+        try:
+            return bool(self.settings.llm_url and self.groups and self.finder)
+        except InputError as error:
+            warnings.warn(f"Answering without the read route. {error}", stacklevel=1)
+            return False
+
+    @cached_property
+    def _writers(self) -> list[WriterName]:
+        return chosen_writers(self.index, self.settings)
+
+    @property
+    def queries(self) -> QueryRoute:
+        from agent.planner.local import LocalPlanner
+        from agent.queries.route import QueryRoute
+
+        with self._lock:
+            if self._queries is None:
+                planner, client = self.planner, self.client if self.settings.llm_url else None
+                assert isinstance(planner, LocalPlanner)
+                self._queries = QueryRoute(
+                    self.index, planner.knowledge, self.settings, self._writers, client
+                )
+            return self._queries
 
     @cached_property
     def groups(self) -> FactGroups | None:
@@ -99,6 +133,7 @@ class Resources:
         from agent.reader.finder import Finder
 
         with self._lock:
+            self.index.need_facts("The read route")
             if self.groups is None:
                 raise InputError("The facts of this index are not embedded yet. Run `tkgqa embed` on it.")
             if self._finder is None:

@@ -13,7 +13,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from agent.as_of import read_as_of
 from indices.errors import InputError
 
-ROUTES = ("plan", "read")
+ROUTES = ("plan", "sparql", "read")
+WriterName = Literal["uniq-gen", "llm4qa", "chat-sparql", "chat-form"]
 
 
 def read_routes(routes: str | Iterable[str]) -> tuple[str, ...]:
@@ -73,6 +74,9 @@ class Settings(FromEnvironment):
     llm_model: str | None = None
     planner_model: str | None = None
     reasoner_model: str | None = None
+    sparql_model: str | None = None
+    sparql_writer: WriterName | None = None
+    """Who writes for the sparql route. None is each attached model, and then the server's."""
     llm_api_key: SecretStr | None = None
     llm_timeout: float = Field(60.0, gt=0)
     llm_retries: int = Field(3, ge=0)

@@ -15,7 +15,7 @@ from agent.reader.reader import ADAPTER
 from indices.errors import InputError
 from training import runs
 from training.recipe import Method, Recipe
-from training.stored import base_of, is_adapter, publish
+from training.stored import base_of, is_adapter, is_lora, publish
 
 _ANSWERED_AT_ONCE = 8
 
@@ -102,6 +102,10 @@ def merge(adapter: Path, recipe: Recipe, out: Path) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not empty, so it was left alone. Use a new folder.")
     base_of(adapter)
+    if not is_lora(adapter):
+        raise InputError(
+            f"{adapter} is not a LoRA adapter, so it cannot be folded in. Attach it to an index."
+        )
     network, tokenizer = load(recipe, str(adapter))
     network.merge_and_unload().save_pretrained(out)
     tokenizer.save_pretrained(out)

@@ -80,7 +80,7 @@ def attach(index: Index, folder: Path) -> None:
     index.attach(part, folder, Card(1, 1, index.encoder.name, index.version, extra, details))
 
 
-def _is_lora(folder: Path) -> bool:
+def is_lora(folder: Path) -> bool:
     return is_adapter(folder) and _json(folder, _CONFIG).get("peft_type", "LORA") == "LORA"
 
 
@@ -90,16 +90,26 @@ def next_step(model: Path) -> str:
     return f"Put it to use with: tkgqa attach DIR {shlex.quote(str(model))}"
 
 
-def vllm_line(model: Path) -> str:
-    """For an adapter's folder, or for the adapters of an index that share the first one's base model."""
+def use_of(index: Path, model: Path) -> str:
+    """What to do with a model that has just been attached."""
+    part = _json(model, CARD).get("part")
+    if part == ADAPTER:
+        return f"Serve it with: {vllm_line(index, ADAPTER)}"
+    ready = "The sparql route runs it, with no server."
+    return f"{ready} Or serve it with: {vllm_line(index, parts.LOGICAL_FORM)}" if is_lora(model) else ready
+
+
+def vllm_line(model: Path, first: str = ADAPTER) -> str:
+    """For an adapter's folder, or for the adapters of an index that share the base model of `first`."""
     if (model / "manifest.json").is_file():
         stored = Index.open(model).parts
-        adapters = {part: folder for part in _SERVED if (folder := stored.folder(part)) and _is_lora(folder)}
+        folders = {part: stored.folder(part) for part in (first, *_SERVED)}
+        adapters = {part: folder for part, folder in folders.items() if folder and is_lora(folder)}
         if not adapters:
             raise InputError(f"{model} has no reasoner or other adapter. Train one, then run `tkgqa attach`.")
     else:
         adapters = {str(_json(model, CARD).get("part")): model}
-        if not _is_lora(model):
+        if not is_lora(model):
             raise InputError(f"{model} is not a LoRA adapter. Attach it to an index, and it runs in process.")
     base = base_of(next(iter(adapters.values())))
     adapters = {part: folder for part, folder in adapters.items() if base_of(folder) == base}

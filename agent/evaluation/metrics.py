@@ -18,6 +18,7 @@ from indices.time.value import Precision
 Marks = dict[str, float]
 
 METRICS = ("hits_at_1", "hits_at_10", "f1", "exact", "wrong", "declined", "mrr")
+_MACRO = ("macro_precision", "macro_recall", "macro_f1")
 _NUMBER = re.compile(r"-?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?")
 
 
@@ -26,24 +27,31 @@ def mark(question: Question, answers: Sequence[str], ids: Sequence[str]) -> Mark
     if question.answers is None:
         return {}
     if not question.answers:
-        return {"declined": float(not answers), "wrong": float(bool(answers))}
+        silent = float(not answers)
+        return {"declined": silent, "wrong": 1 - silent, **dict.fromkeys((*_MACRO, "qald_precision"), silent)}
     given = [_spellings(pair) for pair in zip(answers, ids, strict=True)]
     named: set[str] = set().union(*given)
     gold = {answer if answer in named else _as_printed(answer) for answer in _spellings(question.answers)}
     right = [bool(spellings & gold) for spellings in given]
     precision = fmean(right) if right else 0.0
     recall = len(gold & named) / len(gold)
-    exact = precision == recall == 1
+    exact, f1 = precision == recall == 1, _harmonic(precision, recall)
     marks = {
         "hits_at_1": float(any(right[:1])),
         "hits_at_10": float(any(right[:10])),
-        "f1": 2 * precision * recall / (precision + recall) if precision else 0.0,
+        "f1": f1,
         "exact": float(exact),
         "wrong": float(bool(answers) and not exact),
+        **dict(zip(_MACRO, (precision, recall, f1), strict=True)),
+        "qald_precision": precision if answers else 1.0,
     }
     if question.hard_answers:
         marks["mrr"] = _filtered_mrr(given, gold, _spellings(question.hard_answers))
     return marks
+
+
+def _harmonic(precision: float, recall: float) -> float:
+    return 2 * precision * recall / (precision + recall) if precision else 0.0
 
 
 def _spellings(texts: Sequence[str]) -> set[str]:
@@ -95,9 +103,11 @@ def _scores(marks: Sequence[Marks]) -> dict[str, float | None]:
         "answerable": sum("exact" in marked for marked in marks),
         "unanswerable": sum("declined" in marked for marked in marks),
     }
-    for metric in METRICS:
+    for metric in (*METRICS, *_MACRO, "qald_precision"):
         values = [marked[metric] for marked in marks if metric in marked]
         scores[metric] = fmean(values) if values else None
+    precision, recall = scores.pop("qald_precision"), scores["macro_recall"]
+    scores["qald_f1"] = None if precision is None or recall is None else _harmonic(precision, recall)
     times = sorted(1000 * marked["seconds"] for marked in marks)
     scores["median_ms"] = round(median(times), 2)
     scores["p95_ms"] = round(times[math.ceil(0.95 * len(times)) - 1], 2)

@@ -1,14 +1,12 @@
-"""QALD JSON, the format of the QALD challenges and GERBIL: questions in, and answers out."""
+"""QALD JSON, the format of the QALD challenges and GERBIL, as a file of questions."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from indices.errors import InputError
-from indices.rdf.iris import is_iri
 
 _TRUTH = {True: "yes", False: "no"}
 
@@ -44,34 +42,3 @@ def _values(result: dict[str, Any]) -> list[str]:
     if "boolean" in result:
         return [_TRUTH[str(result["boolean"]).lower() == "true"]]
     return [term["value"] for row in result.get("results", {}).get("bindings", []) for term in row.values()]
-
-
-def write_qald(path: Path, dataset: str, answers: Iterable[Mapping[str, Any]]) -> None:
-    """`answers` are answer objects with their ids."""
-    questions = [
-        {
-            "id": answer["id"],
-            "question": [{"language": "en", "string": answer["question"]}],
-            "query": {"sparql": answer["sparql"]} if answer["sparql"] else {},
-            "answers": [_result(answer)],
-        }
-        for answer in answers
-    ]
-    text = json.dumps({"dataset": {"id": dataset}, "questions": questions}, ensure_ascii=False, indent=1)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f".{path.name}.draft")).write_bytes(text.encode(errors="backslashreplace"))
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write answers to {path}: {error.strerror}.") from None
-
-
-def _result(answer: Mapping[str, Any]) -> dict[str, Any]:
-    if answer["answers"] in (["yes"], ["no"]) and answer["text"].startswith(("Yes.", "No.")):
-        return {"head": {}, "boolean": answer["answers"] == ["yes"]}
-    pairs = zip(answer["answers"], answer["answer_ids"], strict=True)
-    terms = (
-        {"type": "uri", "value": id} if is_iri(id) else {"type": "literal", "value": name}
-        for name, id in pairs
-    )
-    return {"head": {"vars": ["result"]}, "results": {"bindings": [{"result": term} for term in terms]}}

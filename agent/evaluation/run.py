@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from agent.answering.declines import refused
 from agent.evaluation import provenance
 from agent.evaluation.metrics import Marks, mark, summarise
 from agent.evaluation.output import Output, Record, open_output
+from agent.evaluation.qald_output import QaldOutput
 from agent.evaluation.questions import Question, read_questions
 from agent.flow.graph import agent_graph
 from agent.limits import QuestionError
@@ -36,15 +37,26 @@ def evaluate(
     limit: int | None,
     overwrite: bool,
     progress: Progress | None,
+    qald: Path | str | None = None,
 ) -> dict[str, Any]:
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, not {limit}.")
     questions = read_questions(path)
     resources.routes()
+    document = None if qald is None else QaldOutput(Path(qald), path, out)
     wanted = questions[:limit]
     run, today = provenance.of_run(resources), resources.settings.as_of or str(Time.today())
     with nullcontext() if out is None or str(out) == os.devnull else open_output(out) as output:
-        marks = _resume(output, questions, run, today, overwrite)[:limit] if output else []
+        marks: list[Marks] = []
+
+        def score(question: Question, record: Record) -> None:
+            marks.append(_marks(question, record))
+            if document:
+                document.add(record)
+
+        for at, record in enumerate(_resume(output, questions, run, today, overwrite) if output else ()):
+            if at < len(wanted):
+                score(wanted[at], record)
         resumed = len(marks)
         if resumed < len(wanted):
             agent.examples(1)  # Loads the planner, which is no part of the first question's latency.
@@ -60,7 +72,9 @@ def evaluate(
                 raise ModelServerError(f"{error}\n{stopped}{kept}") from error
             if output:
                 output.append(record)
-            marks.append(_marks(question, record))
+            score(question, record)
+    if document:
+        document.write()
     return summarise(wanted, marks) | {"resumed": resumed}
 
 
@@ -83,20 +97,17 @@ def _answer(agent: Agent, question: Question, run: dict[str, str], today: str) -
 
 def _resume(
     output: Output, questions: Sequence[Question], run: dict[str, str], today: str, overwrite: bool
-) -> list[Marks]:
-    """The marks of the answers that an earlier run of this same evaluation left."""
-    marks: list[Marks] = []
-    for record in output.records(questions[0].id):
+) -> Iterator[Record]:
+    """The answers that an earlier run of this same evaluation left."""
+    for at, record in enumerate(output.records(questions[0].id)):
         if overwrite:
             output.clear()
-            return []
-        question = questions[len(marks)] if len(marks) < len(questions) else None
+            return
+        question = questions[at] if at < len(questions) else None
         if cause := _difference(record, question, run, today):
             advice = "Name another file, or start again with --overwrite."
             raise InputError(f"{output.path} holds answers made {cause}. {advice}")
-        assert question is not None
-        marks.append(_marks(question, record))
-    return marks
+        yield record
 
 
 def _difference(record: Record, question: Question | None, run: dict[str, str], today: str) -> str | None:

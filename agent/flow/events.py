@@ -9,6 +9,8 @@ from typing import Literal
 from agent.answering.answer import Answer
 from agent.dialogue.turns import Dialogue
 
+Route = Literal["plan", "sparql", "read"]
+
 
 @dataclass(frozen=True, slots=True)
 class StepDone:
@@ -21,7 +23,7 @@ class StepDone:
 class Routed:
     """A route is about to run. With the `model` planner, that may take a while."""
 
-    route: str
+    route: Route
     planner: Literal["local", "model"]
 
 

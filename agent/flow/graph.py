@@ -1,6 +1,6 @@
 """The agent graph, and its run as a stream of events.
 
-resolve -> classify -> link -> decompose -> route -> plan or read -> verify -> answer
+resolve -> classify -> link -> decompose -> route -> plan, sparql or read -> verify -> answer
 
 `verify` goes back to `route` while the question is not understood and a route is left.
 """
@@ -16,9 +16,10 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from agent.flow import nodes
-from agent.flow.events import Answered, Event, Planned, StepDone
+from agent.flow.events import Answered, Event, Planned, Route, StepDone
 from agent.flow.isolation import isolated
 from agent.flow.state import Context, Request, State
+from agent.settings import ROUTES
 from retriever.plan.printer import to_text
 
 
@@ -27,15 +28,15 @@ def agent_graph() -> CompiledStateGraph[State, Context, Request, State]:
     builder = StateGraph(State, context_schema=Context, input_schema=Request)
     builder.add_node(nodes.resolve)
     understanding: list[Any] = [nodes.classify, nodes.link, nodes.decompose, nodes.route]
-    answering: list[Any] = [nodes.plan, nodes.read, nodes.verify, nodes.answer]
+    answering: list[Any] = [nodes.plan, nodes.sparql, nodes.read, nodes.verify, nodes.answer]
     builder.add_sequence(understanding)
     for node in answering:
         builder.add_node(node)
     builder.add_edge(START, "resolve")
     builder.add_conditional_edges("resolve", _after_resolve)
     builder.add_conditional_edges("route", _after_route)
-    builder.add_edge("plan", "verify")
-    builder.add_edge("read", "verify")
+    for route in ROUTES:
+        builder.add_edge(route, "verify")
     builder.add_conditional_edges("verify", _after_verify)
     builder.add_edge("answer", END)
     return builder.compile(name="tkgqa")
@@ -45,8 +46,8 @@ def _after_resolve(state: State) -> Literal["classify", "answer"]:
     return "answer" if state["intent"] == "examples" or not state["dialogue"].questions else "classify"
 
 
-def _after_route(state: State) -> Literal["plan", "read"]:
-    return "read" if state["routed"].route == "read" else "plan"
+def _after_route(state: State) -> Route:
+    return state["routed"].route
 
 
 def _after_verify(state: State, runtime: Runtime[Context]) -> Literal["route", "answer"]:

@@ -55,10 +55,12 @@ def decompose(state: State, runtime: Runtime[Context]) -> Update:
 def route(state: State, runtime: Runtime[Context]) -> Update:
     """Only a question that was not understood goes to the model, never one whose result is empty."""
     context = runtime.context
-    if context.routes[len(state.get("tried", ()))] == "read":
+    if (name := context.routes[len(state.get("tried", ()))]) == "read":
         return {"routed": Routed("read", "model")}
     if _is_for_the_reader(state, context):
         return {"decision": Decision("not_understood", 0.0), "routed": Routed("plan", "local")}
+    if name == "sparql":
+        return {"routed": Routed("sparql", "model")}
     decision = context.resources.planner.decide(state["readings"], context.session)
     consult = decision.outcome == "not_understood" and context.resources.settings.llm_url is not None
     return {"decision": decision, "routed": Routed("plan", "model" if consult else "local")}
@@ -75,10 +77,18 @@ def plan(state: State, runtime: Runtime[Context]) -> Update:
     return {"decision": decision, "result": result}
 
 
+def sparql(state: State, runtime: Runtime[Context]) -> Update:
+    context = runtime.context
+    queries = context.resources.queries
+    return {"draft": queries.answer(state["linked"], state["dialogue"], context.session, context.stop)}
+
+
 def read(state: State, runtime: Runtime[Context]) -> Update:
     context, dialogue = runtime.context, state["dialogue"]
     reader = context.resources.reader
-    return {"draft": reader.read(state["linked"], dialogue.questions[:-1], dialogue.picks, context.session)}
+    return {
+        "draft": reader.read(state["linked"], dialogue.questions[:-1], dialogue.picks, local(context.session))
+    }
 
 
 def verify(state: State, runtime: Runtime[Context]) -> Update:
@@ -86,7 +96,7 @@ def verify(state: State, runtime: Runtime[Context]) -> Update:
     if state["routed"].route == "plan":
         found = _planned(state, context)
     elif not isinstance(found := state["draft"], Answer):
-        found = context.resources.reader.verify(state["draft"], context.as_of, context.session)
+        found = context.resources.reader.verify(state["draft"], context.as_of, local(context.session))
     return {"tried": (*state.get("tried", ()), found)}
 
 
@@ -102,11 +112,13 @@ def answer(state: State, runtime: Runtime[Context]) -> Update:
 
 
 def _is_for_the_reader(state: State, context: Context) -> bool:
-    """No plan gives a summary, so whatever plan is found for one answers another question."""
+    """No plan or query gives a summary, so whatever is found for one answers another question."""
     if "read" not in context.routes[len(state.get("tried", ())) :]:
         return False
     finder, dialogue = context.resources.finder, state["dialogue"]
-    classes = finder.steps(state["linked"], context.session, dialogue.questions[:-1], dialogue.picks).classes
+    classes = finder.steps(
+        state["linked"], local(context.session), dialogue.questions[:-1], dialogue.picks
+    ).classes
     return classes.wants == "summary" and classes.certainty > _SURELY_A_SUMMARY
 
 

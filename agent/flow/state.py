@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from threading import Event
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from agent.answering.answer import Answer
@@ -11,7 +12,7 @@ from agent.dialogue.turns import Dialogue
 from agent.flow.events import Routed
 from agent.planner.decision import Decision
 from indices.time.value import Time
-from retriever.execution.session import LocalSession
+from retriever.graph import Session
 from retriever.result import Result
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Context:
     """What the nodes use and never change. The session lasts for one message."""
 
     resources: Resources
-    session: LocalSession
+    session: Session
     as_of: Time
     routes: tuple[str, ...]
+    stop: Event | None = None

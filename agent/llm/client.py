@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import wait
 from contextlib import asynccontextmanager
 from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 import openai
@@ -17,6 +17,8 @@ from agent.llm.errors import ModelServerError
 from agent.llm.quoting import Message
 from agent.settings import Settings
 from indices.errors import InputError
+
+T = TypeVar("T")
 
 _TRANSPORT_HEADERS = ("host", "content-length")
 _REJECTED = (400, 422)
@@ -82,9 +84,13 @@ class ModelClient:
         """
         sampling = {"max_tokens": max_tokens, "temperature": temperature}
         sampling |= {} if seed is None else {"seed": seed}
-        reply = asyncio.run_coroutine_threadsafe(
-            self._complete(messages, sampling, model, preferred, grammar), self._loop
-        )
+        return self._awaited(self._complete(messages, sampling, model, preferred, grammar), check_stop)
+
+    def serves(self, model: str, check_stop: Callable[[], None] = lambda: None) -> bool:
+        return model in self._awaited(self._listed(), check_stop)
+
+    def _awaited(self, work: Coroutine[Any, Any, T], check_stop: Callable[[], None]) -> T:
+        reply = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
                 check_stop()

@@ -14,7 +14,8 @@ from retriever.plan.syntax import PlanError
 
 MAX_LENGTH = 20_000
 
-_FENCE = re.compile(r"```[\w-]*(.*?)```", re.DOTALL)
+_FIELDS = ("plan", "query", "sparql", "form")
+_FENCE = re.compile(r"```(?!SELECT|ASK|PREFIX)[\w-]*(.*?)```", re.DOTALL)
 _OPENING = re.compile(r"\(\s*[a-zA-Z]")
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*+"|[()]', re.DOTALL)
 
@@ -25,13 +26,10 @@ class BadReplyError(InputError):
 
 def read_plan(reply: str, max_depth: int) -> Plan | None:
     """None if the model says that the graph cannot answer. Raises InputError unless there is one plan."""
-    text = reply.rpartition("</think>")[2].strip()
-    if len(text) > MAX_LENGTH:
-        raise BadReplyError("The reply is too long.")
-    text = _out_of_json("\n".join(_FENCE.findall(text)) or text)
-    forms = list(dict.fromkeys(_forms(text)))
-    if forms == [UNKNOWN] or text.lower().strip(" \n.`()") == UNKNOWN.strip("()"):
+    text = unwrapped(reply)
+    if gives_up(text):
         return None
+    forms = list(dict.fromkeys(brackets(text)))
     # A bracket with no name in it is a remark in prose, or a template from the guide.
     plans: list[Plan] = []
     errors: list[PlanError] = []
@@ -48,17 +46,29 @@ def read_plan(reply: str, max_depth: int) -> Plan | None:
     return plans[0]
 
 
+def unwrapped(reply: str) -> str:
+    """Without the thoughts before it, and out of its code fences or JSON."""
+    text = reply.rpartition("</think>")[2].strip()
+    if len(text) > MAX_LENGTH:
+        raise BadReplyError("The reply is too long.")
+    return _out_of_json("\n".join(_FENCE.findall(text)) or text)
+
+
+def gives_up(text: str) -> bool:
+    return set(brackets(text)) == {UNKNOWN} or text.lower().strip(" \n.`()") == UNKNOWN.strip("()")
+
+
 def _out_of_json(text: str) -> str:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return text
     if isinstance(value, dict):
-        value = next((item for key, item in value.items() if key.lower() in ("plan", "query")), None)
+        value = next((item for key, item in value.items() if key.lower() in _FIELDS), None)
     return value if isinstance(value, str) else text
 
 
-def _forms(text: str) -> Iterator[str]:
+def brackets(text: str) -> Iterator[str]:
     """Each outermost bracket. One that is never closed runs to the end of the text."""
     end = 0
     while opening := _OPENING.search(text, end):

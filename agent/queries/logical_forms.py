@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agent.llm.quoting import Message, defused
 from retriever.sexpr import forms as f
-from retriever.sexpr.text import form_text, read_form
+from retriever.sexpr.text import form_text
 
 _INSTRUCTION = "Write the question's logical form."
 _FORM = "Form:"
@@ -23,8 +23,8 @@ def completion(form: f.Form, thought: bool) -> str:
     return f"{steps}{_FORM} {form_text(form, names=True)}"
 
 
-def read_completion(reply: str, max_depth: int) -> f.Form:
-    return read_form(reply.rpartition(_FORM)[2].strip(), max_depth)
+def form_of(reply: str) -> str:
+    return reply.rpartition(_FORM)[2].strip()
 
 
 def _steps(form: f.Form) -> Iterator[str]:

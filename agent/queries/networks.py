@@ -40,7 +40,7 @@ class _Network:
         return {"device_map": "cuda" if gpu else "cpu", "dtype": dtype or ("bfloat16" if gpu else "float32")}
 
     def _generate(
-        self, texts: Sequence[str], beams: int, check_stop: Callable[[], None], **tokenizing: Any
+        self, texts: Sequence[str], beams: int, check_stop: Callable[[], None], most: int, **tokenizing: Any
     ) -> list[list[str]]:
         """The beams of each text, best first. Texts of like length are batched together."""
 
@@ -58,7 +58,7 @@ class _Network:
                 )
                 tokens = self.network.generate(
                     **batch.to(self.network.device),
-                    max_new_tokens=MAX_TOKENS,
+                    max_new_tokens=most,
                     do_sample=False,
                     num_beams=beams,
                     num_return_sequences=beams,
@@ -83,9 +83,13 @@ class Generator(_Network):
         return cls(network, loaded(AutoTokenizer, folder))
 
     def write(
-        self, texts: Sequence[str], beams: int = 1, check_stop: Callable[[], None] = lambda: None
+        self,
+        texts: Sequence[str],
+        beams: int = 1,
+        check_stop: Callable[[], None] = lambda: None,
+        most: int = MAX_TOKENS,
     ) -> list[list[str]]:
-        return self._generate(texts, beams, check_stop, truncation=True, max_length=2 * MAX_TOKENS)
+        return self._generate(texts, beams, check_stop, most, truncation=True, max_length=2 * MAX_TOKENS)
 
 
 class Ranker(_Network):
@@ -129,4 +133,6 @@ class FormWriter(_Network):
         self, prompts: Sequence[list[Message]], beams: int, check_stop: Callable[[], None] = lambda: None
     ) -> list[list[str]]:
         texts = self.tokenizer.apply_chat_template(list(prompts), add_generation_prompt=True, tokenize=False)
-        return self._generate(texts, beams, check_stop, padding_side="left", add_special_tokens=False)
+        return self._generate(
+            texts, beams, check_stop, MAX_TOKENS, padding_side="left", add_special_tokens=False
+        )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from agent.queries.networks import Generator, Ranker
 
 SETTINGS, GENERATOR, RANKER = "queries.json", "generator", "ranker"
+_LISTING_TOKENS = 64
 _SAME_NAME = 85
 _LEAST_LIKENESS = 0.7
 
@@ -88,7 +89,7 @@ class UniQGen:
         if self._extractor is None:
             return [{} for _ in questions]
         inputs = [prediction_input(question, self._target) for question in questions]
-        predicted = self._generator.write(inputs, 1, check_stop)
+        predicted = self._generator.write(inputs, 1, check_stop, _LISTING_TOKENS)
         return [
             self._extractor.extract(q, best, linked) for q, (best,) in zip(questions, predicted, strict=True)
         ]

@@ -49,6 +49,8 @@ class Listed:
         return self._encoder.encode([resource.name for resource in self.resources])
 
     def near(self, text: str, count: int) -> list[tuple[Resource, float]]:
+        if not self.resources:
+            return []
         cosines = self._vectors @ self._encoder.vector(text)
         best = np.argpartition(-cosines, count)[:count] if count < len(cosines) else np.arange(len(cosines))
         return [(self.resources[at], float(cosines[at])) for at in sorted(best, key=lambda at: -cosines[at])]

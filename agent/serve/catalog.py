@@ -71,7 +71,12 @@ class Catalog:
             self.graphs[name] = Served(name, resources)
             resources.load()
 
-    def choose(self, name: str | None) -> Served:
+    def of_dataset(self, dataset: str) -> Served:
+        """The graph that is named as the dataset, or as the last part of its IRI."""
+        last = dataset.rstrip("/#").rpartition("/")[2]
+        return self.choose(last if last in self.graphs else dataset, "dataset")
+
+    def choose(self, name: str | None, param: str = "model") -> Served:
         """A single index answers to any name."""
         if len(self.graphs) == 1:
             return next(iter(self.graphs.values()))
@@ -79,5 +84,5 @@ class Catalog:
             return self.graphs[name]
         offer = f"The graphs served are: {', '.join(self.graphs)}."
         if not name:
-            raise ApiError(400, "model_required", f"Name a graph. {offer}", "model")
-        raise ApiError(404, "model_not_found", f"There is no graph {name[:_QUOTED]!r}. {offer}", "model")
+            raise ApiError(400, "model_required", f"Name a graph. {offer}", param)
+        raise ApiError(404, "model_not_found", f"There is no graph {name[:_QUOTED]!r}. {offer}", param)

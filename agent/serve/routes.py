@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from agent.answering.answer import Answer
 from agent.answering.overview import Overview
@@ -17,6 +17,12 @@ from agent.serve.service import Asking, Service, Texts, Thread
 class Question(Asking):
     question: str
     history: Texts = Field(default=[], description="The user's earlier messages, oldest first.")
+
+
+class Translation(BaseModel):
+    dataset: str
+    question: str
+    query: str = Field(description="Empty if no route has a query for the question.")
 
 
 def router(service: Service) -> APIRouter:
@@ -32,6 +38,14 @@ def router(service: Service) -> APIRouter:
     async def chat_completions(body: ChatRequest) -> Response:
         """OpenAI's chat completion, with the answer object as `tkgqa`."""
         return await complete(service, body)
+
+    @routes.get("/text2sparql")
+    async def text2sparql(dataset: str, question: str) -> Translation:
+        """The SPARQL for a question, as the TEXT2SPARQL challenge asks for it."""
+        served = catalog.of_dataset(dataset)
+        with_query = [route for route in served.resources.routes() if route != "read"] or ["plan"]
+        answer = await service.ask(question, (), Asking(model=served.name, route=with_query))
+        return Translation(dataset=dataset, question=question, query=answer.sparql or "")
 
     @routes.get("/v1/models")
     async def models() -> dict[str, Any]:

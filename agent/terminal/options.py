@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 Directory = Annotated[Path, Argument(metavar="DIR", help="An index folder.")]
 Questions = Annotated[
-    Path, Argument(metavar="QUESTIONS", help="JSON Lines, a JSON list or CSV; may be gzipped.")
+    Path, Argument(metavar="QUESTIONS", help="JSON Lines, a JSON list, QALD JSON or CSV; may be gzipped.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsOf = Annotated[
@@ -38,7 +38,8 @@ def _model_option(flag: str, metavar: str, text: str) -> Any:
 _SETTINGS = {
     "as_of": AsOf,
     "routes": Annotated[
-        str | None, Option("--route", help="The routes to try, in order and comma-separated: plan, read.")
+        str | None,
+        Option("--route", help="The routes to try, in order and comma-separated: plan, sparql, read."),
     ],
     "threshold": Annotated[
         float | None, Option("--threshold", help="Decline readings with less confidence than this (0 to 1).")
@@ -53,6 +54,12 @@ _SETTINGS = {
     "llm_model": _model_option("--llm-model", "NAME", "The model to ask for."),
     "planner_model": _model_option("--planner-model", "NAME", "Another model for writing plans."),
     "reasoner_model": _model_option("--reasoner-model", "NAME", "Another model for the read route."),
+    "sparql_model": _model_option("--sparql-model", "NAME", "Another model for the sparql route."),
+    "sparql_writer": _model_option(
+        "--sparql-writer",
+        "WHO",
+        "Who writes for the sparql route: uniq-gen, llm4qa, chat-sparql or chat-form.",
+    ),
     "decomposer": _model_option(
         "--decomposer", "WHO", "Who splits questions for the read route: local or model."
     ),

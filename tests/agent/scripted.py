@@ -64,4 +64,4 @@ class ScriptedPlanner:
 
 
 def scripted_agent(index, model=None, **settings):
-    return Agent(Resources(index, Settings.load(**settings), ScriptedPlanner(), model))
+    return Agent(Resources(index, Settings.load(**{"routes": "plan"} | settings), ScriptedPlanner(), model))

@@ -19,13 +19,13 @@ def attach(
     from training import stored
 
     stored.attach(Index.open(directory), model)
-    say(f"Attached. Serve it with: {stored.vllm_line(directory)}")
+    say(f"Attached. {stored.use_of(directory, model)}")
 
 
 def vllm(
     model: Annotated[Path, Argument(metavar="MODEL", help="An adapter's folder, or an index that has one.")],
 ) -> None:
-    """Print the command that serves a trained reasoner with vLLM."""
+    """Print the command that serves trained LoRA adapters with vLLM."""
     from training.stored import vllm_line
 
     write_data(f"{vllm_line(model)}\n")
@@ -36,7 +36,7 @@ def merge(
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the whole model.")],
     device: options.Device = "auto",
 ) -> None:
-    """Fold a trained reasoner into its base model, for servers that take no adapters."""
+    """Fold a LoRA adapter into its base model, for servers that take no adapters."""
     from training.recipe import load_recipe
 
     recipe = load_recipe(device=device)

@@ -1,11 +1,12 @@
 import pytest
 
-from agent.evaluation.metrics import mark, summarise
+from agent.evaluation.metrics import METRICS, mark, summarise
 from agent.evaluation.questions import Question
 
 
 def marks(gold, answers, hard=None):
-    return mark(Question(1, "q", gold, hard_answers=hard), answers, [f"id:{name}" for name in answers])
+    found = mark(Question(1, "q", gold, hard_answers=hard), answers, [f"id:{name}" for name in answers])
+    return {name: value for name, value in found.items() if name in METRICS}
 
 
 def test_partial_answers():
@@ -62,3 +63,13 @@ def test_each_metric_is_averaged_over_the_questions_it_applies_to():
     assert (overall["mrr"], overall["median_ms"], overall["p95_ms"]) == (None, 2.5, 4)
     assert scores["by_type"]["none"]["hits_at_1"] is None
     assert scores["by_complexity"]["Single"]["exact"] == 1
+
+
+def test_qald_f1_does_not_hold_silence_against_precision():
+    cases = [(("a", "b"), ["a"]), (("a",), []), ((), []), ((), ["x"])]
+    questions = [Question(at, "q", gold) for at, (gold, _) in enumerate(cases)]
+    marked = [mark(q, given, given) | {"seconds": 0} for q, (_, given) in zip(questions, cases, strict=True)]
+    overall = summarise(questions, marked)["overall"]
+    assert (overall["macro_precision"], overall["macro_recall"]) == (2 / 4, 1.5 / 4)
+    assert overall["macro_f1"] == pytest.approx((2 / 3 + 1) / 4)
+    assert overall["qald_f1"] == pytest.approx(2 * 0.75 * 0.375 / (0.75 + 0.375))

@@ -1,0 +1,57 @@
+"""Takes the query or the logical form out of a chat model's reply."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from agent.llm.reply import BadReplyError, brackets
+from retriever.sparql.tokens import Token, declarations, tokenize
+
+_QUERY = re.compile(
+    r"""\b(?: (?:PREFIX\s+[\w.-]*:|BASE)\s*< | SELECT\s+(?:(?:DISTINCT|REDUCED)\s*)?[?$*(]
+    | (?:ASK|CONSTRUCT|INSERT|DELETE)\s*(?:(?:WHERE|DATA)\s*)?\{ | (?:DESCRIBE|LOAD|WITH)\s+(?:SILENT\s+)?[<?]
+    | (?:DROP|CLEAR|CREATE)\s+(?:SILENT\s+)?(?:ALL|DEFAULT|NAMED|GRAPH)\b )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_FORM = re.compile(r"\(\s*(?:JOIN|AND|COUNT|ARGMAX|ARGMIN|TC|lt|le|gt|ge)\s")
+_GOES_ON = re.compile(
+    r"\s*(?:(?:ORDER|GROUP)\s+BY|HAVING\s*\(|(?:LIMIT|OFFSET)\s+\d|VALUES\s*[?($]|;\s*\S)", re.I
+)
+_MODIFIERS = {"order", "group", "by", "having", "limit", "offset", "asc", "desc", "values"}
+
+
+def query_in(text: str, prefixes: Mapping[str, str]) -> str:
+    """Without the prose around it. It declares the graph's `prefixes` that it uses, and so runs anywhere."""
+    if (found := _QUERY.search(text)) is None:
+        raise BadReplyError("The reply holds no SPARQL query.")
+    query = text[found.start() :]
+    query = query[: _end(query)].strip()
+    own, tokens = declarations(tokenize(query))
+    used = dict.fromkeys(token.text.partition(":")[0] for token in tokens if token.kind == "name")
+    missing = [prefix for prefix in used if prefix in prefixes and prefix not in own]
+    return "".join(f"PREFIX {prefix}: <{prefixes[prefix]}>\n" for prefix in missing) + query
+
+
+def _end(query: str) -> int:
+    """Where the pattern, or the modifiers after it, give way to something else."""
+    tokens, depth = tokenize(query), 0
+    closed = False
+    for token, after in zip(tokens, [*tokens[1:], Token("", "")], strict=False):
+        is_call = token.kind in ("word", "name") and after.start == token.start + len(token.text)
+        continues = token.keyword in _MODIFIERS or (is_call and after.text == "(") or token.text in "({"
+        if closed and not depth and not continues and token.kind not in ("variable", "number"):
+            return len(query) if token.text == ";" and after.text else token.start
+        depth += (token.text in ("{", "(")) - (token.text in ("}", ")"))
+        if token.text == "}" and not depth:
+            if not _GOES_ON.match(query, token.start + 1):
+                return token.start + 1
+            closed = True
+    return len(query)
+
+
+def form_in(text: str) -> str:
+    forms = [form for form in brackets(text) if _FORM.match(form)]
+    if not forms:
+        raise BadReplyError("The reply holds no logical form.")
+    return forms[-1]
