@@ -126,7 +126,9 @@ class Clause(NamedTuple):
     @property
     def is_listing(self) -> bool:
         """Whether its pattern says only what class its open end is of."""
-        return self.sort is not None and self.sort.of.relation == self.relation and self.trigger is None
+        if self.sort is None or self.focus != 0 or self.relation != self.sort.of.relation:
+            return False
+        return self.ends[1] == n.Term(self.sort.of.ref)
 
     def pattern(self, end: int | None = None, terms: n.Terms | None = None) -> n.Facts:
         """Its bare pattern, if need be with other terms at one end."""

@@ -1,4 +1,4 @@
-"""Words that say nothing of the graph: a title before a name, and the verb of "that we offer"."""
+"""Words that say nothing of the graph: a title, "the name of", and the verb of "that we offer"."""
 
 from __future__ import annotations
 
@@ -19,9 +19,15 @@ def without_idle_words(knowledge: Knowledge, tokens: Sequence[Token]) -> list[To
         if end := _title_end(knowledge, kept, at):
             name = kept[end]
             kept[at : end + 1] = [replace(name, case="title") if name.case == "initial" else name]
+        elif _asks_for_a_name(knowledge, kept, at):
+            del kept[at : at + 3]
         elif _means_having(knowledge, kept, at):
             kept[at] = make_token(kept[at].text, kept[at].start, "have", kept[at].case)
     return kept
+
+
+def follows_a_title(question: str, token: Token) -> bool:
+    return any(word.rstrip(".").lower() in _TITLES for word in question[: token.start].split()[-1:])
 
 
 def _title_end(knowledge: Knowledge, tokens: Sequence[Token], at: int) -> int:
@@ -31,9 +37,18 @@ def _title_end(knowledge: Knowledge, tokens: Sequence[Token], at: int) -> int:
     if title.word not in _TITLES or title.case == "upper" or end >= len(tokens):
         return 0
     name = tokens[end]
-    written = name.text[0].isupper() if title.word == "miss" else name.content
-    titled = written and title.text.istitle() >= (title.word == "miss") and entries((name.folded,))
-    return end if titled and not entries((title.word, name.folded)) else 0
+    if title.word == "miss" and not (title.text.istitle() and name.text.istitle()):
+        return 0
+    known = name.content and entries((name.folded,))
+    return end if known and not entries((title.word, name.folded)) else 0
+
+
+def _asks_for_a_name(knowledge: Knowledge, tokens: Sequence[Token], at: int) -> bool:
+    """Every answer is given by name, so "the name of the oldest pupil" needs no relation called "name"."""
+    if [token.lemma for token in tokens[at : at + 3]] != ["the", "name", "of"]:
+        return False
+    described = any(token.content and token.case == "lower" for token in tokens[at + 3 :])
+    return described and knowledge.graph.relations.find("name") is not None
 
 
 def _means_having(knowledge: Knowledge, tokens: Sequence[Token], at: int) -> bool:

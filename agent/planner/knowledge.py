@@ -63,6 +63,8 @@ class Knowledge:
 
     def joins_by_chance(self, role: int, other: int) -> bool:
         """Whether a step from one role to another leads nowhere, as from a width to an equal height."""
+        if role % 2 and self.graph.profile.relations[role // 2].words == "name":
+            return self.graph.relations.value_kind(role // 2) == TermKind.TEXT
         if role % 2 == 0 or not self.is_numeric(role // 2):
             return False
         return (role == other) == (role // 2 in self.amounts)

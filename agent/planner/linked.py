@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from agent.planner.clause import Argument
+from agent.planner.clause import Argument, Sort
 from agent.planner.context import Context, pronoun_arguments, recalled_times
 from agent.planner.grammar import Use, uses
 from agent.planner.knowledge import Knowledge
 from agent.planner.leaning import context_for
 from agent.planner.leftovers import Leftovers
-from agent.planner.noun_phrases import with_noun_phrases
+from agent.planner.noun_phrases import noun_phrases
 from agent.planner.picks import with_picked_dates, without_rivals
 from agent.planner.question import Question
 from agent.planner.weights import Factor, joined
@@ -54,6 +54,8 @@ class Linked:
     """The tokens that surely belong to names."""
     prior: Callable[[int], Factor]
     """How likely each relation is, before any word is taken to stand for it."""
+    sorts: Mapping[int, Sort]
+    """The class that each term stands for, where the question names it as a noun."""
     guide: Guide | None = None
 
 
@@ -101,13 +103,14 @@ def link(
         leftovers.hope(trigger.mask, factor.score + prior(trigger.relation).score)
     limit = float("inf") if guide else _MOST_REGRET
     arguments = _best_arguments(knowledge, names, leftovers, limit)
-    arguments = with_noun_phrases(knowledge, question, used, arguments) + pronouns
+    phrases = noun_phrases(knowledge, question, used, arguments)
+    arguments = phrases.arguments + pronouns
     best = _best_triggers(prior, wordings, arguments, leftovers, limit)
     for argument in arguments:
         leftovers.hope(argument.mask, argument.steps + _ATTACHING_ADDS)
     for cue in question.cues_of("succeed", "successor", "predecessor", "before", "after"):
         leftovers.hope(cue.mask, 0.0)
-    return Linked(question, context, arguments, best, leftovers, used, named, prior, guide)
+    return Linked(question, context, arguments, best, leftovers, used, named, prior, phrases.sorts, guide)
 
 
 def _is_marked(name: Sequence[Token]) -> bool:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from agent.planner.clause import ENDS, Argument, Sort
 from agent.planner.grammar import Use
 from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
+from agent.planner.sorts import ends_its_phrase
 from indices.terms import TermKind
 from indices.time.value import Time
 from retriever.lexicon.words import AUXILIARIES, DETERMINERS, word_set
@@ -22,31 +24,43 @@ _MOST_PHRASES = 16
 _CLOSE_CALL = 1.0
 
 
-def with_noun_phrases(
+class NounPhrases(NamedTuple):
+    arguments: list[Argument]
+    """Those that were linked, and those that are built on them."""
+    sorts: dict[int, Sort]
+    """The class that each term stands for, where the question names it as a noun."""
+
+
+def noun_phrases(
     knowledge: Knowledge, question: Question, uses: Sequence[Use], names: Sequence[Argument]
-) -> list[Argument]:
-    """The arguments that were linked, and those that are built on them."""
+) -> NounPhrases:
     plain = (name for name in names if _is_a_noun(question, uses, name))
     nouns = [noun for name in plain if (noun := _members(knowledge, name))]
     builder = _Builder(knowledge, question, names)
-    phrases = nouns + builder.qualified(nouns, nouns, before=True)
-    # "French" in "a French city" can be said of nothing but the city.
-    bound = union(phrase.mask & ~phrase.sort.noun for phrase in phrases if phrase.sort)
-    free = [name for name in names if not (name.mask & bound and "by other" in name.factors[0].signals)]
-    once = builder.qualified(phrases, phrases, before=False)
-    phrases += once + builder.qualified(phrases + once, phrases + once, before=False)
+    compounds = builder.qualified(nouns, nouns, before=True)
+    # The first word of "a French city" or "comedy musicals" can be said of nothing but the second.
+    bound = union(phrase.mask & ~phrase.sort.noun for phrase in compounds if phrase.sort)
+    adjectives = union(name.mask for name in names if "by other" in name.factors[0].signals)
+    bound &= adjectives | union(noun.mask for noun in nouns)
+    free = [name for name in names if name.mask & ~bound]
+    phrases = [noun for noun in nouns if ends_its_phrase(knowledge, question, nouns, noun)] + compounds
+    for _ in range(2):
+        phrases += builder.qualified(phrases, phrases, before=False)
+    distinct = list({(phrase.mask, phrase.terms): phrase for phrase in phrases}.values())
     apposed = list(builder.apposed(nouns))
-    distinct = {(phrase.mask, phrase.terms): phrase for phrase in phrases}
-    return [*free, *list(distinct.values())[:_MOST_PHRASES], *apposed, *builder.placed(apposed)]
+    return NounPhrases(
+        [*free, *distinct[:_MOST_PHRASES], *apposed, *builder.placed(apposed)],
+        {noun.sort.of.term: noun.sort for noun in nouns if noun.sort},
+    )
 
 
 def _is_a_noun(question: Question, uses: Sequence[Use], name: Argument) -> bool:
     """Whether the words are a whole name or its plural, and no verb: "painted" is not "painting"."""
     signals, last = name.factors[0].signals, last_of(name.mask)
-    derived = not {"by stem", "by root", "by prefix"}.isdisjoint(signals)
     plural = question.tokens[last].word.endswith(("s", "men"))
+    derived = {"by root", "by prefix"} if plural else {"by root", "by prefix", "by stem"}
     verb = uses[last] == "verb" and question.tokens[last - 1].word in ("to", "who", "can")
-    return name.kind == "name" and is_whole(signals) and (plural or not derived) and not verb
+    return name.kind == "name" and is_whole(signals) and derived.isdisjoint(signals) and not verb
 
 
 def _members(knowledge: Knowledge, name: Argument) -> Argument | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from agent.planner.clause import Argument
 from agent.planner.decision import Choice
 from agent.planner.guards import dropped
+from agent.planner.idle import follows_a_title
 from agent.planner.knowledge import Knowledge
 from agent.planner.picks import DATE_ORDERS
 from agent.planner.question import Question, classify
@@ -14,12 +15,13 @@ from agent.planner.search import Reading
 from agent.planner.workspace import Workspace
 from indices.text import fold
 from retriever.graph import Session
-from retriever.linking.tokens import positions
+from retriever.linking.tokens import first_of, positions
 from retriever.plan import nodes as n
 from retriever.plan.walk import replaced, walk
 
 _NOTICEABLE_COST = 1.0
 _CLOSE_CALL = 0.35
+_CLOSE_CALL_WITH_A_TITLE = 2.0
 _MOST_CHOICES = 10
 
 
@@ -106,7 +108,10 @@ def _is_close(space: Workspace, readings: Sequence[Reading], name: Argument, oth
         spelled = ("same spelling" in argument.factors[0].signals for argument in (name, other))
         return next(spelled) == next(spelled) and (not used or not used.isdisjoint(other.roles))
     swapped = replaced(best.plan, name.terms, other.terms)
-    return any(r.plan == swapped and r.size and r.score > best.score - _CLOSE_CALL for r in readings)
+    # A title may be all that tells "Mr Lind" from "Ms Lind", and the planner cannot read it.
+    titled = follows_a_title(space.question.text, space.question.tokens[first_of(name.mask)])
+    least = best.score - (_CLOSE_CALL_WITH_A_TITLE if titled else _CLOSE_CALL)
+    return any(r.plan == swapped and r.size and r.score > least for r in readings)
 
 
 def term_choice(knowledge: Knowledge, session: Session, term: int) -> Choice:

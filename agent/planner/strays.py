@@ -5,9 +5,10 @@ There "which lakes" is not answered with whatever lies in a country, nor "red ch
 
 from __future__ import annotations
 
-from agent.planner.clause import Clause
+from agent.planner.clause import Clause, Sort
+from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
-from retriever.lexicon.words import LIGHT_VERBS, lemma, word_set
+from retriever.lexicon.words import DETERMINERS, LIGHT_VERBS, lemma, word_set
 from retriever.linking.classes import NEARLY_ALL
 from retriever.linking.tokens import first_of, last_of, mask_of, span, union
 
@@ -22,44 +23,88 @@ _IDLE = frozenset(
         ),
     )
 )
-_SUITED = ("suits phrase", "suits own", "suits like concept>0.5", "suits in names>3", "suits called so>0.5")
-_OF_ITS_KIND = "suits kind>0.15"
+_WORDS_IT = ("suits phrase", "suits own", "suits like concept>0.5")
+_DESCRIBES = ("suits in names>3", "suits called so>0.5", "suits kind>0.15")
+_BINDING = ("no", lemma("average"))
+_OF_ANOTHER = "suits another's word"
+_MOST_LEFT = 2
 
 
 def strays(space: Workspace, clause: Clause, mask: int) -> int:
     """The mask of such words outside `mask`."""
-    typed = all(space.knowledge.classes.covers(2 * relation) for relation in clause.relations)
-    phrased = any(name.sort for name in clause.names)
-    if not (typed or phrased):
-        return _unmet_nouns(space, clause, mask)
-    question, uses = space.question, space.linked.uses
-    passed = union(part.mask for part in (*question.cues, *question.times)) | _nouns(space)
-    found = []
-    for at, left in space.linked.leftovers.factors(mask | passed, clause.relations).items():
-        token = question.tokens[at]
-        signals = [signal.removeprefix("capital ") for signal in left.signals]
-        if (
-            not token.content
-            or token.lemma in _IDLE
-            or any(s.startswith((*_SUITED, _OF_ITS_KIND)) for s in signals)
-        ):
-            continue
-        verb = uses[at] in ("past", "passive", "ing") or (uses[at] == "verb" and not token.word.endswith("s"))
-        thing = uses[at] == "noun" or _names_things(space, at)
-        if (len(clause.relations) == 1 and clause.is_listing) or (not verb if phrased else thing):
-            found.append(at)
-    return mask_of(found) | _unmet_nouns(space, clause, mask)
+    question, sorts = space.question, space.linked.sorts.values()
+    used = union(sort.noun for sort in sorts if sort.noun & mask and _is_an_argument(clause, sort))
+    suspects = _suspects(space, clause, mask, used)
+    passed = mask | union(part.mask for part in (*question.cues, *question.times))
+    left = space.linked.leftovers.factors(passed | union(sort.noun for sort in sorts), clause.relations)
+    words = {
+        at: left[at] for at in left if question.tokens[at].content and question.tokens[at].lemma not in _IDLE
+    }
+    verbs = _verbs(space)
+    found = mask_of(at for at in words if suspects >> at & 1 and not _suits(words[at], verbs >> at & 1))
+    if used:
+        others = (at for at in words if _OF_ANOTHER in words[at].signals and not _suits(words[at], True))
+        found |= mask_of(words if len(words) > _MOST_LEFT else others)
+        found |= union(cue.mask for cue in question.cues_of("not", "average") if cue.wording in _BINDING)
+    return found & ~mask | _unmet_nouns(space, clause, mask)
 
 
-def _nouns(space: Workspace) -> int:
-    return union(phrase.sort.noun for phrase in space.phrases if phrase.sort)
+def _suspects(space: Workspace, clause: Clause, mask: int, used: int) -> int:
+    """The words that a reading must account for, given the class nouns that it uses.
+
+    They are the word before such a noun and, if no word names a relation, nearly all the others.
+    """
+    knowledge, question, verbs = space.knowledge, space.question, _verbs(space)
+    if _is_worded(space, clause, mask):
+        return used >> 1 & ~verbs
+    if not used:
+        typed = all(
+            knowledge.classes.covers(2 * r) and knowledge.timings[r] == "undated" for r in clause.relations
+        )
+        return _wanted(space) if typed else 0
+    named = any(name.ids and name.ids[0] not in space.linked.sorts for name in clause.names)
+    # The word for all that a category sorts is no class itself: "horror films", "which films are westerns".
+    plurals = mask_of(at for at, token in enumerate(question.tokens) if token.word.endswith("s"))
+    wholes = used << 1 & ~verbs | (_wanted(space) & plurals if clause.is_listing else 0)
+    return span(0, len(question.tokens) - 1) & ~wholes & ~(verbs if named else 0)
 
 
-def _names_things(space: Workspace, at: int) -> bool:
-    """Whether a word stands where "the cheapest" or "do we have" calls for a noun."""
+def _is_an_argument(clause: Clause, sort: Sort) -> bool:
+    """False where a class noun only words the relation, or goes with a name."""
+    return any(name.mask & sort.noun for name in clause.names if name.sort or name.ids == (sort.of.term,))
+
+
+def _is_worded(space: Workspace, clause: Clause, mask: int) -> bool:
+    """Whether more than a preposition or a class noun says which relation is meant."""
+    tokens = space.question.tokens
+    named = union(name.mask for name in clause.names)
+    return clause.carried or any(
+        trigger.relation in clause.relations and trigger.mask & mask & ~named and tokens[trigger.head].content
+        for trigger, _ in space.linked.triggers
+    )
+
+
+def _verbs(space: Workspace) -> int:
+    return mask_of(
+        at for at, use in enumerate(space.linked.uses) if use in ("verb", "past", "passive", "ing")
+    )
+
+
+def _wanted(space: Workspace) -> int:
+    """The places where "which", "the cheapest" or "do we have" calls for a noun."""
     question = space.question
-    graded = any(0 < at - cue.head <= 1 + (cue.wording in ("most", "least")) for cue in question.superlatives)
-    return graded or (at > 0 and question.tokens[at - 1].word in ("have", "there"))
+    places = [cue.head + 1 + (cue.wording in ("most", "least")) for cue in question.superlatives]
+    places += [question.asks_at + 1] * (question.form in ("what", "how many"))
+    for at, token in enumerate(question.tokens[:3] if question.form == "yes/no" else ()):
+        if token.word in ("have", "there"):
+            places += [at + 1 + any(t.word in DETERMINERS for t in question.tokens[at + 1 : at + 2])]
+    return mask_of(places)
+
+
+def _suits(left: Factor, strictly: int) -> bool:
+    """Whether a word that is left says the relation again or, less strictly, what stands at its ends."""
+    signs = _WORDS_IT if strictly else _WORDS_IT + _DESCRIBES
+    return any(signal.removeprefix("capital ").startswith(signs) for signal in left.signals)
 
 
 def _unmet_nouns(space: Workspace, clause: Clause, mask: int) -> int:
@@ -69,8 +114,7 @@ def _unmet_nouns(space: Workspace, clause: Clause, mask: int) -> int:
     beside = union(span(max(first_of(name) - 1, 0), last_of(name) + 1) for name in names)
     return union(
         sort.noun
-        for sort in (phrase.sort for phrase in space.phrases)
-        if sort
-        and not sort.noun & (mask | beside)
+        for sort in space.linked.sorts.values()
+        if not sort.noun & (mask | beside)
         and all(space.knowledge.classes.share(sort.of.term, role) < NEARLY_ALL for role in roles)
     )

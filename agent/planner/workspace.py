@@ -42,7 +42,7 @@ class Workspace:
         self.asks = "yes/no" if question.form == "yes/no" else "open"
         self.names = [argument for argument in linked.arguments if argument.kind != "family"]
         self.phrases = [argument for argument in linked.arguments if argument.sort]
-        self.asked = asked_sort(knowledge, question, self.phrases)
+        self.asked = asked_sort(knowledge, question, self.phrases, linked.context.clause is None)
         self.targets = mask_of(question.targets)
         self.pronouns = mask_of(at for at, token in enumerate(question.tokens) if token.word in PRONOUNS)
         timed = union(time.mask for time in question.times)
@@ -105,6 +105,8 @@ class Workspace:
 
     def fit(self, argument: Argument, role: int) -> Factor | None:
         """How plausible an argument is in a role; None where nothing like it ever stands there."""
+        if argument.source and (sort := argument.source.sort) and role not in sort.of.roles:
+            return None
         key = ("fit", argument.source.role if argument.source else -id(argument), role)
         if key not in self.memo:
             signals = self._fit(argument, role)
@@ -119,6 +121,8 @@ class Workspace:
             return None
         if argument.kind == "derived":
             return ladder("derived fits", overlap, SHARES) if overlap > 0.002 else None
+        if any(_describes(argument, phrase, role) for phrase in self.phrases):
+            return None
         if facts := argument.roles.get(role):
             return [
                 "has role",
@@ -126,8 +130,8 @@ class Workspace:
                 *["pronoun keeps its role"] * (role == argument.last_role),
                 *ladder("role share", facts / sum(argument.roles.values()), SHARES),
             ]
-        nouns = [phrase for phrase in self.phrases if phrase.mask == argument.mask]
-        if argument.sort or any(role in noun.roles or overlap < _OVERLAP_OF_CLASSES for noun in nouns):
+        sorts = [sort for sort in self.linked.sorts.values() if sort.noun == argument.mask]
+        if argument.sort or any(role in sort.of.roles or overlap < _OVERLAP_OF_CLASSES for sort in sorts):
             return None  # a class noun stands where its members do, or where other classes do
         if overlap < _LEAST_OVERLAP and likeness < _LEAST_LIKENESS:
             return None
@@ -144,3 +148,10 @@ class Workspace:
         return self.remembered(
             (name, found), lambda: [f"{name} found {found}", f"{name} found {found}|{self.asks}"]
         )
+
+
+def _describes(name: Argument, phrase: Argument, role: int) -> bool:
+    """Whether a name only says which members are meant: "a museum in Oslo" does not call Oslo a museum."""
+    if not phrase.sort or name.sort or role != 2 * phrase.sort.of.relation:
+        return False
+    return name.mask & phrase.mask == name.mask > phrase.sort.noun

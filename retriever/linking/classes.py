@@ -21,6 +21,7 @@ _LEAST_OVERLAP = 0.01
 
 class Class(NamedTuple):
     term: int
+    ref: str
     relation: int
     """The relation that puts things in it."""
     members: n.Terms
@@ -80,7 +81,7 @@ class Classes:
         doubles = any(
             r not in self.sorting and graph.relations.value_kind(r) == TermKind.ENTITY for r in shared
         )
-        return Class(term, relation, members, roles, doubles)
+        return Class(term, ref, relation, members, roles, doubles)
 
     def _member_roles(self, ids: list[int]) -> dict[int, int]:
         """The roles of a sample, and those that go with the roles which are most the class's own."""
@@ -105,11 +106,14 @@ class Classes:
         )
 
     def _share(self, term: int, role: int) -> float:
-        """The share of the things in a role that are members."""
+        """The share of members among the things in a role, less any that are of no class."""
         if not (found := self.of(term)) or role not in found.roles:
             return 0.0
         facts = n.Match(None, (self._graph.relations.ref(role // 2),), None)
-        return self._count(term, n.Ends("object" if role % 2 else "subject", facts)) / self._size(role)
+        count = self._count(term, n.Ends("object" if role % 2 else "subject", facts))
+        classed = round(float(self._graph.profile.overlap(role)[2 * found.relation]) * self._size(role))
+        typing = self._graph.profile.relations[found.relation].typing
+        return min(count / max(classed if typing else self._size(role), 1), 1)
 
     def _meet(self, term: int, other: int) -> bool:
         """Whether two classes have a member in common."""

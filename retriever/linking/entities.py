@@ -68,7 +68,9 @@ class EntityLinker:
                 edition = ["one of many editions"] * (bool(signals) and "missing number" in mention.signals)
                 mentions.append(replace(mention, signals=(*mention.signals, *signals, *edition)))
         mentions += self._by_meaning(tokens, aligner, spelled_out | grammar)
-        return self._in_context(tokens, without_outranked(self._graph, self.classes, tokens, mentions))
+        return self._in_context(
+            tokens, without_outranked(self._graph, self.classes, self.roles, tokens, mentions)
+        )
 
     def _shared(
         self, tokens: Sequence[Token], hits: Sequence[Sequence[Hit]]

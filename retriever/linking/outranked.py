@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from indices.terms import TermKind
 from retriever.graph import Graph
@@ -10,10 +10,17 @@ from retriever.linking.classes import Classes
 from retriever.linking.mentions import Mention, is_whole
 from retriever.linking.tokens import Token, is_code, last_of, positions, union
 
+_PROSE = ("comment", "description", "definition", "abstract")
+
 
 def without_outranked(
-    graph: Graph, classes: Classes, tokens: Sequence[Token], mentions: Sequence[Mention]
+    graph: Graph,
+    classes: Classes,
+    roles: Callable[[int], Mapping[int, int]],
+    tokens: Sequence[Token],
+    mentions: Sequence[Mention],
 ) -> list[Mention]:
+    mentions = [mention for mention in mentions if not _is_prose(graph, roles, mention)]
     coded = {mention.mask for mention in mentions if _is_coded(tokens, mention)}
     kept = [m for m in mentions if not any(mask & m.mask == m.mask != mask for mask in coded)]
     nouns = [m for m in kept if is_whole(m.signals) and classes.sorted_by(m.terms[0]) is not None]
@@ -31,6 +38,14 @@ def without_outranked(
         return all_nouns and plural and mention not in nouns
 
     return [mention for mention in kept if not is_outranked(mention)]
+
+
+def _is_prose(graph: Graph, roles: Callable[[int], Mapping[int, int]], mention: Mention) -> bool:
+    """Whether the words only occur in a comment or a description, which names nothing."""
+    term = mention.terms[0]
+    if mention.family or "shape exact" in mention.signals or graph.terms.kinds[term] != TermKind.TEXT:
+        return False
+    return all(graph.profile.relations[role // 2].words in _PROSE for role in roles(term))
 
 
 def _is_coded(tokens: Sequence[Token], mention: Mention) -> bool:

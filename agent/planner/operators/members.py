@@ -14,15 +14,15 @@ from retriever.plan import nodes as n
 
 def listings(space: Workspace, width: int) -> list[Clause]:
     """A noun phrase by itself: "how many Danish authors are there?"."""
-    beam, knowledge = Beam(space, width), space.knowledge
+    beam = Beam(space, width)
     for phrase in space.phrases:
         assert phrase.sort
-        relation, named = phrase.sort.of.relation, n.Term(knowledge.graph.terms.ref(phrase.sort.of.term))
+        relation, named = phrase.sort.of.relation, n.Term(phrase.sort.of.ref)
         beam.offer(
             blank(space, relation),
             "start",
             phrase.mask,
-            (*phrase.factors, space.factor(["unspoken", "has role"])),
+            (*phrase.factors, space.factor(["has role"])),
             ends=(None, named),
             focus=0,
             within=phrase.sort.tests,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.planner.beam import Beam, uncrowded
-from agent.planner.clause import Argument, Clause, with_end
+from agent.planner.clause import Argument, Clause, Sort, with_end
 from agent.planner.grammar import expectation
 from agent.planner.operators.placement import (
     fit_of,
@@ -45,23 +45,26 @@ def _unspoken(space: Workspace, argument: Argument) -> list[int]:
     if guide := space.linked.guide:
         return [2 * relation + end for relation in guide.relations for end in (0, 1)]
     if argument.kind == "derived":
-        return [
-            int(role)
-            for role in np.argsort(-space.affinity(argument)[0], kind="stable")[: _UNSPOKEN_ROLES + 2]
-        ]
+        likeliest = np.argsort(-space.affinity(argument)[0], kind="stable")[: _UNSPOKEN_ROLES + 2].tolist()
+        known = argument.source and argument.source.sort
+        return [role for role in likeliest if not known or role != 2 * known.of.relation]
     roles = sorted(argument.roles, key=lambda role: -argument.roles[role])
+    knowledge = space.knowledge
     if argument.sort:
-        return [role for role in roles if space.knowledge.roles.sort(role ^ 1) != "number"][
-            : 2 * _UNSPOKEN_ROLES
-        ]
+        roles = [role for role in roles if role // 2 not in knowledge.classes.sorting]
+        return [role for role in roles if knowledge.roles.sort(role ^ 1) != "number"][: 2 * _UNSPOKEN_ROLES]
     for phrase in space.phrases:
         if phrase.sort and argument.mask & phrase.mask & ~phrase.sort.noun == argument.mask:
             roles = [role for role in roles if role ^ 1 not in phrase.roles]  # the phrase has read it so
-        if phrase.sort and argument.ids == (phrase.sort.of.term,):
-            # Its members are listed as a noun phrase, and what else a class has is said of the schema.
-            declared = space.knowledge.graph.profile.relations[phrase.sort.of.relation].typing
-            roles = [role for role in roles if not declared and role // 2 != phrase.sort.of.relation]
+    if (sort := _sort(space, argument)) and isinstance(sort.of.members, n.OfType):
+        return [2 * sort.of.relation + 1]  # whatever else a class has is said of the schema
     return roles[:_UNSPOKEN_ROLES]
+
+
+def _sort(space: Workspace, argument: Argument, role: int | None = None) -> Sort | None:
+    """The class that a name stands for, if it is one, and if `role` is that in which it has members."""
+    sort = space.linked.sorts.get(argument.ids[0]) if argument.kind == "name" else None
+    return sort if sort and role in (None, 2 * sort.of.relation + 1) else None
 
 
 class _Option(NamedTuple):
@@ -124,6 +127,7 @@ def start(space: Workspace, arguments: Sequence[Argument], width: int) -> list[C
             ends=with_end((None, None), end, argument.terms),
             focus=1 - end,
             either=either,
+            sort=_sort(space, argument, role),
             trigger=trigger,
             aspect=trigger.aspect if trigger else "",
             without=_topic(source, role) if source else (),
@@ -226,7 +230,12 @@ def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
     """Puts a name at the open end."""
     beam = Beam(space, width + 4)
     for clause in clauses:
-        if clause.focus is None or not (clause.arguments or clause.carried) or clause.selector or clause.sort:
+        if (
+            clause.focus is None
+            or not (clause.arguments or clause.carried)
+            or clause.selector
+            or clause.within
+        ):
             continue
         first = clause.arguments[0][1] if clause.arguments else None
         for argument in space.linked.arguments:
@@ -253,6 +262,7 @@ def close(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
                     ends=with_end(clause.ends, clause.focus, argument.terms),
                     focus=None,
                     without=(),
+                    sort=None,
                     arguments=(*clause.arguments, (clause.focus, argument)),
                     names=(*clause.names, argument),
                 )

@@ -24,7 +24,7 @@ def project(space: Workspace, clauses: Sequence[Clause]) -> list[Argument]:
     for clause in clauses:
         if clause.focus is None or not clause.mask or clause.carried:
             continue
-        if clause.is_listing and clause.operators == ("start",):
+        if clause.is_listing and clause.operators == ("start",) and clause.names[0].sort:
             continue  # the noun phrase is an argument already
         trigger = clause.trigger
         shape = f"{trigger.form}|{clause.focus == trigger.side}" if trigger else "unspoken"
@@ -70,7 +70,7 @@ def conjoin(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Cla
 
 def _one_more(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clause]:
     beam = Beam(space, width)
-    for cue, clause in product(space.question.cues_of(*_OPERATORS), (c for c in clauses if not c.is_listing)):
+    for cue, clause in product(space.question.cues_of(*_OPERATORS), (c for c in clauses if not c.within)):
         for (end, first), second in product(clause.arguments, space.linked.arguments):
             clash = (second.mask | cue.mask) & clause.mask or second.mask & cue.mask
             ordered = first.mask < second.mask and (cue.kind == "not" or first.mask < cue.mask < second.mask)
