@@ -17,6 +17,7 @@ from agent.dialogue.turns import Dialogue, follow
 from agent.flow.events import Routed
 from agent.flow.state import Context, State
 from agent.planner.decision import Choice, Decision
+from retriever.local import local
 
 Update = dict[str, Any]
 

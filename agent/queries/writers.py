@@ -6,7 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from agent.llm.planner import MAX_ATTEMPTS, feedback
 from agent.llm.reply import gives_up, unwrapped
@@ -22,6 +22,7 @@ from retriever.graph import Graph
 
 if TYPE_CHECKING:
     from agent.llm.client import ModelClient
+    from agent.queries import networks
 
 Drafts = Generator[str, InputError, None]
 """Texts, best first. What is sent in is the reason that the last one was refused."""
@@ -119,6 +120,13 @@ class _InProcess(Writer):
                     yield text
 
 
+class _Networks(NamedTuple):
+    trained: Trained
+    generator: networks.Generator
+    ranker: networks.Ranker | None
+    target: str
+
+
 class QueryWriter(_InProcess):
     """UniQ-Gen."""
 
@@ -135,7 +143,7 @@ class QueryWriter(_InProcess):
         trained = Trained.read(folder)
         ranker = networks.Ranker.open(folder / RANKER) if trained.resources else None
         target = trained.closest(self._catalogs.vocabulary())
-        return trained, networks.Generator.open(folder / GENERATOR), ranker, target
+        return _Networks(trained, networks.Generator.open(folder / GENERATOR), ranker, target)
 
     def drafts(self, asked: Asked) -> Drafts:
         trained, generator, ranker, target = self.load()
