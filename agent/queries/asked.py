@@ -12,7 +12,7 @@ from agent.planner.linked import Linked
 from agent.planner.outcomes import nearest
 from agent.planner.question import Question
 from agent.reader.doubts import unplaced
-from agent.reader.kinds import kind_asked
+from agent.reader.kinds import kind_words
 from agent.reader.mentions import settle
 from retriever.graph import Session
 
@@ -35,7 +35,7 @@ class Asked:
 def asked_from(
     knowledge: Knowledge, linked: Linked, history: Sequence[str], picks: Sequence[str], session: Session
 ) -> Asked:
-    kind = kind_asked(knowledge, linked, session).mask
+    kind, _, _ = kind_words(knowledge, linked)
     mentions = settle(linked, session, kind)
     named = [min(terms, key=terms.__getitem__) for _, terms in mentions.names if terms]
     others = (term for argument in linked.arguments for term in argument.ids)

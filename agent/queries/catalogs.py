@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import pyoxigraph as ox
@@ -12,7 +13,7 @@ from indices.rdf import iris
 from indices.rdf.parsing import term_of
 from indices.text import TYPING_WORDS, relation_words
 from indices.time.value import Time
-from retriever.graph import Graph
+from retriever.graph import Graph, TimeLimitError
 from retriever.plan import nodes as n
 from retriever.sexpr.forms import Role
 from retriever.sparql.tokens import string
@@ -30,11 +31,12 @@ class Catalogs:
     @cached_property
     def classes(self) -> Listed:
         graph = self._graph
-        typing = tuple(
-            graph.relations.ref(at) for at, own in enumerate(graph.profile.relations) if own.typing
-        )
-        plan = n.Ends("object", n.Match(None, typing, None))
-        terms = graph.session(Time.today()).term_ids(plan).tolist() if typing else []
+        typing = [at for at, own in enumerate(graph.profile.relations) if own.typing]
+        terms = [term for at in typing for term in graph.profile.examples(2 * at + 1)]
+        # An endpoint may be too large to list its classes in time.
+        with suppress(TimeLimitError):
+            plan = n.Ends("object", n.Match(None, tuple(map(graph.relations.ref, typing)), None))
+            terms += graph.session(Time.today()).term_ids(plan).tolist() if typing else []
         return Listed((resource_of(graph, term) for term in terms), graph.encoder)
 
     def spell(self, role: Role, namespace: str, resource: Resource) -> str:

@@ -22,6 +22,7 @@ from retriever.sparql.tokens import Token, string_value
 from retriever.timex.finder import TimeMention
 
 _MOST_LOOKUPS = 20
+_NARROWING = ("filter", "minus", "order", f"<{iris.TK}ongoing>")
 _TRUTHS = ("yes", "no", "true", "false")
 
 
@@ -41,7 +42,7 @@ def check_vocabulary(outline: Outline, graph: Graph, holds: Callable[[str], bool
         token.text
         for at, token in enumerate(outline.tokens)
         if token.kind == "iri"
-        and outline.tokens[at - 1].keyword not in ("graph", "from", "named", "^^")
+        and outline.tokens[at - 1].text != "^^"
         and iris.split(token.text[1:-1])[0] not in standard
         and outline.term(at) is None
         and outline.relation(at) is None
@@ -62,7 +63,7 @@ def _is_unknown_name(outline: Outline, at: int, graph: Graph) -> bool:
     return text[:1].isalpha() and outline.term(at) is None and not graph.terms.find(text)
 
 
-def check_times(outline: Outline, asked: Sequence[TimeMention], question: str) -> None:
+def check_times(outline: Outline, graph: Graph, asked: Sequence[TimeMention], question: str) -> None:
     """SPARQL can test a time in many ways, so this only looks for each date's year, give or take one."""
     values = " ".join(token.text for token in outline.tokens if token.kind in ("string", "number"))
     used = {int(digits[:4]) for digits in re.findall(r"\d+", values)}
@@ -70,9 +71,16 @@ def check_times(outline: Outline, asked: Sequence[TimeMention], question: str) -
         dates = " ".join(str(node.time) for node in walk(mention.times) if isinstance(node, n.Date))
         years = {int(digits) for digits in re.findall(r"\d{4}", dates.replace("X", "0"))}
         kept = used & {year + step for year in years for step in (-1, 0, 1)} if years else used
-        if not kept and not isinstance(mention.times, n.Now):
+        if not (_could_be_current(outline, graph) if isinstance(mention.times, n.Now) else kept):
             words = as_data(question[mention.start : mention.end][:NAME_LENGTH])
             raise BadReplyError(f"The query does not keep to the question's time, {words}.")
+
+
+def _could_be_current(outline: Outline, graph: Graph) -> bool:
+    """A plain triple of a dated relation is there whenever it held."""
+    relations = (outline.relation(at) for at in range(len(outline.tokens)))
+    is_dated = any(own is not None and graph.profile.relations[own].undated < 1 for own in relations)
+    return not is_dated or any(token.keyword in _NARROWING for token in outline.tokens)
 
 
 def check_source(outline: Outline, solutions: Solutions, graph: Graph, question: str) -> None:

@@ -113,7 +113,7 @@ class Trial:
         plan = outline.as_plan()
         with refusing(_UNFAITHFUL):
             self._fidelity.check_names(plan)
-            checks.check_times(outline, self._fidelity.times_beside(plan), self._text)
+            checks.check_times(outline, graph, self._fidelity.times_beside(plan), self._text)
             if is_tuned:
                 self._check_operators(plan, [token.keyword for token in outline.tokens])
         if asks_back := self._ambiguous(plan):

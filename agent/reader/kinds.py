@@ -72,6 +72,13 @@ class Kind(NamedTuple):
 
 
 def kind_asked(knowledge: Knowledge, linked: Linked, session: Session) -> Kind:
+    mask, nouns, term = kind_words(knowledge, linked)
+    members = None if term is None else session.term_ids(n.OfType(knowledge.graph.terms.ref(term)))
+    return Kind(mask, nouns, members)
+
+
+def kind_words(knowledge: Knowledge, linked: Linked) -> tuple[int, tuple[str, ...], int | None]:
+    """As a `Kind`, with the class in place of its members."""
     question, graph = linked.question, knowledge.graph
     asks = question.form in ("what", "none", "how many")
     places = [at for at in question.targets if asks and not question.grammar >> at & 1]
@@ -83,8 +90,8 @@ def kind_asked(knowledge: Knowledge, linked: Linked, session: Session) -> Kind:
     for run in [places[first:last] for last in range(len(places), 0, -1) for first in range(last)]:
         for entry in _entries(knowledge, [question.tokens[at].word for at in run]) if classing else ():
             if not classing.isdisjoint(graph.roles(term := int(graph.names.term[entry]))):
-                return Kind(mask_of(run), nouns, session.term_ids(n.OfType(graph.terms.ref(term))))
-    return Kind(mask_of(plain), nouns, None)
+                return mask_of(run), nouns, term
+    return mask_of(plain), nouns, None
 
 
 def _entries(knowledge: Knowledge, words: list[str]) -> tuple[int, ...]:

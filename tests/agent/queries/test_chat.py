@@ -66,6 +66,7 @@ def test_a_wrapped_query_is_unwrapped(writing, server, reply):
         (lambda request: request["messages"][1]["content"], "no SPARQL query"),
         (QUERY.replace("}", "FILTER }"), "not valid SPARQL"),
         (QUERY.replace("directed%20by", "director"), "has no <urn:tkgqa:relation:director>"),
+        (QUERY.replace("WHERE", "FROM <urn:plays>"), "has no <urn:plays>"),
         (QUERY.replace("Amber", "Grey"), 'leaves out "Amber"'),
         ("SELECT ?x { ?play relation:directed%20by ?x }", 'The query leaves out "Amber"'),
         ('SELECT ?x { VALUES ?x { "Orson Pike" } }', "looks up no facts"),
@@ -153,6 +154,8 @@ def test_the_question_s_time_must_be_used_and_narrows_the_evidence(writing, serv
     answer = writing(f"SELECT ?x {{ {VISITS} }}", timed).ask("Who visited Tern Sound in 2006?")
     assert 'time, "in 2006"' in feedback(server)
     assert cited(answer) == [("Ben Oake", "visited", "Tern Sound", "2006-07-11")]
+    ever = writing("SELECT ?x { ?x relation:visited entity:Tern%20Sound }")
+    assert ever.ask("Who is visiting Tern Sound now?").status == "not_understood"
 
 
 def test_the_evidence_is_that_of_the_rows_kept(writing):
