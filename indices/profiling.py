@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +24,19 @@ _SAMPLED_FACTS = 400
 _COMPARED_PAIRS = 2_000_000
 _NAMES_AT_ONCE = 50_000
 _FOREVER = np.iinfo(np.int64).max
+
+
+class Sampled(NamedTuple):
+    """The sizes of a relation of which only some facts are at hand.
+
+    `drawn` holds subjects and objects, drawn by their number of facts, whose facts were read together.
+    Scattered facts would make each seem to have one partner.
+    """
+
+    facts: int
+    subjects: int
+    objects: int
+    drawn: tuple[Sequence[int], Sequence[int]]
 
 
 def _held(facts: Facts, rows: Array) -> tuple[Array, Array]:
@@ -56,25 +70,36 @@ def _mirrored(subjects: Array, objects: Array, starts: Array, sample: Array) -> 
     return len(np.unique(sampled[starts[sample[sampled]] == starts[other]])) / taken
 
 
-def _describe(facts: Facts, terms: Terms, relation: int, words: str) -> RelationProfile:
+def _sample(ends: Array, drawn: Sequence[int]) -> Array:
+    """Positions among a relation's facts: as many of each drawn term, or with none, of any."""
+    random = np.random.default_rng(0)
+    if found := [own for term in drawn if len(own := np.flatnonzero(ends == term))]:
+        return np.concatenate([random.choice(own, _SAMPLED_FACTS // len(found)) for own in found])
+    return random.choice(len(ends), min(len(ends), _SAMPLED_FACTS), replace=False)
+
+
+def _describe(
+    facts: Facts, terms: Terms, relation: int, words: str, whole: Sampled | None
+) -> RelationProfile:
     rows = facts.match(None, [relation], None)
     if not len(rows):
         return RelationProfile(words, 0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, False, False, False)
     subjects, objects = facts.subject[rows].astype(np.int64), facts.object[rows].astype(np.int64)
-    sample = np.random.default_rng(0).choice(len(rows), min(len(rows), _SAMPLED_FACTS), replace=False)
+    whole = whole or Sampled(len(rows), len(np.unique(subjects)), len(np.unique(objects)), ((), ()))
+    by_subject, by_object = _sample(subjects, whole.drawn[0]), _sample(objects, whole.drawn[1])
     spans = _held(facts, rows)
     point, undated = (int((facts.timing[rows] == timing).sum()) for timing in (Timing.POINT, Timing.UNDATED))
     return RelationProfile(
         words=words,
-        facts=len(rows),
-        subjects=len(np.unique(subjects)),
-        objects=len(np.unique(objects)),
+        facts=whole.facts,
+        subjects=whole.subjects,
+        objects=whole.objects,
         point=point / len(rows),
         interval=(len(rows) - point - undated) / len(rows),
         undated=undated / len(rows),
-        mirrored=_mirrored(subjects, objects, facts.start[rows], sample),
-        one_object=_exclusive(subjects, objects, spans, sample),
-        one_subject=_exclusive(objects, subjects, spans, sample),
+        mirrored=_mirrored(subjects, objects, facts.start[rows], by_subject),
+        one_object=_exclusive(subjects, objects, spans, by_subject),
+        one_subject=_exclusive(objects, subjects, spans, by_object),
         typing=words in TYPING_WORDS,
         subclass=words in SUBCLASS_WORDS,
         of_event=bool((terms.kinds[subjects] == TermKind.EVENT).mean() > 0.5),
@@ -112,18 +137,19 @@ def measure_profile(
     names: Names,
     encoder: Encoder,
     counts: sparse.csr_array | None = None,
-    sizes: Mapping[int, Sequence[int]] | None = None,
+    sampled: Mapping[int, Sampled] | None = None,
 ) -> Arrays:
     """The arrays that `Profile` reads.
 
-    Where `facts` is a sample, `counts` has the whole graph's facts by role and term, and `sizes` the facts,
-    subjects and objects of each relation that the sample has only a part of.
+    Where `facts` is a sample, `counts` has the whole graph's facts by role and term, and `sampled` the
+    relations that it has only a part of.
     """
     words = [relation_words(relations.name(relation)) for relation in range(len(relations))]
     counts = _role_counts(facts, (2 * len(relations), len(terms))) if counts is None else counts
-    described = [asdict(_describe(facts, terms, relation, text)) for relation, text in enumerate(words)]
-    for relation, own in (sizes or {}).items():
-        described[relation].update(zip(("facts", "subjects", "objects"), own, strict=True))
+    described = [
+        asdict(_describe(facts, terms, relation, text, (sampled or {}).get(relation)))
+        for relation, text in enumerate(words)
+    ]
     members = (counts > 0).astype(np.float32)  # (roles, terms)
     shared = (members @ members.T).tocoo()
     kinds = terms.kinds[np.unique(counts.indices)]

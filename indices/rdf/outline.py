@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from indices.facts.table import Facts
 from indices.facts.timing import Timing
 from indices.names import Names
 from indices.options import BuildOptions
-from indices.profiling import measure_profile
+from indices.profiling import Sampled, measure_profile
 from indices.progress import Progress
 from indices.rdf.content import Reading
 from indices.rdf.dating import DatedEnds
@@ -44,6 +44,8 @@ class Census(NamedTuple):
     objects: int
     ends: tuple[Mapping[Node, int], Mapping[Node, int]]
     dated: DatedEnds
+    drawn: tuple[Sequence[str], Sequence[str]]
+    """Subjects and objects, drawn by their number of facts."""
 
 
 class Survey(NamedTuple):
@@ -72,8 +74,11 @@ def outline(
     terms = Terms([segment], names)
     roles, owners = np.array(list(standing), np.int32).T
     counts = sparse.csr_array((list(standing.values()), (roles, owners)), shape=(2 * len(keys), len(terms)))
-    sizes = {relation: census[:3] for relation, census in censuses.items()}
-    profile = measure_profile(facts, terms, Relations([segment]), names, encoder, counts, sizes)
+    sampled = {
+        relation: Sampled(*own[:3], ([*map(reading.node, own.drawn[0])], [*map(reading.node, own.drawn[1])]))
+        for relation, own in censuses.items()
+    }
+    profile = measure_profile(facts, terms, Relations([segment]), names, encoder, counts, sampled)
     by_term = counts.tocsc()
     profile |= {
         "roles.offsets": by_term.indptr.astype(np.int64),

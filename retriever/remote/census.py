@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from random import Random
 
 from indices.rdf.dating import DatedEnds
+from indices.rdf.iris import is_iri
 from indices.rdf.outline import Census
-from indices.rdf.triples import Node
+from indices.rdf.triples import Node, is_blank
 from indices.storage.segments import LONGEST_NAMED_TEXT
 from retriever.remote.forms import Form, Select
 
+_DRAWN = 20
 _IS_TEXT = '(LANG(?o) != "" || DATATYPE(?o) = xsd:string)'
 _IS_NAMED = f"FILTER(!isLiteral(?o) || ({_IS_TEXT} && STRLEN(STR(?o)) <= {LONGEST_NAMED_TEXT}))"
 
@@ -34,4 +37,18 @@ def census_of(select: Select, forms: Sequence[Form], times: Sequence[str]) -> Ce
     subjects, objects = each("?s"), each("?o", _IS_NAMED)
     facts = sum(subjects.values())
     ends = DatedEnds(facts, dated("?s"), dated("?o"))
-    return Census(facts, len(subjects), count("DISTINCT ?o"), (subjects, objects), ends)
+    return Census(
+        facts,
+        len(subjects),
+        count("DISTINCT ?o"),
+        (subjects, objects),
+        ends,
+        (_drawn(subjects), _drawn(objects)),
+    )
+
+
+def _drawn(counts: Mapping[Node, int]) -> list[str]:
+    """A query cannot name a blank node."""
+    nodes = sorted(node for node in counts if isinstance(node, str) and not is_blank(node))
+    drawn = Random(0).choices(nodes, [counts[node] for node in nodes], k=_DRAWN) if nodes else []
+    return list(filter(is_iri, drawn))

@@ -19,6 +19,7 @@ from retriever.remote.forms import Form, Select, forms_of, listed
 from retriever.sparql.tokens import string
 
 _LEAST_FACTS = 20
+_FACTS_OF_ONE = 200
 _DETAILS = (PRECISION, f"{TK}start", f"{TK}end", f"{TK}ongoing")
 """What is read of the nodes that a statement points to."""
 
@@ -56,8 +57,18 @@ class Sampler:
         times = list(time_roles(triples, naming, self._options, TimeReader(self._options)))
         for done, predicate in enumerate(large):
             self._progress("Counting facts", done, len(large))
-            censuses[predicate] = census_of(self._select, forms[predicate], times)
-        return Survey(triples, censuses, is_whole=False)
+            census = censuses[predicate] = census_of(self._select, forms[predicate], times)
+            for form in forms[predicate]:
+                self._around(predicate, form, *census.drawn, min(quota, _FACTS_OF_ONE))
+        return Survey(self._triples(), censuses, is_whole=False)
+
+    def _around(
+        self, predicate: str, form: Form, subjects: Sequence[str], objects: Sequence[str], count: int
+    ) -> None:
+        """Facts that share an end show whether it has one partner at a time, and whether they are mutual."""
+        for end, nodes in (("?s", subjects), ("?o", [*objects, *subjects])):
+            for node in dict.fromkeys(nodes):
+                self._sample(predicate, form, count, f"VALUES {end} {{ <{node}> }}")
 
     def _triples(self) -> Triples:
         return Triples([self._url], dict(self._read))
@@ -77,7 +88,7 @@ class Sampler:
     def _sample(self, predicate: str, form: Form, count: int, narrowed: str = "") -> int:
         """Reads up to `count` facts with what dates them, in one query so that blank nodes stay the same."""
         variables = "?s ?o" if form.link == "plain" else "?s ?o ?st"
-        some = f"{{ SELECT {variables} {{ {form.pattern} {narrowed} }} LIMIT {count} }}"
+        some = f"{{ SELECT {variables} {{ {narrowed} {form.pattern} }} LIMIT {count} }}"
         if form.link == "plain":
             dated = _about("?s", "?q ?v", self._times) + _about("?o", "?r ?w", self._times)
             rows = self._select(f"SELECT ?s ?o ?q ?v ?r ?w {{ {some} {dated} }}")

@@ -101,6 +101,18 @@ def test_a_sample_does_not_hide_the_rare_facts(tmp_path):
         assert agent.query(leaders.format("1900")).answers == ["p0"]
 
 
+def test_a_sample_shows_who_has_one_partner_and_what_is_mutual(tmp_path):
+    said = (f":p{at} :knows :p{(at + 7) % 300}, :p{(at - 7) % 300} ; :in :c{at % 50} ." for at in range(300))
+    (file := tmp_path / "graph.ttl").write_text(with_prefixes("".join(said)))
+    with oxigraph_serving(file) as url:
+        index = index_endpoint(url, tmp_path / "remote", BuildOptions(), sample=1)
+    measured = {
+        own.words: (own.facts, own.one_object, own.one_subject, own.mirrored)
+        for own in index.profile.relations
+    }
+    assert measured == {"knows": (600, 0, 0, 1), "in": (300, 1, 0, 0)}
+
+
 def test_times_that_sparql_cannot_read_and_an_endpoint_that_is_gone(cli, tmp_path):
     (file := tmp_path / "graph.ttl").write_text(with_prefixes(':mira :leads :tern ; :start "5 March 2020" .'))
     with oxigraph_serving(file) as url:

@@ -1,0 +1,1 @@
+"""Vectors of entities, relations and times, from which missing links are predicted."""

@@ -1,0 +1,118 @@
+"""The stored vectors of ComplEx (Trouillon et al.) and TNTComplEx (Lacroix et al.). Scoring needs no torch.
+
+A vector holds its real parts and then its imaginary ones. A role is twice a relation's id for the way from
+subject to object, and one more for the way back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from indices.encoder import Vectors
+from indices.errors import InputError
+from indices.storage.arrays import Array
+from indices.vectors import VectorIndex, pack_vectors
+
+if TYPE_CHECKING:
+    from indices.index import Index
+
+PART = "kge"
+FORMAT = 1
+HIGHEST_SCORE = 0.99
+"""Only a known fact scores 1."""
+_FILE = "vectors.safetensors"
+_SEARCHED = 256
+
+
+class Likely(NamedTuple):
+    """Entities by their row, best first, with what calibration reads of each."""
+
+    rows: Array
+    signals: Vectors  # (rows, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    terms: Array
+    """The term of each entity's row, ascending."""
+    entities: Vectors  # (entities, 2 rank)
+    roles: Vectors  # (roles, 2 rank)
+    trained_roles: Array
+    periods: Array
+    """The first second of each time's period, ascending. Empty for ComplEx."""
+    times: Vectors  # (periods, 2 rank)
+    timed_roles: Vectors  # (roles, 2 rank)
+    calibration: Vectors  # (3,)
+    search: Array
+    """The entities as a FAISS inner-product index."""
+
+    @classmethod
+    def of(cls, index: Index) -> Embeddings:
+        """Raises InputError if the index has none that fit its facts."""
+        index.need_facts("The predict route")
+        if misfit := index.parts.misfits().get(PART):
+            raise InputError(f"The embeddings are older than the facts, or do not fit them. {misfit}")
+        if (folder := index.parts.folder(PART)) is None:
+            raise InputError(f"This index has no embeddings. Run `tkgqa train kge {index.path}` first.")
+        if index.parts.cards()[PART].format > FORMAT:
+            raise InputError("The embeddings were trained by a later release. Upgrade, or train them again.")
+        return cls(**load_file(folder / _FILE))
+
+    @classmethod
+    def searchable(cls, **tables: Array) -> Embeddings:
+        return cls(**tables, search=pack_vectors(tables["entities"]))
+
+    def save(self, folder: Path) -> None:
+        save_file({field.name: getattr(self, field.name) for field in fields(self)}, folder / _FILE)
+
+    @cached_property
+    def _index(self) -> VectorIndex:
+        return VectorIndex(self.search)
+
+    def rows_of(self, terms: Array) -> Array:
+        """-1 for a term without a vector."""
+        rows = np.minimum(self.terms.searchsorted(terms), len(self.terms) - 1)
+        return np.where(self.terms[rows] == terms, rows, -1)
+
+    def period_at(self, second: int) -> int:
+        """The last that has begun, or else the first."""
+        return max(int(self.periods.searchsorted(second, "right")) - 1, 0)
+
+    def role_at(self, role: int, periods: Array | None) -> Vectors:
+        """A score is linear in the time's vector, so the mean of those gives the mean score."""
+        if not len(self.periods):
+            return np.asarray(self.roles[role])
+        time = (self.times if periods is None else self.times[periods]).mean(axis=0)
+        return np.asarray(self.roles[role] + product(self.timed_roles[role], time))
+
+    def likely(self, sources: Array, role: Vectors, known: Sequence[Array]) -> list[Likely]:
+        """For each source, the entities that it may be linked to, beside itself and those that are known."""
+        wanted = _SEARCHED + max(map(len, known))
+        scores, rows = self._index.search_all(product(self.entities[sources], role), wanted)
+        found = []
+        for source, own, its_scores, its_rows in zip(sources, known, scores, rows, strict=True):
+            kept = its_rows[: _SEARCHED + len(own)] >= 0
+            its_scores, its_rows = its_scores[: len(kept)][kept], its_rows[: len(kept)][kept]
+            is_new = ~np.isin(its_rows, own) & (its_rows != source)
+            new = its_scores[is_new]
+            among_all = new - np.logaddexp.reduce(its_scores) + np.log(max(len(own), 1))
+            signals = np.stack([among_all, new - np.logaddexp.reduce(new), np.ones_like(new)], axis=1)
+            found.append(Likely(its_rows[is_new], signals.astype(np.float32)))
+        return found
+
+    def scores(self, likely: Likely) -> Vectors:
+        """The chance that each is a missing link, given that one is missing."""
+        chances = np.exp(-np.logaddexp(0, -(likely.signals @ self.calibration)))
+        return np.asarray(np.minimum(chances, HIGHEST_SCORE), np.float32)
+
+
+def product(left: Vectors, right: Vectors) -> Vectors:
+    (a, b), (c, d) = np.split(left, 2, axis=-1), np.split(right, 2, axis=-1)
+    return np.concatenate([a * c - b * d, a * d + b * c], axis=-1)
