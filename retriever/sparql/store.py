@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import weakref
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from retriever.sparql.cache import build_store, store_name
 from retriever.sparql.engine import ROW_LIMIT, Deadline, Limits, Solutions
 from retriever.sparql.guard import guarded
 from retriever.sparql.pool import Pool
+from retriever.sparql.tokens import tokenize
 
 if TYPE_CHECKING:
     from threading import Event
@@ -42,8 +44,10 @@ class Store:
         reply = guarded(self._pool, query, self._index.rdf.prefixes, self._limits, deadline, row_limit + 1)
         if "truth" in reply:
             return Solutions(truth=reply["truth"])
-        rows = tuple(tuple(map(_node, row)) for row in reply["rows"][:row_limit])
-        return Solutions(tuple(reply["variables"]), rows, cut=len(reply["rows"]) > row_limit)
+        names = reply["variables"]
+        columns = [names.index(name) for name in _as_written(names, query)]
+        rows = tuple(tuple(_node(row[at]) for at in columns) for row in reply["rows"][:row_limit])
+        return Solutions(tuple(names[at] for at in columns), rows, cut=len(reply["rows"]) > row_limit)
 
     def _prepare(self, deadline: Deadline) -> None:
         """A store's time of change tells the cache that it is in use."""
@@ -55,6 +59,18 @@ class Store:
             self._pool = Pool(self._folder, self._limits.memory_mb)
         except OSError:
             pass
+
+
+def _as_written(variables: list[str], query: str) -> list[str]:
+    """Oxigraph sorts the columns of `SELECT *` by name, and the first column is the answer."""
+    if len(variables) < 2:
+        return variables
+    tokens = tokenize(query)
+    head = [token.keyword for token in takewhile(lambda token: token.text not in ("{", "("), tokens)]
+    if "select" not in head or "*" not in head:
+        return variables
+    written = dict.fromkeys([*(token.text[1:] for token in tokens if token.kind == "variable"), *variables])
+    return [name for name in written if name in variables]
 
 
 def _is_writable(folder: Path) -> bool:

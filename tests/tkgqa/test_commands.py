@@ -66,7 +66,7 @@ def test_query_prints_csv(cli, islands):
         (["query", "DIR", "(subjects (facts"], "Error: "),
         (["query", "DIR", '(facts "Nobody" _ _)'], "Nobody"),
         (["ask", "DIR", "x" * 2001], "2,000"),
-        (["ask", "DIR", "Who?", "--route", "sparql"], "no route 'sparql'"),
+        (["ask", "DIR", "Who?", "--route", "oracle"], "no route 'oracle'"),
         (["ask", "DIR", "Who?", "--as-of", "soon"], "soon"),
         (["ask", "DIR", "Who?", "--json", "--csv"], "not both"),
         (["ask", "DIR"], "QUESTION"),

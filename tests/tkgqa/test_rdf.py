@@ -35,6 +35,7 @@ def test_sparql_answers_are_names_with_iris_as_ids(cli, crew):
         ("SELECT (COUNT(*) AS ?n) { ?s :owns ?o }", "answered", ["0"]),
         ("SELECT (MAX(?o) AS ?n) { ?s :owns ?o }", "no_facts", []),
         ("SELECT ?p { :mira ?p :tern }", "answered", ["worksAt"]),
+        ("SELECT * { ?who :age ?age } ORDER BY ?age", "answered", ["Ivo Park", "Mira Holm"]),
         ("DESCRIBE :tern", "answered", ["Tern Shipping"]),
     ],
 )

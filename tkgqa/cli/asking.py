@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+from contextlib import nullcontext
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,13 +11,14 @@ from typer import Argument, Option
 import tkgqa
 from agent.terminal import options
 from agent.terminal.opening import open_agent
-from agent.terminal.output import say, show_json, write_data
+from agent.terminal.output import console, say, show_json, write_data
 from indices.errors import InputError
 from tkgqa.cli.display import show_answer
 
 AsCsv = Annotated[bool, Option("--csv", help="Print the answers, or a grouped result's table, as CSV.")]
 
 _PICKS_SHOWN = 10
+_PREPARING = "Running. The first query on a large index waits for its store to be built."
 _SPARQL = re.compile(r"\s*(prefix|base|select|ask|construct|describe)\b", re.IGNORECASE)
 
 
@@ -65,7 +67,9 @@ def query(
     text = _piped() if text == "-" else text
     if not sparql and _SPARQL.match(text):
         raise InputError("This looks like SPARQL. Add --sparql.")
-    answer = agent.query(text, language="sparql" if sparql else "sexpr" if sexpr else "plan")
+    screen = console(stderr=True)
+    with screen.status(_PREPARING) if sparql and screen.is_terminal else nullcontext():
+        answer = agent.query(text, language="sparql" if sparql else "sexpr" if sexpr else "plan")
     _print(answer, as_json, as_csv)
 
 

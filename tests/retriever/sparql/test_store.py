@@ -1,3 +1,4 @@
+import os
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 
@@ -146,6 +147,16 @@ def test_threads_share_one_store_which_later_runs_reuse(index, tmp_path):
     files = {path: path.stat().st_mtime_ns for path in store.iterdir()}
     assert counts == [column(LocalGraph(index, tmp_path), COUNT)] * 3
     assert files == {path: path.stat().st_mtime_ns for path in store.iterdir()}
+
+
+def test_the_stores_used_longest_ago_are_deleted(index, tmp_path):
+    for age in range(10):
+        (old := tmp_path / "stores" / f"store-{age}").mkdir(parents=True)
+        os.utime(old, (1000 - age, 1000 - age))
+    column(LocalGraph(index, tmp_path), COUNT)
+    assert sorted(path.name for path in (tmp_path / "stores").glob("store-?")) == [
+        f"store-{age}" for age in range(7)
+    ]
 
 
 def test_other_facts_get_another_store(make_index):
