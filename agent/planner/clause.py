@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from agent.planner.weights import Factor
@@ -149,7 +148,8 @@ class Clause(NamedTuple):
     def _by_amount(self, facts: n.Match) -> n.Facts:
         amounts = self._amounts(facts)
         kept = self._kept(amounts)
-        return facts if kept == amounts else replace(facts, object=n.Ends("subject", kept))
+        # Each node has one owner, so the nodes that are kept say whose they are.
+        return facts if kept == amounts else n.Match(None, facts.relations, n.Ends("subject", kept))
 
     def _amounts(self, facts: n.Facts) -> n.Facts:
         return n.Match(n.Ends("object", facts), (self.amount,), None)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from agent.planner.numerals import numerals
 from retriever.lexicon.quantities import measure_words
-from retriever.lexicon.words import lemma
-from retriever.linking.tokens import Token, span, union
+from retriever.lexicon.words import lemma, word_set
+from retriever.linking.tokens import Token, mask_of, span, union
 from retriever.plan.nodes import Comparison
 
 _UNITS = ("day", "month", "quarter", "year", "decade")
@@ -86,6 +86,8 @@ _EXACT_WORDS = {
 }
 COMPARISONS: dict[str, Comparison] = {">": ">", ">=": ">=", "<": "<", "<=": "<=", "=": "="}
 _MOST_OF_A_KIND = 8
+_NUMBERED = word_set("phone telephone mobile fax serial part order account registration reference model room")
+"""After these, "number of" counts nothing."""
 
 
 def _wording(phrase: str) -> tuple[str, ...]:
@@ -159,6 +161,8 @@ def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
     ]
     cues += numeric
     cues = [cue for cue in dict.fromkeys(cues) if not cue.mask & taken]
+    numbered = mask_of(at + 1 for at, token in enumerate(tokens) if token.word in _NUMBERED)
+    cues = [cue for cue in cues if cue.wording != "number of" or not cue.mask & numbered]
     if not any(cue.kind == "or" for cue in cues):
         cues = [cue for cue in cues if cue.kind not in ("first", "last") or cue.wording not in _OF_TWO]
     # Few questions have more cues of a kind, and each one costs the search time.

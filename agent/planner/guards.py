@@ -35,7 +35,20 @@ def dropped(space: Workspace, reading: Reading) -> int:
         cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
     )
     found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
+    if _mixes_units(space, reading.plan):
+        return union(cue.mask for cue in question.cues) or reading.mask
     return found | _names(space, reading) & left & ~_repeats(space, reading)
+
+
+def _mixes_units(space: Workspace, plan: n.Plan) -> bool:
+    """Whether the plan compares or adds up amounts that are in different units or currencies."""
+    for node in walk(plan) if space.knowledge.units else ():
+        if isinstance(node, n.Extreme | n.Where | n.Aggregate) and isinstance(node.facts, n.Match):
+            for unit in space.knowledge.units.get(node.facts.relations[0], ()):
+                given = n.Match(n.Ends("subject", node.facts), (unit,), None)
+                if space.session.size(n.Ends("object", given)) > 1:
+                    return True
+    return False
 
 
 def _quantities(space: Workspace, reading: Reading) -> int:

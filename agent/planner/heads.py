@@ -121,7 +121,7 @@ def asked(space: Workspace, head: Head) -> Factor:
 def suits(space: Workspace, clause: Clause, head: Head) -> bool:
     """Whether the head can finish the clause."""
     kind, is_open = head.kind, clause.focus is not None
-    if head.mask & clause.mask:
+    if head.mask & clause.mask or (space.graded and not space.graded & clause.mask):
         return False
     if clause.operators[-1] == "until" or kind == "gap":
         linked = not {"anchor", "until"}.isdisjoint(clause.operators)

@@ -16,7 +16,7 @@ from retriever.linking.relations import RelationLinker
 from retriever.linking.roles import RoleKinds
 from retriever.linking.signals import ladder
 from retriever.linking.tokens import Token
-from retriever.linking.values import held_values
+from retriever.linking.values import held_values, varying_units
 from retriever.linking.wordings import Wordings
 
 _LEAST_LEARNED_WEIGHT = 0.3
@@ -31,6 +31,7 @@ class Knowledge:
         self.wordings = Wordings(graph, vectors, looks, teaching.phrases)
         self.relations = RelationLinker(graph, vectors, self.wordings)
         self.amounts = held_values(graph)
+        self.units = varying_units(graph)
         self.roles = RoleKinds(graph, looks, self.wordings, self.amounts)
         self.classes = self.entities.classes
         self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]

@@ -1,4 +1,4 @@
-"""Arguments made of a class noun: "novels", "Danish authors", "authors of novels", "the novel Emma"."""
+"""Arguments made of a class noun: "novels", "Danish authors", "authors of novels"."""
 
 from __future__ import annotations
 
@@ -6,19 +6,18 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from agent.planner.appositions import LINKS, apposed, placed, touch
 from agent.planner.clause import ENDS, Argument, Sort
 from agent.planner.grammar import Use
 from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
 from agent.planner.sorts import ends_its_phrase
 from indices.terms import TermKind
-from indices.time.value import Time
 from retriever.lexicon.words import AUXILIARIES, DETERMINERS, word_set
 from retriever.linking.mentions import is_whole
-from retriever.linking.tokens import first_of, last_of, positions, span, union
+from retriever.linking.tokens import first_of, last_of, span, union
 from retriever.plan import nodes as n
 
-_LINKS = word_set("in from of for at")
 _PASSED_OVER = AUXILIARIES | DETERMINERS | word_set("we i our my there")
 _MOST_PHRASES = 16
 _CLOSE_CALL = 1.0
@@ -47,9 +46,10 @@ def noun_phrases(
     for _ in range(2):
         phrases += builder.qualified(phrases, phrases, before=False)
     distinct = list({(phrase.mask, phrase.terms): phrase for phrase in phrases}.values())
-    apposed = list(builder.apposed(nouns))
+    single = [name for name in names if name.kind == "name"]
+    longer = list(apposed(knowledge, single, nouns))
     return NounPhrases(
-        [*free, *distinct[:_MOST_PHRASES], *apposed, *builder.placed(apposed)],
+        [*free, *distinct[:_MOST_PHRASES], *longer, *placed(knowledge, question, single + longer)],
         {noun.sort.of.term: noun.sort for noun in nouns if noun.sort},
     )
 
@@ -81,6 +81,7 @@ class _Builder:
         self._knowledge = knowledge
         self._question = question
         self._names = [name for name in names if name.kind == "name"]
+        self._named = list(self._meanings())
         self._unspoken = knowledge.weights.factor(["unspoken"])
 
     def _between(self, left: int, right: int) -> list[str] | None:
@@ -90,12 +91,9 @@ class _Builder:
         tokens = self._question.tokens[last_of(left) + 1 : first_of(right)]
         return [token.word for token in tokens if token.word not in _PASSED_OVER]
 
-    def _touch(self, left: int, right: int) -> bool:
-        return last_of(left) + 1 == first_of(right)
-
     def _is_linked(self, left: int, right: int) -> bool:
         words = self._between(left, right)
-        return words is not None and len(words) == 1 and words[0] in _LINKS
+        return words is not None and len(words) == 1 and words[0] in LINKS
 
     def qualified(
         self, nouns: Sequence[Argument], others: Sequence[Argument], before: bool
@@ -104,8 +102,8 @@ class _Builder:
         found = []
         for noun in nouns:
             taken = set()
-            for mask, meanings in (*self._meanings(), *((other.mask, [other]) for other in others)):
-                beside = self._touch(mask, noun.mask) if before else self._is_linked(noun.mask, mask)
+            for mask, meanings in (*self._named, *((other.mask, [other]) for other in others)):
+                beside = touch(mask, noun.mask) if before else self._is_linked(noun.mask, mask)
                 if beside and mask not in taken and (test := self._test(noun, meanings, before)):
                     taken.add(mask)
                     found.append(self._narrowed(noun, test, mask, meanings))
@@ -140,9 +138,8 @@ class _Builder:
         if dated or any(len(roles) > 1 for _, roles in links):
             return None
         used = [(meaning, roles[0]) for meaning, roles in links if roles]
-        if len({role % 2 for _, role in used}) != 1 or {m.mask for m, _ in used} != {
-            m.mask for m in meanings
-        }:
+        all_linked = union(m.mask for m, _ in used) == union(m.mask for m in meanings)
+        if not all_linked or len({role % 2 for _, role in used}) != 1:
             return None
         refs = tuple(dict.fromkeys(knowledge.refs[role // 2] for _, role in used))
         terms, end = _any_of([meaning.terms for meaning, _ in used]), used[0][1] % 2
@@ -168,32 +165,3 @@ class _Builder:
         return noun._replace(
             terms=sort.terms(), mask=noun.mask | mask, factors=factors, steps=steps, sort=sort
         )
-
-    def apposed(self, nouns: Sequence[Argument]) -> Iterator[Argument]:
-        """A name with the noun of its class beside it."""
-        for noun, name in product(nouns, self._names):
-            beside = self._touch(noun.mask, name.mask) or self._touch(name.mask, noun.mask)
-            if beside and noun.sort and self._knowledge.classes.includes(noun.sort.of.term, name.ids[0]):
-                yield _with(name, noun)
-
-    def placed(self, apposed: Sequence[Argument]) -> Iterator[Argument]:
-        """Part of a name, with what tells its bearer from the others: "Ana from Sales"."""
-        knowledge, tokens = self._knowledge, self._question.tokens
-        for name, place in product(self._names, (*self._names, *apposed)):
-            partial = "missing word" in name.factors[0].signals and is_whole(place.factors[0].signals)
-            written = all(tokens[at].case != "lower" for at in positions(name.mask))
-            direct = tokens[min(last_of(name.mask) + 1, len(tokens) - 1)].word in _LINKS
-            if partial and written and direct and self._is_linked(name.mask, place.mask):
-                lasting = {
-                    knowledge.refs[role // 2]
-                    for role in place.roles
-                    if role ^ 1 in name.roles and knowledge.timings[role // 2] == "undated"
-                }
-                facts = n.Match(name.terms, tuple(sorted(lasting)), place.terms, either=True)
-                if lasting and knowledge.graph.session(Time.today()).size(facts):
-                    yield _with(name, place)
-
-
-def _with(name: Argument, other: Argument) -> Argument:
-    factors = (*name.factors, *other.factors)
-    return name._replace(mask=name.mask | other.mask, factors=factors, steps=name.steps + other.steps)

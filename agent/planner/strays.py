@@ -5,12 +5,13 @@ There "which lakes" is not answered with whatever lies in a country, nor "red ch
 
 from __future__ import annotations
 
+from agent.planner.appositions import touch
 from agent.planner.clause import Clause, Sort
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from retriever.lexicon.words import DETERMINERS, LIGHT_VERBS, lemma, word_set
 from retriever.linking.classes import NEARLY_ALL
-from retriever.linking.tokens import first_of, last_of, mask_of, span, union
+from retriever.linking.tokens import mask_of, span, union
 
 _IDLE = frozenset(
     map(
@@ -35,7 +36,7 @@ def strays(space: Workspace, clause: Clause, mask: int) -> int:
     question, sorts = space.question, space.linked.sorts.values()
     used = union(sort.noun for sort in sorts if sort.noun & mask and _is_an_argument(clause, sort))
     suspects = _suspects(space, clause, mask, used)
-    passed = mask | union(part.mask for part in (*question.cues, *question.times))
+    passed = mask | union(cue.mask for cue in question.cues) | union(time.mask for time in question.times)
     left = space.linked.leftovers.factors(passed | union(sort.noun for sort in sorts), clause.relations)
     words = {
         at: left[at] for at in left if question.tokens[at].content and question.tokens[at].lemma not in _IDLE
@@ -110,11 +111,14 @@ def _suits(left: Factor, strictly: int) -> bool:
 def _unmet_nouns(space: Workspace, clause: Clause, mask: int) -> int:
     """The class nouns that are left, though no relation of the clause is about their members alone."""
     roles = [2 * relation + end for relation in clause.relations for end in (0, 1)]
-    names = (name.mask for name in clause.names if name.ids and name.mask)
-    beside = union(span(max(first_of(name) - 1, 0), last_of(name) + 1) for name in names)
-    return union(
-        sort.noun
-        for sort in space.linked.sorts.values()
-        if not sort.noun & (mask | beside)
-        and all(space.knowledge.classes.share(sort.of.term, role) < NEARLY_ALL for role in roles)
-    )
+    classes, names = space.knowledge.classes, [name for name in clause.names if name.ids and name.mask]
+
+    def is_met(sort: Sort) -> bool:
+        beside = (name for name in names if touch(name.mask, sort.noun) or touch(sort.noun, name.mask))
+        return any(classes.share(sort.of.term, role) >= NEARLY_ALL for role in roles) or any(
+            2 * sort.of.relation not in name.roles or classes.includes(sort.of.term, name.ids[0])
+            for name in beside
+        )
+
+    left = [sort for sort in space.linked.sorts.values() if not sort.noun & mask]
+    return union(sort.noun for sort in left) & ~union(sort.noun for sort in left if is_met(sort))

@@ -14,6 +14,7 @@ from agent.planner.sorts import asked_sort
 from agent.planner.syntax import Syntax
 from agent.planner.weights import Factor
 from retriever.graph import Session
+from retriever.lexicon.quantities import quantity_of
 from retriever.lexicon.vectors import Vectors
 from retriever.lexicon.words import PRONOUNS
 from retriever.linking.signals import SHARES, ladder
@@ -43,6 +44,9 @@ class Workspace:
         self.names = [argument for argument in linked.arguments if argument.kind != "family"]
         self.phrases = [argument for argument in linked.arguments if argument.sort]
         self.asked = asked_sort(knowledge, question, self.phrases, linked.context.clause is None)
+        graded = (cue for cue in question.superlatives if quantity_of(question.tokens[cue.head].word))
+        self.graded = union(cue.mask for cue in graded if not cue.mask & linked.named)
+        """Words such as "cheapest", without one of which no clause is finished."""
         self.targets = mask_of(question.targets)
         self.pronouns = mask_of(at for at, token in enumerate(question.tokens) if token.word in PRONOUNS)
         timed = union(time.mask for time in question.times)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from indices.terms import TermKind
 from retriever.graph import Graph
@@ -23,6 +24,7 @@ def without_outranked(
     mentions = [mention for mention in mentions if not _is_prose(graph, roles, mention)]
     coded = {mention.mask for mention in mentions if _is_coded(tokens, mention)}
     kept = [m for m in mentions if not any(mask & m.mask == m.mask != mask for mask in coded)]
+    kept = [_settled(mention) if mention.mask in coded else mention for mention in kept]
     nouns = [m for m in kept if is_whole(m.signals) and classes.sorted_by(m.terms[0]) is not None]
     if not nouns:
         return kept
@@ -38,6 +40,14 @@ def without_outranked(
         return all_nouns and plural and mention not in nouns
 
     return [mention for mention in kept if not is_outranked(mention)]
+
+
+def _settled(mention: Mention) -> Mention:
+    """Its code says which thing is meant, so the digits that it leaves out are no year or edition."""
+    return replace(
+        mention,
+        signals=tuple(s for s in mention.signals if s not in ("missing number", "one of many editions")),
+    )
 
 
 def _is_prose(graph: Graph, roles: Callable[[int], Mapping[int, int]], mention: Mention) -> bool:

@@ -93,12 +93,16 @@ class RelationLinker:
                 proper = token.capital and token.lemma not in known_lemmas()
                 for relation in self._near(token, proper or bool(grammar >> at & 1)):
                     triggers += self._completed(self._loose(token, at, relation), sayers, frozenset())
-        return [
-            trigger
-            for trigger in triggers
-            if "taught" in trigger.signals
-            or self._wordings.may_measure(trigger.relation, quantity_of(tokens[trigger.head].word))
-        ]
+        return [trigger for trigger in triggers if self._may_mean(tokens[trigger.head], trigger)]
+
+    def _may_mean(self, token: Token, trigger: Trigger) -> bool:
+        """No word for one quantity means another, nor "category" a class where the graph has categories."""
+        profiles, named = self._graph.profile.relations, self._wordings.by_root.get(token.root, ())
+        if "taught" in trigger.signals:
+            return True
+        if profiles[trigger.relation].typing and named and trigger.relation not in named:
+            return False
+        return self._wordings.may_measure(trigger.relation, quantity_of(token.word))
 
     def _near(self, token: Token, own_only: bool) -> list[int]:
         found = list(self._wordings.by_root.get(token.root, ()))

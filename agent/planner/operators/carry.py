@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from agent.planner.beam import Beam
-from agent.planner.clause import Argument, Clause, with_end
+from agent.planner.clause import Argument, Clause, Sort, with_end
 from agent.planner.operators.patterns import blank
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
@@ -24,6 +24,7 @@ def carry(space: Workspace, width: int) -> list[Clause]:
     seed = before._replace(
         mask=0, factors=(), steps=0.0, operators=(), trigger=None, arguments=(), names=names, parts=()
     )
+    seed = seed._replace(sort=before.sort and before.sort._replace(noun=0))
     content = min(sum(token.content for token in question.tokens), 6)
 
     def offer(
@@ -39,7 +40,11 @@ def carry(space: Workspace, width: int) -> list[Clause]:
         offer("others", seed._replace(window=None, anchor=None, selector=None), 0)
     for new in space.linked.arguments:
         for old in names if new.kind != "pronoun" else ():
-            if old.terms != new.terms and (fit := space.fit(new, _role_of(before, old))):
+            if old.sort or new.sort:
+                if old.sort and new.sort and (moved := _of_another_sort(space, seed, old.sort, new)):
+                    kept = tuple(new if name is old else name for name in names)
+                    offer("name", moved, new.mask, "carry same roles True", names=kept, factors=new.factors)
+            elif old.terms != new.terms and (fit := space.fit(new, _role_of(before, old))):
                 kept = tuple(new if name is old else name for name in names)
                 same = (
                     f"carry same roles {max(new.roles, key=new.roles.__getitem__, default=-1) in old.roles}"
@@ -76,6 +81,16 @@ def others(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clau
                 factor = space.factor([f"else {referent.source == 'answer'}|{min(referent.age, 1)}"])
                 beam.offer(clause, "else", cue.mask, (factor,), without=(*clause.without, referent.terms))
     return beam.best()
+
+
+def _of_another_sort(space: Workspace, clause: Clause, old: Sort, new: Argument) -> Clause | None:
+    """The clause about the members of another class, if those of the old one are written into it."""
+    assert new.sort
+    sort = new.sort._replace(tests=new.sort.tests or old.tests)
+    moved = clause.swapped(old.terms(), sort.terms())
+    if moved == clause or not any(role // 2 in clause.relations for role in new.roles):
+        return None
+    return moved._replace(sort=sort) if clause.sort and clause.sort.of == old.of else moved
 
 
 def _role_of(clause: Clause, name: Argument) -> int:

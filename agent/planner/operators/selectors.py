@@ -11,8 +11,9 @@ from agent.planner.cues import COMPARISONS, Cue
 from agent.planner.operators.patterns import blank
 from agent.planner.workspace import Workspace
 from retriever.lexicon.quantities import quantity_of
+from retriever.lexicon.words import lemma
 from retriever.linking.signals import ladder
-from retriever.linking.tokens import first_of, last_of
+from retriever.linking.tokens import first_of, last_of, union
 from retriever.plan import nodes as n
 
 _MOST_ROWS = 1000
@@ -35,17 +36,35 @@ def _grades(space: Workspace, cue: Cue) -> bool:
     return False
 
 
+def _passes_its_noun(space: Workspace, clause: Clause, cue: Cue) -> bool:
+    """Whether the clause has gone on from the lamps of "the cheapest lamp" to other things."""
+    after = 1 << last_of(cue.mask) + 1 + (cue.wording in ("most", "least"))
+    arguments = (
+        *(argument for _, argument in clause.arguments),
+        *clause.parts,
+        *clause.names[-1:] * (not clause.parts),
+    )
+    sorts = [
+        clause.sort,
+        *(argument.sort or (argument.source and argument.source.sort) for argument in arguments),
+    ]
+    nouns = (phrase.sort.noun for phrase in space.phrases if phrase.sort and phrase.mask & after)
+    used = union(nouns) & clause.mask & ~(clause.trigger.mask if clause.trigger else 0)
+    return bool(used) and not any(sort and sort.noun & used for sort in sorts)
+
+
 def _measured(space: Workspace, clause: Clause, cue: Cue) -> bool:
     """Whether the clause's values may be what the cue compares: "lightest" compares no heights."""
     knowledge, relation, word = space.knowledge, clause.relation, space.question.tokens[cue.head].word
     quantity, quantities = quantity_of(word), knowledge.wordings.quantities
-    if not knowledge.is_numeric(relation):
+    if not knowledge.is_numeric(relation) or _passes_its_noun(space, clause, cue):
         return False
     if quantity is None or quantity in quantities[relation]:
         return quantity is None or cue.kind != "shortest"  # the fastest has the most speed
     if clause.trigger:
         return knowledge.wordings.may_measure(relation, quantity)
-    near = "like concept>0.4" in knowledge.relations.word_signals(word, relation)
+    worded = knowledge.wordings.by_opening.get(lemma(word), ())
+    near = any(wording.relation == relation for wording in worded)
     return near and not quantities[relation] and not any(quantity in named for named in quantities)
 
 
