@@ -1,6 +1,7 @@
 """Whether compiled SPARQL gives the answers that it should.
 
 python benchmarks/agreement.py answers INDEX QUESTIONS [--limit N]   each answer beside its own query
+python benchmarks/agreement.py gold INDEX QUESTIONS                  gold queries beside their answers
 python benchmarks/agreement.py forms FOLDER                          gold S-expressions beside gold SPARQL
 
 FOLDER holds train.jsonl.gz, test.jsonl.gz and gold-path-triples.tsv.gz.
@@ -13,6 +14,7 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -58,6 +60,17 @@ def answers(index, questions, limit):
     print(dict(counts), f"median {cuts[9]:.3f} s, 95% within {cuts[18]:.3f} s, slowest {max(seconds):.1f} s")
 
 
+def gold(index, questions):
+    """The gold answers are the values in every column."""
+    engine, counts = LocalGraph(Index.open(index)).engine, Counter()
+    for record in records(questions):
+        found = engine.solve(record["sparql"], 60)
+        values = {getattr(node, "value", node) for row in found.rows for node in row if node is not None}
+        values = values if found.truth is None else {"yes" if found.truth else "no"}
+        counts["agree" if values == set(record["answers"]) else f"question {record['id']} differs"] += 1
+    print(dict(counts))
+
+
 def in_namespace(node):
     match node:
         case n.Term(ref) if ref[:2] in ("m.", "g."):
@@ -85,9 +98,9 @@ def vocabulary(plans):
 
 
 def forms(folder):
-    gold = [r for name in ("train", "test") for r in records(folder / f"{name}.jsonl.gz") if r["sexpr"]]
-    counts, plans = Counter(forms=len(gold)), {}
-    for record in gold:
+    given = [r for name in ("train", "test") for r in records(folder / f"{name}.jsonl.gz") if r["sexpr"]]
+    counts, plans = Counter(forms=len(given)), {}
+    for record in given:
         form = read_form(record["sexpr"])
         plan = to_plan(form)
         counts["read and printed as the same form"] += read_form(form_text(form)) == form
@@ -101,7 +114,7 @@ def forms(folder):
         tkgqa.index(file, out=Path(scratch, "index"))
         graph, store = LocalGraph(Index.open(Path(scratch, "index"))), ox.Store()
         store.load("".join(triples), ox.RdfFormat.N_TRIPLES)
-        for record in gold:
+        for record in given:
             counts[compared(record, plans[record["id"]], graph, store)] += 1
     print(*(f"{count:>6}  {outcome}" for outcome, count in counts.items()), sep="\n")
 
@@ -123,8 +136,8 @@ def compared(record, plan, graph, store):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=("answers", "forms"))
+    parser.add_argument("what", choices=("answers", "gold", "forms"))
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--limit", type=int, default=1000)
     given = parser.parse_args()
-    answers(*given.paths, given.limit) if given.what == "answers" else forms(*given.paths)
+    {"answers": partial(answers, limit=given.limit), "gold": gold, "forms": forms}[given.what](*given.paths)

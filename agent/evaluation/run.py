@@ -23,7 +23,7 @@ from agent.resources import Resources
 from indices.errors import InputError
 from indices.progress import Progress
 from indices.time.value import Time
-from retriever.graph import TimeLimitError
+from retriever.graph import NotExpressibleError, TimeLimitError
 
 if TYPE_CHECKING:
     from agent.agent import Agent
@@ -83,7 +83,7 @@ def _answer(agent: Agent, question: Question, run: dict[str, str], today: str) -
     started = time.perf_counter()
     try:
         answer = agent.ask(question.question, history=question.history, as_of=as_of)
-    except (QuestionError, TimeLimitError) as error:
+    except (QuestionError, TimeLimitError, NotExpressibleError) as error:
         warnings.warn(f"Question {question.id} counts as declined. {error}", stacklevel=1)
         answer = refused(question.question.encode(errors="replace").decode(), str(error))
     return {

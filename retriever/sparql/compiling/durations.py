@@ -9,9 +9,7 @@ from retriever.sparql.compiling.blocks import Block
 from retriever.sparql.compiling.calendar import Edge, add_months, months, seconds
 from retriever.sparql.compiling.expressions import Expr, call, choose
 from retriever.sparql.compiling.rows import Row
-from retriever.sparql.compiling.subqueries import aggregate, distinct
-
-COUNT = Expr("COUNT(*)")
+from retriever.sparql.compiling.subqueries import COUNT, aggregate, distinct
 
 
 def length(block: Block, row: Row, as_of: Time) -> Expr:

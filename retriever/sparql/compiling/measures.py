@@ -10,9 +10,8 @@ from retriever.execution.evaluator import misplaced
 from retriever.plan import nodes as n
 from retriever.sparql.compiling import durations, times
 from retriever.sparql.compiling.blocks import Block, braced
-from retriever.sparql.compiling.durations import COUNT
 from retriever.sparql.compiling.expressions import Expr, call, of
-from retriever.sparql.compiling.subqueries import aggregate, distinct
+from retriever.sparql.compiling.subqueries import COUNT, aggregate, distinct
 
 if TYPE_CHECKING:
     from retriever.sparql.compiling.compiler import Compiler

@@ -12,6 +12,7 @@ from retriever.sparql.compiling.blocks import Block, Lines, braced, column
 from retriever.sparql.compiling.expressions import TRUE, Expr
 
 T = TypeVar("T")
+COUNT = Expr("COUNT(*)")
 
 
 def distinct(block: Block, inner: Block, values: Sequence[Expr], tail: str = "") -> list[Expr]:
@@ -25,11 +26,15 @@ def aggregate(
     block: Block, inner: Block, measures: Mapping[str, Expr], keys: Sequence[Expr] = (), always: bool = False
 ) -> list[Expr]:
     """One row for each key. With no keys there is one, but none for an empty block unless `always`."""
+    if not keys and not always:
+        # Virtuoso has no HAVING without GROUP BY.
+        rows, *values = aggregate(block, inner, {"rows": COUNT, **measures}, always=True)
+        block.filter(rows > 0)
+        return values
     variables = [block.variable(name) for name in measures]
     grouped = " ".join(dict.fromkeys(key.text for key in keys if key.is_variable))
     head = " ".join([grouped, *map(column, measures.values(), variables)]).strip()
-    tail = f"GROUP BY {grouped}" if keys else "" if always else "HAVING(COUNT(*) > 0)"
-    block.add(*braced(inner.select(head, tail)))
+    block.add(*braced(inner.select(head, grouped and f"GROUP BY {grouped}")))
     return variables
 
 

@@ -13,10 +13,10 @@ from retriever.plan import nodes as n
 from retriever.sparql.compiling import calendar
 from retriever.sparql.compiling.blocks import Block
 from retriever.sparql.compiling.calendar import Edge
-from retriever.sparql.compiling.durations import COUNT, length
+from retriever.sparql.compiling.durations import length
 from retriever.sparql.compiling.expressions import ZERO, Expr, call
 from retriever.sparql.compiling.ranking import keep_best
-from retriever.sparql.compiling.subqueries import aggregate, distinct
+from retriever.sparql.compiling.subqueries import COUNT, aggregate, distinct
 from retriever.sparql.compiling.times import coarse
 
 if TYPE_CHECKING:
