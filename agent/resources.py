@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from agent.planner.decision import Decision, Planner
 from agent.queries.choice import NO_MODEL, chosen_writers
 from agent.settings import ROUTES, Settings, WriterName, read_routes
+from indices.embeddings.tables import PART as KGE
 from indices.errors import InputError
 from indices.index import Index
 from indices.time.value import Time
@@ -20,6 +21,7 @@ from retriever.sparql.engine import Limits
 
 if TYPE_CHECKING:
     from agent.llm.client import ModelClient
+    from agent.predict.route import Predictor
     from agent.queries.route import QueryRoute
     from agent.reader.finder import Finder
     from agent.reader.reader import Reader
@@ -60,6 +62,7 @@ class Resources:
         self._model = model
         self._finder: Finder | None = None
         self._queries: QueryRoute | None = None
+        self._predictor: Predictor | None = None
         self._lock = threading.RLock()
 
     def load(self) -> None:
@@ -84,7 +87,7 @@ class Resources:
             raise InputError(f"Bad route: {error}") from None
         if named is None:
             usable = {"plan": True, "sparql": bool(self._writers), "read": self._can_read()}
-            return tuple(route for route in ROUTES if usable[route])
+            return tuple(route for route in ROUTES if usable.get(route))
         if "sparql" in named:
             if not self._writers:
                 raise InputError(NO_MODEL)
@@ -93,6 +96,8 @@ class Resources:
         if "read" in named:
             self.settings.need_model()
             _ = self.finder
+        if "predict" in named:
+            _ = self.predictor
         return named
 
     def _can_read(self) -> bool:
@@ -119,6 +124,22 @@ class Resources:
                     self.index, planner.knowledge, self.settings, self._writers, client
                 )
             return self._queries
+
+    @property
+    def predictor(self) -> Predictor:
+        from agent.planner.local import LocalPlanner
+        from agent.predict.route import Predictor
+
+        with self._lock:
+            if self._predictor is None:
+                planner, client = self.planner, self.client if self.settings.llm_url else None
+                assert isinstance(planner, LocalPlanner)
+                self._predictor = Predictor(self.index, planner.knowledge, self.settings, client)
+            return self._predictor
+
+    @cached_property
+    def can_predict(self) -> bool:
+        return KGE in self.index.parts.cards()
 
     @cached_property
     def groups(self) -> FactGroups | None:

@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from agent.as_of import read_as_of
 from indices.errors import InputError
 
-ROUTES = ("plan", "sparql", "read")
+ROUTES = ("plan", "sparql", "read", "predict")
 WriterName = Literal["uniq-gen", "llm4qa", "chat-sparql", "chat-form"]
 
 
@@ -47,7 +47,7 @@ class FromEnvironment(BaseSettings):
 
 class Settings(FromEnvironment):
     routes: Annotated[tuple[str, ...] | None, NoDecode] = None
-    """None is all that can run. One that is named and cannot run is an error."""
+    """None is all that can run, but for `predict`. One that is named and cannot run is an error."""
     as_of: str | None = None
     """The date that "now" means. None is the day on which the question is asked."""
     threshold: float | None = Field(None, ge=0, le=1)
@@ -87,6 +87,10 @@ class Settings(FromEnvironment):
     prompt_tokens: int = Field(4096, ge=512, le=200_000)
     reply_tokens: int = Field(512, ge=16)
     decomposer: Literal["local", "model"] = "local"
+
+    max_predictions: int = Field(50, ge=1)
+    predictor: Literal["soft", "aqua", "both"] | None = None
+    """None is the one that validated best."""
 
     @property
     def chats(self) -> Path:

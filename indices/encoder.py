@@ -89,12 +89,15 @@ class _Model:
         self.inputs = [entry.name for entry in self.session.get_inputs()]
         self.dimension = int(self.run([self.tokenizer.encode("").ids]).shape[1])
 
-    def run(self, tokens: Sequence[Sequence[int]]) -> Vectors:
-        """Unit vectors for texts with equally many tokens."""
+    def states(self, tokens: Sequence[Sequence[int]]) -> Vectors:
+        """(texts, tokens, d), for texts with equally many tokens."""
         ids = np.array(tokens, np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self.session.run(None, {name: feed[name] for name in self.inputs})[0]  # (texts, tokens, d)
-        means = states.mean(axis=1)
+        return np.asarray(self.session.run(None, {name: feed[name] for name in self.inputs})[0])
+
+    def run(self, tokens: Sequence[Sequence[int]]) -> Vectors:
+        """Their unit vectors."""
+        means = self.states(tokens).mean(axis=1)
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)
 
 
@@ -169,6 +172,11 @@ class Encoder:
         vector: Vectors = self.encode([text])[0]
         vector.flags.writeable = False
         return vector
+
+    def states(self, text: str) -> tuple[Vectors, list[tuple[int, int]]]:
+        """The vector of each token, (tokens, d), and the characters that it covers."""
+        tokens = self._model.tokenizer.encode(text)
+        return self._model.states([tokens.ids])[0], tokens.offsets
 
     def knows(self, word: str) -> bool:
         """Whether the word is a single token of the vocabulary."""

@@ -55,13 +55,13 @@ def load_recipe(
     """`config` is a preset's name or a TOML file. The device picks the preset unless the file names one."""
     if missing := [name for name in _NEEDED if find_spec(name) is None]:
         raise InputError(f"This trainer needs {missing[0]}. Install the extra: pip install '.[train]'")
-    device = _device(device)
+    device = chosen_device(device)
     presets = sorted(path.stem for path in _PRESETS.glob("*.toml"))
-    given = {"preset": config} if config in presets else _read(Path(config)) if config else {}
+    given = {"preset": config} if config in presets else read_toml(Path(config)) if config else {}
     preset = given.pop("preset", "cpu" if device == "cpu" else "gpu")
     if preset not in presets:
         raise InputError(f"{config} names the preset {preset!r}. There are: {', '.join(presets)}.")
-    fields = _read(_PRESETS / f"{preset}.toml")
+    fields = read_toml(_PRESETS / f"{preset}.toml")
     for name, value in given.items():
         both_tables = isinstance(value, dict) and isinstance(fields.get(name), dict)
         fields[name] = fields[name] | value if both_tables else value
@@ -75,7 +75,7 @@ def load_recipe(
         raise InputError(f"Bad setting {problem['loc'][0]}{place}: {problem['msg']}.") from None
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -84,7 +84,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
-def _device(wanted: str) -> str:
+def chosen_device(wanted: str) -> str:
     if wanted not in ("auto", "cpu", "cuda"):
         raise InputError(f"There is no device {wanted!r}. Give auto, cpu or cuda.")
     if wanted == "cpu":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import sys
 from collections.abc import Iterator, Mapping
@@ -40,17 +39,6 @@ def leading(recipe: Recipe) -> Iterator[bool]:
     state = processes(recipe)
     yield state.is_main_process
     state.wait_for_everyone()
-
-
-def digest(*inputs: object) -> str:
-    return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=str).encode()).hexdigest()[:12]
-
-
-def run_folder(work: Path, name: str, *inputs: object) -> Path:
-    """The same for the same inputs, so a run is only ever resumed by its own command."""
-    folder = work / f"{name}-{digest(*inputs)}"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def arguments(kind: type[Arguments], recipe: Recipe, folder: Path, given: Mapping[str, Any]) -> Arguments:

@@ -9,7 +9,26 @@ from pydantic import BaseModel, ConfigDict
 from agent.planner.decision import Choice
 from retriever.result import Evidence, ResultTable, Window
 
-Status = Literal["answered", "no_facts", "not_understood", "ambiguous"]
+Status = Literal["answered", "no_facts", "not_understood", "ambiguous", "predicted"]
+
+
+class PredictedLink(BaseModel, frozen=True):
+    """A fact that the graph lacks and the embeddings find likely."""
+
+    subject: str
+    relation: str
+    object: str
+    score: float
+
+
+class Prediction(BaseModel, frozen=True):
+    """An answer that is not known, with the known facts and the predicted links that lead to it."""
+
+    answer: str
+    answer_id: str
+    score: float
+    facts: list[Evidence]
+    links: list[PredictedLink]
 
 
 class Answer(BaseModel):
@@ -37,6 +56,9 @@ class Answer(BaseModel):
     unplaced: list[str] = []
     nearest: list[str] = []
     summary: bool = False
+    scores: list[float] = []
+    predicted: list[bool] = []
+    predictions: list[Prediction] = []
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agent.answering.answer import Answer
-from agent.answering.wording import fact_period, rounded
+from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
 from retriever.result import Evidence, ResultTable
 
 _FACTS = 10
@@ -39,6 +39,10 @@ def to_markdown(answer: Answer) -> str:
         blocks.append(f"*Read as:* {plain(answer.reading)}")
     shown = answer.evidence[: None if answer.summary else _FACTS]
     blocks += [_numbered(map(_fact, shown)), _cut(len(shown), answer.evidence_total, "facts")]
+    if likely := worth_showing(answer.predictions, _FACTS):
+        lines = [f"{one.answer} ({score(one.score)}), from {grounds(one)}" for one in likely]
+        cut = _cut(len(likely), len(answer.predictions), "predictions")
+        blocks += ["**Predicted, not known:**", _numbered(lines), cut]
     return "\n\n".join(filter(None, blocks))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from agent.answering.answer import Answer
 from agent.answering.wording import dated, fact_line, listed, period, rounded, sentence
 from retriever.graph import NotExpressibleError, Session
@@ -31,14 +33,12 @@ def from_result(
 ) -> Answer:
     nearby = [] if result.answers else session.nearby(plan)
     text = _found(plan, result, max_names) if result.answers else _nothing(result.reading, nearby)
-    if result.notes:
-        text += sentence(f" Note: {'; '.join(result.notes)}")
     return Answer(
         question=question,
         status="answered" if result.answers else "no_facts",
         answers=result.answers,
         answer_ids=result.answer_ids,
-        text=text,
+        text=noted(text, result.notes),
         reading=result.reading,
         confidence=round(confidence, 4),
         route="plan",
@@ -51,6 +51,19 @@ def from_result(
         table=result.table,
         nearby=nearby,
     )
+
+
+def noted(text: str, notes: Sequence[str]) -> str:
+    return text + sentence(f" Note: {'; '.join(notes)}") if notes else text
+
+
+def without_notes(answer: Answer) -> str:
+    return answer.text.removesuffix(noted("", answer.notes))
+
+
+def with_note(answer: Answer, note: str) -> Answer:
+    notes = [*answer.notes, note]
+    return answer.model_copy(update={"notes": notes, "text": noted(without_notes(answer), notes)})
 
 
 def _sparql(plan: nodes.Plan, session: Session) -> str | None:

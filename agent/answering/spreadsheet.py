@@ -18,6 +18,10 @@ def to_csv(answer: Answer) -> str:
     rows: list[Iterable[object]]
     if answer.table:
         rows = [answer.table.columns, *answer.table.rows]
+    elif answer.predictions:
+        marks = ("yes" if mark else "no" for mark in answer.predicted)
+        columns = answer.answers, answer.answer_ids, marks, (f"{score:g}" for score in answer.scores)
+        rows = [("answer", "answer_id", "predicted", "score"), *zip(*columns, strict=True)]
     else:
         rows = [("answer", "answer_id"), *zip(answer.answers, answer.answer_ids, strict=True)]
     text = io.StringIO()

@@ -6,9 +6,11 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
+from agent.answering.answer import Prediction
 from retriever.result import Evidence
 
 OPEN = ".."
+_NEGLIGIBLE = 0.01
 
 
 def listed(items: Sequence[str], limit: int, last: str = "and") -> str:
@@ -64,3 +66,19 @@ def fact_period(fact: Evidence) -> str:
 
 def fact_line(fact: Evidence) -> str:
     return f"{fact.subject} | {fact.relation} | {fact.object} ({fact_period(fact)})"
+
+
+def score(chance: float) -> str:
+    return f"{chance:.2f}" if chance >= _NEGLIGIBLE else "under 0.01"
+
+
+def worth_showing(predictions: Sequence[Prediction], most: int) -> Sequence[Prediction]:
+    """The first, and those after it that are not negligible."""
+    return [one for at, one in enumerate(predictions[:most]) if not at or one.score >= _NEGLIGIBLE]
+
+
+def grounds(prediction: Prediction) -> str:
+    """What a prediction rests on."""
+    known = [f"known: {one.subject} | {one.relation} | {one.object}" for one in prediction.facts]
+    links = [f"predicted: {one.subject} | {one.relation} | {one.object}" for one in prediction.links]
+    return "; ".join(known + links) or "the reasoner's score alone"

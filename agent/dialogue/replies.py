@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agent.answering.answer import Answer
 from agent.answering.declines import refused
-from agent.answering.wording import counted, sentence
+from agent.answering.wording import counted, grounds, sentence
 
 
 def explanation(message: str, answer: Answer | None) -> Answer:
@@ -18,6 +18,9 @@ def explanation(message: str, answer: Answer | None) -> Answer:
     reading = sentence(f"I read the question as: {answer.reading}")
     if answer.evidence_total:
         reason = f"The answer rests on {counted(answer.evidence_total, 'fact', 'facts')}."
+    elif answer.predictions:
+        first = answer.predictions[0]
+        reason = sentence(f"No answer is known. {first.answer} is predicted from {grounds(first)}")
     else:
         reason = "No fact in the graph fits that."
     return answer.model_copy(update={"question": message, "text": f"{reading} {reason}"})

@@ -9,7 +9,7 @@ from typing import Literal
 from agent.answering.answer import Answer
 from agent.dialogue.turns import Dialogue
 
-Route = Literal["plan", "sparql", "read"]
+Route = Literal["plan", "sparql", "read", "predict"]
 
 
 @dataclass(frozen=True, slots=True)

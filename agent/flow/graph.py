@@ -1,8 +1,9 @@
 """The agent graph, and its run as a stream of events.
 
-resolve -> classify -> link -> decompose -> route -> plan, sparql or read -> verify -> answer
+resolve -> classify -> link -> decompose -> route -> plan, sparql, read or predict -> verify -> answer
 
-`verify` goes back to `route` while the question is not understood and a route is left.
+`verify` goes back to `route` while the question is not understood and a route is left, and for `predict`
+also when the graph has no facts.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ def agent_graph() -> CompiledStateGraph[State, Context, Request, State]:
     builder = StateGraph(State, context_schema=Context, input_schema=Request)
     builder.add_node(nodes.resolve)
     understanding: list[Any] = [nodes.classify, nodes.link, nodes.decompose, nodes.route]
-    answering: list[Any] = [nodes.plan, nodes.sparql, nodes.read, nodes.verify, nodes.answer]
+    answering: list[Any] = [nodes.plan, nodes.sparql, nodes.read, nodes.predict, nodes.verify, nodes.answer]
     builder.add_sequence(understanding)
     for node in answering:
         builder.add_node(node)
@@ -51,10 +52,7 @@ def _after_route(state: State) -> Route:
 
 
 def _after_verify(state: State, runtime: Runtime[Context]) -> Literal["route", "answer"]:
-    """An empty result is an answer, and never a reason to try another route."""
-    tried = state["tried"]
-    moves_on = tried[-1].status == "not_understood" and len(tried) < len(runtime.context.routes)
-    return "route" if moves_on else "answer"
+    return "route" if nodes.next_route(state, runtime.context) else "answer"
 
 
 def run(request: Request, context: Context) -> Iterator[Event]:

@@ -10,7 +10,7 @@ from langgraph.runtime import Runtime
 
 from agent.answering import declines
 from agent.answering.answer import Answer
-from agent.answering.results import from_result, is_supported
+from agent.answering.results import from_result, is_supported, with_note
 from agent.dialogue.messages import intent_of
 from agent.dialogue.replies import explanation, suggestions
 from agent.dialogue.turns import Dialogue, follow
@@ -24,6 +24,7 @@ Update = dict[str, Any]
 _EXAMPLES = 6
 _REREAD = 4
 _SURELY_A_SUMMARY = 0.8
+_CAN_PREDICT = "likely answers can be predicted with the route predict"
 _UNSUPPORTED = "I did not understand the question: the reading that I found rests on no fact in the graph."
 
 
@@ -53,11 +54,22 @@ def decompose(state: State, runtime: Runtime[Context]) -> Update:
     return {"readings": context.resources.planner.decompose(state["linked"], context.session)}
 
 
+def next_route(state: State, context: Context) -> str | None:
+    """An empty result is an answer: only `predict` may follow it."""
+    tried = state.get("tried", ())
+    left = [name for name in context.routes if name not in state.get("taken", ())]
+    if any(found.status == "no_facts" for found in tried):
+        left = [name for name in left if name == "predict"]
+    return left[0] if left and (not tried or tried[-1].status in ("not_understood", "no_facts")) else None
+
+
 def route(state: State, runtime: Runtime[Context]) -> Update:
     """Only a question that was not understood goes to the model, never one whose result is empty."""
     context = runtime.context
-    if (name := context.routes[len(state.get("tried", ()))]) == "read":
+    if (name := next_route(state, context)) == "read":
         return {"routed": Routed("read", "model")}
+    if name == "predict":
+        return {"routed": Routed("predict", "local")}
     if _is_for_the_reader(state, context):
         return {"decision": Decision("not_understood", 0.0), "routed": Routed("plan", "local")}
     if name == "sparql":
@@ -85,20 +97,30 @@ def sparql(state: State, runtime: Runtime[Context]) -> Update:
 
 
 def read(state: State, runtime: Runtime[Context]) -> Update:
+    """If `predict` is listed too, the reasoner is shown its candidates beside the facts."""
     context, dialogue = runtime.context, state["dialogue"]
-    reader = context.resources.reader
-    return {
-        "draft": reader.read(state["linked"], dialogue.questions[:-1], dialogue.picks, local(context.session))
-    }
+    update = {"prediction": _predicted(state, context)} if "predict" in context.routes else {}
+    draft = context.resources.reader.read(
+        state["linked"],
+        dialogue.questions[:-1],
+        dialogue.picks,
+        local(context.session),
+        update.get("prediction"),
+    )
+    return {"draft": draft, **update}
+
+
+def predict(state: State, runtime: Runtime[Context]) -> Update:
+    return {"draft": state.get("prediction") or _predicted(state, runtime.context)}
 
 
 def verify(state: State, runtime: Runtime[Context]) -> Update:
-    context = runtime.context
+    context, name = runtime.context, next_route(state, runtime.context)
     if state["routed"].route == "plan":
         found = _planned(state, context)
     elif not isinstance(found := state["draft"], Answer):
         found = context.resources.reader.verify(state["draft"], context.as_of, local(context.session))
-    return {"tried": (*state.get("tried", ()), found)}
+    return {"tried": (*state.get("tried", ()), found), "taken": (*state.get("taken", ()), name)}
 
 
 def answer(state: State, runtime: Runtime[Context]) -> Update:
@@ -109,12 +131,19 @@ def answer(state: State, runtime: Runtime[Context]) -> Update:
         case "why":
             return {"answer": explanation(message, _best(state["tried"]) if "tried" in state else None)}
         case "question":
-            return {"answer": _best(state["tried"])}
+            found = _best(state["tried"])
+            if (
+                found.status == "no_facts"
+                and "predict" not in context.routes
+                and context.resources.can_predict
+            ):
+                found = with_note(found, _CAN_PREDICT)
+            return {"answer": found}
 
 
 def _is_for_the_reader(state: State, context: Context) -> bool:
     """No plan or query gives a summary, so whatever is found for one answers another question."""
-    if "read" not in context.routes[len(state.get("tried", ())) :]:
+    if "read" not in context.routes or "read" in state.get("taken", ()):
         return False
     finder, dialogue = context.resources.finder, state["dialogue"]
     classes = finder.steps(
@@ -127,7 +156,22 @@ def _best(tried: Sequence[Answer]) -> Answer:
     """If no route understood, one that can name the words at fault says most."""
     if tried[-1].status != "not_understood":
         return tried[-1]
-    return next((found for found in tried if found.unplaced), tried[-1])
+    empty = [found for found in tried if found.status == "no_facts"]
+    return [*empty, *(found for found in tried if found.unplaced), tried[-1]][0]
+
+
+def _predicted(state: State, context: Context) -> Answer:
+    """A plan that an earlier route ran is run again softly, not read anew."""
+    planner, earlier = context.resources.planner, state.get("decision")
+
+    def decide() -> Decision:
+        return earlier or planner.decide(planner.decompose(state["linked"], context.session), context.session)
+
+    dialogue = state["dialogue"]
+    planner_first = earlier is not None or len(dialogue.questions) > 1
+    return context.resources.predictor.answer(
+        state["linked"].question, decide, dialogue.picks, local(context.session), planner_first
+    )
 
 
 def _planned(state: State, context: Context) -> Answer:

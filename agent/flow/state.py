@@ -38,8 +38,11 @@ class State(Request, total=False):
     decision: Decision
     result: Result
     draft: Any
+    prediction: Answer
     tried: tuple[Answer, ...]
     """What each route has made of the question so far."""
+    taken: tuple[str, ...]
+    """The names of those routes."""
     answer: Answer
 
 

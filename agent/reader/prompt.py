@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import accumulate, chain, zip_longest
 
+from agent.answering.answer import Prediction
 from agent.answering.wording import fact_period
 from agent.limits import QuestionError
 from agent.llm.quoting import Message, Spellings, as_data, defused
@@ -25,6 +26,8 @@ SUMMARISING = (
 )
 
 _CITE = 'Put the number of its fact in brackets after every sentence, as in "They met in May [1]."'
+
+_LIKELY = "Predicted, not facts. Answer with one only if no fact answers:"
 
 _TEMPLATE_TOKENS = 64
 """Room for what a chat template adds."""
@@ -49,15 +52,24 @@ def most_tokens(messages: list[Message]) -> int:
     return _TEMPLATE_TOKENS + sum(len(message["content"].encode()) for message in messages)
 
 
-def write_sheet(gathered: Gathered, session: LocalSession, budget: int) -> Sheet:
+def write_sheet(
+    gathered: Gathered, session: LocalSession, budget: int, likely: Sequence[Prediction] = ()
+) -> Sheet:
+    """`likely` are the embeddings' candidates, which may take a quarter of the budget."""
     system = SUMMARISING if gathered.steps.classes.wants == "summary" else ANSWERING
-    asked = _asked(gathered, session)
+    spellings = Spellings()
+    candidates = [f"- {spelled(one.answer, spellings)} ({one.score:.2f})" for one in likely]
+    sizes = accumulate(len(line.encode()) + 1 for line in candidates)
+    candidates = [
+        line for line, size in zip(candidates, sizes, strict=True) if size <= budget // 4 - len(_LIKELY)
+    ]
+    asked = "\n".join([*[_LIKELY] * bool(candidates), *candidates, _asked(gathered, session)])
 
     def messages(lines: list[str]) -> list[Message]:
         user = "\n".join(["Facts:", *lines, asked])
         return [{"role": "system", "content": system}, {"role": "user", "content": user}]
 
-    room, spellings = budget - most_tokens(messages([])), Spellings()
+    room = budget - most_tokens(messages([]))
     shown: dict[int, tuple[Evidence, str]] = {}
     for row in dict.fromkeys(_by_priority(gathered)):
         fact = session.cite([row])[0]

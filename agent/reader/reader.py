@@ -12,6 +12,7 @@ from agent.answering.wording import listed
 from agent.planner.decision import Decision
 from agent.planner.linked import Linked
 from agent.planner.outcomes import nearest
+from agent.predict.wording import chosen
 from agent.reader import model_steps
 from agent.reader.backing import Backing
 from agent.reader.checks import Checked, check
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 ADAPTER = "reasoner"
 """The part of an index that holds a tuned reasoner."""
 SERVED_NAME = "tkgqa-reasoner"
+_CANDIDATES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Draft:
     gathered: Gathered
     sheet: Sheet
     reply: str | None
+    prediction: Answer | None = None
+    """That of the predict route, if the model was shown its candidates."""
 
 
 class Reader:
@@ -51,7 +55,12 @@ class Reader:
         self._client = client
 
     def read(
-        self, linked: Linked, history: Sequence[str], picks: Sequence[str], session: LocalSession
+        self,
+        linked: Linked,
+        history: Sequence[str],
+        picks: Sequence[str],
+        session: LocalSession,
+        prediction: Answer | None = None,
     ) -> Draft | Answer:
         """A draft for `verify`, or the reason that the facts cannot even be looked for."""
         settings, knowledge = self._settings, self.finder.planner.knowledge
@@ -72,10 +81,13 @@ class Reader:
         if settings.decomposer == "model" and (steps.classes.complex or steps.anchor):
             steps = self._split_by_model(steps, linked.question.as_of, session)
         gathered = self.finder.gather(steps, session, settings.top_k)
-        sheet = write_sheet(gathered, session, settings.prompt_tokens)
+        is_for_entities = steps.classes.wants == "entity" and not gathered.query.broad
+        likely = prediction.predictions[:_CANDIDATES] if prediction and is_for_entities else []
+        sheet = write_sheet(gathered, session, settings.prompt_tokens, likely)
         backing = Backing(self.finder.index, session, gathered, sheet)
         possible = gathered.found.hits if gathered.query.broad else backing.could_answer()
-        return Draft(gathered, sheet, self.ask_model(sheet, session) if possible else None)
+        reply = self.ask_model(sheet, session) if possible or likely else None
+        return Draft(gathered, sheet, reply, prediction if likely else None)
 
     def ask_model(self, sheet: Sheet, session: LocalSession) -> str:
         attached = ADAPTER in self.finder.index.parts.cards()
@@ -98,7 +110,12 @@ class Reader:
             return wording.declined("The model's reply held no answer in the form that was asked for.")
         if not reply.answers:
             return wording.declined("The model found no answer among the facts that were retrieved.")
-        return wording.answers(checked(self.finder, draft.gathered, draft.sheet, reply, session))
+        backed = checked(self.finder, draft.gathered, draft.sheet, reply, session)
+        if not backed.answers and draft.prediction:
+            given = [draft.sheet.spellings.restore(answer) for answer in reply.answers]
+            if picked := chosen(draft.prediction, given, _CANDIDATES):
+                return picked
+        return wording.answers(backed)
 
     def _split_by_model(self, steps: Steps, as_of: Time, session: LocalSession) -> Steps:
         messages = model_steps.splitting_prompt(steps.question)

@@ -43,7 +43,7 @@ def router(service: Service) -> APIRouter:
     async def text2sparql(dataset: str, question: str) -> Translation:
         """The SPARQL for a question, as the TEXT2SPARQL challenge asks for it."""
         served = catalog.of_dataset(dataset)
-        with_query = [route for route in served.resources.routes() if route != "read"] or ["plan"]
+        with_query = [route for route in served.resources.routes() if route in ("plan", "sparql")] or ["plan"]
         answer = await service.ask(question, (), Asking(model=served.name, route=with_query))
         return Translation(dataset=dataset, question=question, query=answer.sparql or "")
 

@@ -24,8 +24,10 @@ def size(data: object) -> int:
 def shortened(answer: Answer, most_bytes: int, offset: int = 0) -> Shortened:
     """Lists are cut first, all to one length so that parallel ones stay so; then texts."""
     whole = answer.to_dict()
-    for rows in (whole["answers"], whole["answer_ids"], whole["table"]["rows"] if answer.table else []):
+    parallel: list[list[Any]] = [whole[name] for name in ("answers", "answer_ids", "scores", "predicted")]
+    for rows in (*parallel, whole["table"]["rows"] if answer.table else []):
         del rows[:offset]
+    del whole["predictions"][: sum(answer.predicted[:offset])]
     kept, items, characters = whole, most_bytes // 4, most_bytes
     while size(kept) > most_bytes and characters > _LEAST_CHARACTERS:
         kept = _cut(whole, items, characters)

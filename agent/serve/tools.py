@@ -65,7 +65,8 @@ def mcp_server(service: Service) -> MCPServer:
     ) -> Shortened:
         """Answer a question exactly, with its evidence. Check `reading` against what you meant.
 
-        `status` is answered, no_facts (the graph holds nothing), not_understood or ambiguous.
+        `status` is answered, no_facts (the graph holds nothing), not_understood or ambiguous; or
+        predicted, for answers that are likely and are not facts.
         """
         asking = Asking(model=graph, as_of=as_of, pick=pick)
         with _telling():

@@ -39,7 +39,9 @@ _SETTINGS = {
     "as_of": AsOf,
     "routes": Annotated[
         str | None,
-        Option("--route", help="The routes to try, in order and comma-separated: plan, sparql, read."),
+        Option(
+            "--route", help="The routes to try, in order and comma-separated: plan, sparql, read, predict."
+        ),
     ],
     "threshold": Annotated[
         float | None, Option("--threshold", help="Decline readings with less confidence than this (0 to 1).")
@@ -50,6 +52,9 @@ _SETTINGS = {
     ],
     "encoder": Encoder,
     "top_k": TopK,
+    "predictor": Annotated[
+        str | None, Option("--predictor", help="What scores the predict route's answers: soft, aqua or both.")
+    ],
     "llm_url": _model_option("--llm-url", "URL", "An OpenAI-compatible base URL."),
     "llm_model": _model_option("--llm-model", "NAME", "The model to ask for."),
     "planner_model": _model_option("--planner-model", "NAME", "Another model for writing plans."),

@@ -6,7 +6,7 @@ subject to object, and one more for the way back.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import hashlib
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +37,11 @@ class Likely(NamedTuple):
     rows: Array
     signals: Vectors  # (rows, 3)
 
+    def scores(self, calibration: Array) -> Array:
+        return np.asarray(
+            HIGHEST_SCORE * np.exp(-np.logaddexp(0, -(self.signals @ calibration.astype(float))))
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
@@ -50,6 +55,7 @@ class Embeddings:
     times: Vectors  # (periods, 2 rank)
     timed_roles: Vectors  # (roles, 2 rank)
     calibration: Vectors  # (3,)
+    """Gives the chance that a link is missing, supposing that the entity lacks one in that role."""
     search: Array
     """The entities as a FAISS inner-product index."""
 
@@ -73,6 +79,10 @@ class Embeddings:
         save_file({field.name: getattr(self, field.name) for field in fields(self)}, folder / _FILE)
 
     @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.roles.tobytes()).hexdigest()[:16]
+
+    @cached_property
     def _index(self) -> VectorIndex:
         return VectorIndex(self.search)
 
@@ -92,25 +102,14 @@ class Embeddings:
         time = (self.times if periods is None else self.times[periods]).mean(axis=0)
         return np.asarray(self.roles[role] + product(self.timed_roles[role], time))
 
-    def likely(self, sources: Array, role: Vectors, known: Sequence[Array]) -> list[Likely]:
-        """For each source, the entities that it may be linked to, beside itself and those that are known."""
-        wanted = _SEARCHED + max(map(len, known))
-        scores, rows = self._index.search_all(product(self.entities[sources], role), wanted)
-        found = []
-        for source, own, its_scores, its_rows in zip(sources, known, scores, rows, strict=True):
-            kept = its_rows[: _SEARCHED + len(own)] >= 0
-            its_scores, its_rows = its_scores[: len(kept)][kept], its_rows[: len(kept)][kept]
-            is_new = ~np.isin(its_rows, own) & (its_rows != source)
-            new = its_scores[is_new]
-            among_all = new - np.logaddexp.reduce(its_scores) + np.log(max(len(own), 1))
-            signals = np.stack([among_all, new - np.logaddexp.reduce(new), np.ones_like(new)], axis=1)
-            found.append(Likely(its_rows[is_new], signals.astype(np.float32)))
-        return found
-
-    def scores(self, likely: Likely) -> Vectors:
-        """The chance that each is a missing link, given that one is missing."""
-        chances = np.exp(-np.logaddexp(0, -(likely.signals @ self.calibration)))
-        return np.asarray(np.minimum(chances, HIGHEST_SCORE), np.float32)
+    def likely(self, source: int, role: Vectors, known: Array) -> Likely:
+        """The entities that one may be linked to, beside itself and those that are known. All are rows."""
+        rows, scores = self._index.search(product(self.entities[source], role), _SEARCHED + len(known))
+        is_new = ~np.isin(rows, known) & (rows != source)
+        new = scores[is_new]
+        among_all = new - np.logaddexp.reduce(scores) + np.log(max(len(known), 1))
+        signals = np.stack([among_all, new - np.logaddexp.reduce(new), np.ones_like(new)], axis=1)
+        return Likely(rows[is_new], signals.astype(np.float32))
 
 
 def product(left: Vectors, right: Vectors) -> Vectors:

@@ -15,6 +15,7 @@ from tkgqa.cli import (
     demo,
     indexing,
     models,
+    predict_training,
     query_training,
     reader_training,
     searching,
@@ -44,6 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reading.self_improve,
         query_training.logical_form,
         query_training.sparql,
+        predict_training.kge,
+        predict_training.aqua,
     ):
         train.command()(trainer)
     for command in (models.attach, models.vllm, models.merge):

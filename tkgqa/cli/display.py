@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from agent.answering.wording import fact_period, rounded
+from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
 from agent.terminal.output import say, show_json, show_table
 
 if TYPE_CHECKING:
     from agent.answering.answer import Answer
     from retriever.result import Evidence
 
+_PREDICTIONS = 10
+
 
 def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) -> None:
     say(answer.text, "bold")
-    if reading and answer.reading and answer.status == "answered":
+    if reading and answer.reading and answer.status in ("answered", "predicted"):
         say(f"Read as: {answer.reading}", "dim")
     if answer.table and answer.table.rows:
         say("")
@@ -30,6 +32,13 @@ def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) 
         if answer.evidence_total > len(answer.evidence):
             shown = f"{len(answer.evidence):,} of {answer.evidence_total:,}"
             say(f"{shown} facts are shown (TKGQA_MAX_EVIDENCE).", "dim")
+    if evidence and (likely := worth_showing(answer.predictions, _PREDICTIONS)):
+        say("")
+        say("Predicted, not known:", "bold yellow")
+        lines = [[one.answer, score(one.score), grounds(one)] for one in likely]
+        show_table(["Prediction", "Score", "Rests on"], lines)
+        if len(answer.predictions) > len(likely):
+            say(f"{len(likely)} of {len(answer.predictions):,} predictions are shown; --json has all.", "dim")
 
 
 def _show_facts(facts: Sequence[Evidence], *, numbered: bool) -> None:

@@ -16,6 +16,7 @@ from agent.queries.parts import LOGICAL_FORM
 from retriever.sexpr.forms import renamed
 from retriever.sexpr.text import read_form
 from training import models, runs
+from training.folders import run_folder
 from training.queries.datasets import Dataset
 from training.recipe import Recipe
 from training.stored import check_target, fingerprint
@@ -36,7 +37,7 @@ def train_logical_form(
         for row in dataset.read("sexpr", partial(instruction, dataset, thought), limit, recipe.seed)
     ]
     settings = recipe.settings_of("logical_form")
-    folder = runs.run_folder(work, "logical-form", rows, settings, fingerprint(recipe.base_model))
+    folder = run_folder(work, "logical-form", rows, settings, fingerprint(recipe.base_model))
     given = {"max_length": None} | recipe.logical_form | {"completion_only_loss": True}
     if recipe.method == "p-tuning":
         # The prefixes travel as a cache of keys and values, which checkpointed layers drop.

@@ -24,6 +24,7 @@ from agent.queries.vocabulary import Listed
 from indices.encoder import Encoder
 from indices.progress import Progress
 from training import runs, stored
+from training.folders import run_folder
 from training.queries.datasets import Dataset
 from training.queries.lessons import Course, Lesson, in_namespace
 from training.recipe import Recipe
@@ -49,7 +50,7 @@ class Training:
         )
         labels = [dataset.labels for dataset in datasets.values()]
         settings = recipe.settings_of("sparql", "ranker")
-        self._folder = runs.run_folder(work, "sparql", self._lessons, labels, resources, settings)
+        self._folder = run_folder(work, "sparql", self._lessons, labels, resources, settings)
         self._encoder = Encoder()
 
     def run(self, out: Path, progress: Progress) -> runs.Figures:

@@ -12,6 +12,7 @@ from trl import GRPOConfig, GRPOTrainer
 
 from indices.errors import InputError
 from training import models, runs
+from training.folders import run_folder
 from training.reader import rewards
 from training.reader.traces import Trace
 from training.recipe import Recipe
@@ -50,7 +51,7 @@ def train_grpo(traces: Sequence[Trace], recipe: Recipe, work: Path, out: Path) -
             "Rollouts need vLLM. Run `make gpu`, or set use_vllm = false under [grpo] in --config."
         )
     settings = recipe.settings_of("grpo")
-    folder = runs.run_folder(work, "grpo", rows, settings, fingerprint(recipe.base_model))
+    folder = run_folder(work, "grpo", rows, settings, fingerprint(recipe.base_model))
     arguments = runs.arguments(GRPOConfig, recipe, folder, _DEFAULTS | recipe.grpo)
     if len(rows) < (needed := (arguments.generation_batch_size or 0) // (arguments.num_generations or 1)):
         raise InputError(f"One step needs {needed} questions, and there are {len(rows)}.")

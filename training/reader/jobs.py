@@ -12,6 +12,7 @@ from indices.errors import InputError
 from indices.groups.embedding import embed_facts
 from indices.index import Index
 from indices.progress import Progress
+from training.folders import run_folder
 from training.reader.distill import Distiller, answered, share_right
 from training.reader.traces import Trace, read_traces
 from training.recipe import Recipe
@@ -104,7 +105,7 @@ class Job:
 
         resources = self._shared(recipe)
         distiller = Distiller(resources, resources.finder, recipe.seed)
-        file = runs.run_folder(self._work, "traces", distiller.run, questions) / "traces.jsonl"
+        file = run_folder(self._work, "traces", distiller.run, questions) / "traces.jsonl"
         with runs.leading(recipe) as leads:
             if leads:
                 distiller.write(questions, file, self._progress)

@@ -12,6 +12,7 @@ from accelerate.utils import gather_object
 from agent.reader.reader import ADAPTER
 from indices.errors import InputError
 from training import models, runs
+from training.folders import run_folder
 from training.reader.grpo import train_grpo
 from training.reader.rewards import is_right
 from training.reader.rounds import improve
@@ -32,7 +33,7 @@ def improve_reasoner(
     )
     if not valid:
         raise InputError("No validation question has a right answer among its facts.")
-    folder = runs.run_folder(
+    folder = run_folder(
         work, "reasoner", pool, valid, recipe.settings_of("sft", "grpo"), fingerprint(recipe.base_model)
     )
     start = Path(recipe.base_model)

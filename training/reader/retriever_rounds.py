@@ -18,6 +18,7 @@ from indices.groups.store import PART, FactGroups, card_of
 from indices.parts import Card
 from indices.progress import Progress
 from training import runs
+from training.folders import digest, run_folder
 from training.reader.distill import Distiller, share_right
 from training.reader.retriever import tune
 from training.reader.rounds import improve
@@ -58,7 +59,7 @@ class RetrieverTraining:
         self, questions: Sequence[Question], valid: Sequence[Question], rounds: int
     ) -> runs.Figures:
         """A round is judged by the share of `valid` that the teacher answers from what it retrieves."""
-        asked = runs.digest(questions, valid, rounds, self._recipe.retriever, self._recipe.seed)
+        asked = digest(questions, valid, rounds, self._recipe.retriever, self._recipe.seed)
         if (card := self._index.parts.cards().get(TUNED)) and card.details.get("improved_on") == asked:
             return {name: card.details[name] for name in ("validation", "best_round")}
         folder = self._folder([*questions, *valid])
@@ -74,7 +75,7 @@ class RetrieverTraining:
 
     def _folder(self, questions: Sequence[Question]) -> Path:
         run = Distiller(self._resources, self._start.finder, self._recipe.seed).run
-        return runs.run_folder(
+        return run_folder(
             self._work, "retriever", run, self._start.weights, self._recipe.retriever, questions
         )
 

@@ -10,6 +10,7 @@ from trl import SFTConfig, SFTTrainer
 
 from indices.errors import InputError
 from training import models, runs
+from training.folders import run_folder
 from training.reader.traces import Trace
 from training.recipe import Recipe
 from training.stored import check_target, fingerprint
@@ -25,7 +26,7 @@ def train_sft(traces: Sequence[Trace], recipe: Recipe, work: Path, out: Path) ->
     if not rows:
         raise InputError("The teacher was right on no question, so there is nothing to learn from.")
     settings = recipe.settings_of("sft")
-    folder = runs.run_folder(work, "sft", rows, settings, fingerprint(recipe.base_model))
+    folder = run_folder(work, "sft", rows, settings, fingerprint(recipe.base_model))
     # A completion comes last, so cutting a long example would cut what is to be learned.
     given = {"max_length": None} | recipe.sft | {"completion_only_loss": True}
     arguments = runs.arguments(SFTConfig, recipe, folder, given)

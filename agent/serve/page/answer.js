@@ -5,9 +5,15 @@ import { answerRows, download, evidenceRows } from "./csv.js";
 import { button, folded, html, isolated, prose } from "./dom.js";
 import { evidenceView, nearbyView } from "./facts.js";
 import { paged, questionList } from "./lists.js";
+import { predictionsView } from "./predictions.js";
 import { counted } from "./words.js";
 
-const STATUSES = { no_facts: "No facts", not_understood: "Not understood", ambiguous: "Ambiguous" };
+const STATUSES = {
+  no_facts: "No facts",
+  not_understood: "Not understood",
+  ambiguous: "Ambiguous",
+  predicted: "Predicted",
+};
 const FEW_ANSWERS = 10;
 const FIRST_ANSWERS = 100;
 const FIRST_CHOICES = 20;
@@ -32,6 +38,7 @@ export function answerView(answer, { onAsk, onChoose }) {
   if (isSuggestion(answer)) return html("div", { class: "answer" }, lead, questionList(answer.answers, onAsk));
 
   const status = STATUSES[answer.status];
+  const known = answer.answers.filter((_, at) => !answer.predicted[at]);
   return html(
     "div",
     { class: "answer", "data-status": answer.status },
@@ -43,10 +50,11 @@ export function answerView(answer, { onAsk, onChoose }) {
       answer.reading !== null && reading(answer),
       answer.notes.map((note) => html("p", { class: "caveat" }, "Note: ", prose(note))),
       answer.choices.length > 0 && choices(answer.choices, onChoose),
-      !answer.table && answer.answers.length > FEW_ANSWERS && allAnswers(answer.answers),
+      !answer.table && known.length > FEW_ANSWERS && allAnswers(known),
     ),
     answer.table?.rows.length > 0 && chart(answer.table),
     answer.evidence.length > 0 && evidenceView(answer),
+    answer.predictions.length > 0 && predictionsView(answer),
     answer.nearby.length > 0 && nearbyView(answer),
     footer(answer),
   );

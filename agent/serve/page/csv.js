@@ -10,8 +10,12 @@ const BYTE_ORDER_MARK = "\ufeff";
 const RELEASE_MS = 60_000;
 
 /** The table of a grouped result; otherwise one row for each answer. */
-export function answerRows({ table, answers, answer_ids: ids }) {
+export function answerRows({ table, answers, answer_ids: ids, predicted, scores }) {
   if (table) return [table.columns, ...table.rows];
+  if (predicted.includes(true)) {
+    const marked = answers.map((answer, at) => [answer, ids[at], predicted[at] ? "yes" : "no", scores[at]]);
+    return [["answer", "answer_id", "predicted", "score"], ...marked];
+  }
   return [["answer", "answer_id"], ...answers.map((answer, at) => [answer, ids[at]])];
 }
 

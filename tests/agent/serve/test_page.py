@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from agent.answering.answer import Answer
+from agent.answering.answer import Answer, PredictedLink, Prediction
 from agent.answering.spreadsheet import to_csv
 from agent.planner.decision import Choice
 from indices.time.value import Precision, Time
@@ -437,3 +437,16 @@ def test_ticks_are_round_and_apart_on_a_phone_from_seconds_to_millennia(tab):
         assert len(boxes) >= 2
         assert boxes[0]["left"] >= 0 and boxes[-1]["right"] <= 360
         assert all(one["right"] < other["left"] for one, other in pairwise(boxes))
+
+
+def test_predictions_are_marked_and_kept_apart_from_the_evidence(tab):
+    link = PredictedLink(subject="Ada", relation="speaks", object=HOSTILE[0], score=0.4)
+    known = Evidence("Bo", "knows", "Ada", None, None, "facts.csv:2")
+    likely = Prediction(answer=HOSTILE[0], answer_id="x", score=0.4, facts=[known], links=[link])
+    marks = {"answers": [HOSTILE[0]], "answer_ids": ["x"], "scores": [0.4], "predicted": [True]}
+    answer = made(status="predicted", predictions=[likely], **marks)
+    turn = tab.show(answer)
+    expect(turn.locator(".verdict .status")).to_have_text("Predicted")
+    grounds = f"known Bo · knows · Adapredicted Ada · speaks · {HOSTILE[0]}"
+    assert rows(turn.get_by_role("table", name="Predictions")) == [[HOSTILE[0], "0.40", grounds]]
+    assert tab.download(turn, "answers") == cells(to_csv(answer))

@@ -1,0 +1,1 @@
+"""The predict route: likely answers where facts are missing. docs/predict.md describes it."""

@@ -1,0 +1,1 @@
+"""Training Aqua-QA."""
