@@ -13,7 +13,7 @@ Rank = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 """A cross-encoder's score for each question and name."""
 
 _HEADINGS: dict[Role, str] = {"entity": "entities", "class": "types", "relation": "relations"}
-_RANKED: dict[Role, int] = {"class": 1, "relation": 4}
+RANKED: dict[Role, int] = {"class": 1, "relation": 4}
 _SHORTLISTED: dict[Role, int] = {"class": 4, "relation": 12}
 _MOST_PREDICTED = 5
 _MOST_MENTIONED = 3
@@ -58,7 +58,7 @@ class Extractor:
         """`predicted` is T5's listing for the question, and `linked` what another linker found in it."""
         found = {role: self._linked(role, predicted) for role in _HEADINGS}
         found["entity"] += [*self._vocabulary.mentioned(question), *linked][:_MOST_MENTIONED]
-        for role, count in _RANKED.items():
+        for role, count in RANKED.items():
             also = [self._usual] if role == "relation" and self._usual else []
             candidates = shortlist(role, question, [self._vocabulary.of(role), *also])
             scores = self._rank([(question, resource.name) for resource in candidates]) if candidates else []

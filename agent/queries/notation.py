@@ -135,8 +135,12 @@ class Notation(BaseModel, frozen=True):
         common = [run for run in counts if counts[run] >= _LEAST_USES and " " in run]
         return cls(phrases=sorted(common, key=lambda run: (-counts[run] * len(run), run))[:_SENTINELS])
 
+    @property
+    def marks(self) -> dict[str, str]:
+        return {phrase: f"<extra_id_{number}>" for number, phrase in enumerate(self.phrases)}
+
     def write(self, query: Iterable[str | Slot]) -> str:
-        marks = {phrase: f"<extra_id_{number}>" for number, phrase in enumerate(self.phrases)}
+        marks = self.marks
         return " ".join(
             part for run, content in _runs(query) for part in (marks.get(run, run), content) if part
         )

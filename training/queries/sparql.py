@@ -16,7 +16,7 @@ import transformers
 from datasets import Dataset as Rows
 
 from agent.queries import uniq_gen
-from agent.queries.extraction import listing, prediction_input, query_input, shortlist
+from agent.queries.extraction import RANKED, listing, prediction_input, query_input, shortlist
 from agent.queries.networks import MAX_TOKENS, Generator, Ranker, loaded
 from agent.queries.notation import Notation
 from agent.queries.parts import SPARQL
@@ -27,11 +27,13 @@ from training import runs, stored
 from training.folders import run_folder
 from training.queries.datasets import Dataset
 from training.queries.lessons import Course, Lesson, in_namespace
+from training.queries.sentinels import fresh_sentinels
 from training.recipe import Recipe
 
 Pairs = list[tuple[str, str]]
 
 _KEPT_BACK = 0.3
+_ALL_RIGHT_ONE_IN = 3
 _NEGATIVES = 3
 _EXTRACTED_AT_ONCE = 240
 
@@ -52,6 +54,7 @@ class Training:
         settings = recipe.settings_of("sparql", "ranker")
         self._folder = run_folder(work, "sparql", self._lessons, labels, resources, settings)
         self._encoder = Encoder()
+        self._vocabularies = {name: own.vocabulary(self._encoder) for name, own in self._courses.items()}
 
     def run(self, out: Path, progress: Progress) -> runs.Figures:
         stored.check_target(out)
@@ -62,12 +65,8 @@ class Training:
             self._fit_ranker(result / uniq_gen.RANKER)
             self._fit_t5("predictor", base, self._predictions(back=False), self._folder / "predictor-model")
             base = str(self._folder / "predictor-model")
-            pairs = [
-                (query_input(one.question, name, one.resources), write(one.pieces))
-                for name, one in self._share(back=False)
-            ]
-            pairs += self._extracted(Path(base), result / uniq_gen.RANKER, progress)
-            pairs += self._predictions(back=True) + self._predictions(back=False)
+            pairs = self._with_gold() + self._extracted(Path(base), result / uniq_gen.RANKER, progress)
+            pairs += self._predictions(back=True)
         else:
             pairs = [(query_input(one.question, name, {}), write(one.pieces)) for name, one in self._lessons]
         figures |= self._fit_t5("generator", base, pairs, result / uniq_gen.GENERATOR)
@@ -86,6 +85,17 @@ class Training:
             if (at < int(_KEPT_BACK * len(course.lessons))) == back
         ]
 
+    def _with_gold(self) -> Pairs:
+        """Most lists get wrong resources too, or their length would give the query's shape away."""
+        pairs: Pairs = []
+        for at, (name, one) in enumerate(self._share(back=False)):
+            given = dict(one.resources)
+            for role, count in RANKED.items() if at % _ALL_RIGHT_ONE_IN else ():
+                near = self._vocabularies[name].of(role).near(one.question, count)
+                given[role] = [*given[role], *(resource for resource, _ in near)]
+            pairs.append((query_input(one.question, name, given), self._trained.notation.write(one.pieces)))
+        return pairs
+
     def _predictions(self, back: bool) -> Pairs:
         return [
             (prediction_input(one.question, name), listing(one.resources)) for name, one in self._share(back)
@@ -94,11 +104,10 @@ class Training:
     def _fit_ranker(self, out: Path) -> None:
         """Each gold relation and class stands against some of those that are nearest to its question."""
         rng, rows = random.Random(self._recipe.seed), []
-        vocabularies = {name: course.vocabulary(self._encoder) for name, course in self._courses.items()}
         for name, lesson in [] if self._finished("ranker") else self._share(back=False):
             for role in ("relation", "class"):
                 if gold := lesson.resources[role]:
-                    near = shortlist(role, lesson.question, [vocabularies[name].of(role)])
+                    near = shortlist(role, lesson.question, [self._vocabularies[name].of(role)])
                     wrong = [resource for resource in near if resource not in gold]
                     chosen = [*gold, *rng.sample(wrong, min(_NEGATIVES, len(wrong)))]
                     rows += [(lesson.question, own.name, float(own in gold)) for own in chosen]
@@ -134,7 +143,12 @@ class Training:
         given |= recipe.ranker if stage == "ranker" else recipe.sparql
         arguments = runs.arguments(transformers.TrainingArguments, recipe, folder, given)
         transformers.set_seed(recipe.seed)
+        if stage != "ranker" and arguments.num_train_epochs <= 1 and arguments.max_steps < 0:
+            # One pass cannot overfit, and dropout is slow on a CPU.
+            options["dropout_rate"] = 0.0
         tokenizer, network = loaded(transformers.AutoTokenizer, base), loaded(kind, base, **options)
+        if stage == "generator":
+            fresh_sentinels(network, tokenizer, self._trained.notation.marks.values())
         collate = None if stage == "ranker" else transformers.DataCollatorForSeq2Seq(tokenizer)
         rows = Rows.from_list(encoded(tokenizer))
         trainer = transformers.Trainer(network, arguments, collate, rows, processing_class=tokenizer)
@@ -158,7 +172,7 @@ class Training:
 
     def _of(self, name: str, generator: Generator, ranker: Ranker, progress: Progress) -> Pairs:
         course = self._courses[name]
-        vocabulary, usual = course.vocabulary(self._encoder), Listed(course.target.relations, self._encoder)
+        vocabulary, usual = self._vocabularies[name], Listed(course.target.relations, self._encoder)
         model = uniq_gen.UniQGen(self._trained, generator, ranker, name, vocabulary, in_namespace, usual)
         lessons: Sequence[Lesson] = [lesson for own, lesson in self._share(back=True) if own == name]
         pairs: Pairs = []

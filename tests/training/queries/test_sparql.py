@@ -12,6 +12,7 @@ from agent.queries.uniq_gen import Trained
 from agent.queries.vocabulary import Listed, Resource, Vocabulary
 from indices.encoder import Encoder
 from tests.training.queries.conftest import ANSWERS, LESSONS, write_lessons
+from training.queries.sentinels import fresh_sentinels
 
 WORDS = (
     "question: entities: relations: target: find resources in plays plays: mills mills: Who directed by "
@@ -92,3 +93,15 @@ def test_resources_are_mentioned_predicted_and_ranked():
     found = extractor.extract("Who owns the Old Mill?", "entities: Norhavn; Atlantis relations: rivers")
     assert [resource.id for resource in found["entity"]] == ["Norhaven", "Old Mill"]
     assert [resource.id for resource in found["relation"][:2]] == ["river", "tenant"]
+
+
+def test_sentinels_that_were_equal_are_parted(tiny):
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(tiny / "t5")
+    weights = network.get_input_embeddings().weight
+    weights.data[3:6] = weights.data[3].clone()
+    words = weights.data[6:].clone()
+    fresh_sentinels(
+        network, transformers.AutoTokenizer.from_pretrained(tiny / "t5"), ["<extra_id_1>", "<extra_id_2>"]
+    )
+    assert torch.cosine_similarity(weights[4], weights[5], 0) < 0.6
+    assert torch.equal(weights[6:], words)
