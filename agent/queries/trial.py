@@ -40,7 +40,7 @@ from retriever.sexpr.text import read_form
 from retriever.sparql.engine import QueryError, Solutions
 
 _UNKNOWN = "The model's query does not fit what the graph holds."
-_UNFAITHFUL = "The model's query does not keep to the question's names, times or conditions."
+_UNFAITHFUL = "The model's query does not keep to the question's names, relations, times or conditions."
 _STATED = "The model's query states an answer instead of looking it up."
 
 
@@ -90,7 +90,7 @@ class Trial:
         with refusing(_UNFAITHFUL):
             self._fidelity.check(plan)
             if is_tuned:
-                self._check_operators(plan, re.findall(r"\((\w+) ", text.lower()))
+                self._check_tuned(plan, re.findall(r"\((\w+) ", text.lower()))
         if asks_back := self._ambiguous(plan):
             return asks_back
         with refusing(None, TimeLimitError, NotExpressibleError):
@@ -115,7 +115,7 @@ class Trial:
             self._fidelity.check_names(plan)
             checks.check_times(outline, graph, self._fidelity.times_beside(plan), self._text)
             if is_tuned:
-                self._check_operators(plan, [token.keyword for token in outline.tokens])
+                self._check_tuned(plan, [token.keyword for token in outline.tokens])
         if asks_back := self._ambiguous(plan):
             return asks_back
         with refusing(None, QueryError, TimeLimitError):
@@ -128,12 +128,15 @@ class Trial:
     def _solve(self, query: str) -> Solutions:
         return self._graph.engine.solve(query, self._settings.time_limit, self._settings.max_rows, self._stop)
 
-    def _check_operators(self, plan: n.Plan, words: Sequence[str]) -> None:
-        relations = self._graph.relations
-        used = (
-            relations.find(ref) for node in walk(plan) if isinstance(node, n.Match) for ref in node.relations
-        )
-        numeric = any(at is not None and relations.value_kind(at) == TermKind.NUMBER for at in used)
+    def _check_tuned(self, plan: n.Plan, words: Sequence[str]) -> None:
+        """A tuned model cannot say that the graph lacks a relation, so it writes one that it knows."""
+        relations, profiles = self._graph.relations, self._graph.profile.relations
+        refs = (ref for node in walk(plan) if isinstance(node, n.Match) for ref in node.relations)
+        used = {at for ref in refs if (at := relations.find(ref)) is not None}
+        telling = {at for at in used if not profiles[at].typing and not profiles[at].of_event}
+        if telling and (telling.isdisjoint(self._asked.worded) or telling - {*self._asked.hints.relations}):
+            raise BadReplyError("The query has a relation that no word of the question suggests.")
+        numeric = any(relations.value_kind(at) == TermKind.NUMBER for at in used)
         check_operators(self._asked.question, words, self._fidelity.names(plan), numeric)
 
     def _ambiguous(self, plan: n.Plan) -> Answer | None:

@@ -84,6 +84,7 @@ def test_a_pattern_of_sparql_is_turned_round_too(graph):
         (DIRECTOR, "[Ada Voss]"),
         (DIRECTOR, FORM.replace("directed by", "boiling point")),
         ("Who owns Amber Harbour?", FORM.replace("directed by", "owned by")),
+        ("Who owns Amber Harbour?", FORM),
         ("Who directed Hamlet?", FORM),
         ("Who directed Amber Castle?", FORM.replace("Harbour", "Castle")),
         ("Who was the first to visit Tern Sound?", "(JOIN [visited] [Tern Sound])"),
