@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from agent.planner.decision import Decision, Planner
 from agent.queries.choice import NO_MODEL, chosen_writers
 from agent.settings import ROUTES, Settings, WriterName, read_routes
+from agent.shapes.parts import SHAPES_PART
 from indices.embeddings.tables import PART as KGE
 from indices.errors import InputError
 from indices.index import Index
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from agent.queries.route import QueryRoute
     from agent.reader.finder import Finder
     from agent.reader.reader import Reader
+    from agent.shapes.prior import ShapePrior
     from indices.groups.store import FactGroups
 
 _UNTRAINED = "Answering without the trained planner."
@@ -77,7 +79,7 @@ class Resources:
                 self.queries.prepare()
             except InputError as error:
                 warnings.warn(str(error), stacklevel=1)
-        _ = self.groups  # A later writer may delete the part's files.
+        _ = self.groups, self.shapes  # A later writer may delete the parts' files.
 
     def routes(self, asked: Sequence[str] = ()) -> tuple[str, ...]:
         """The routes to try: those asked for or set, which must be able to run, or else all that can."""
@@ -136,6 +138,19 @@ class Resources:
                 assert isinstance(planner, LocalPlanner)
                 self._predictor = Predictor(self.index, planner.knowledge, self.settings, client)
             return self._predictor
+
+    @cached_property
+    def shapes(self) -> ShapePrior | None:
+        from agent.planner.local import LocalPlanner
+
+        folder = self.index.parts.folder(SHAPES_PART)
+        if folder is None or not isinstance(planner := self.planner, LocalPlanner):
+            return None
+        from agent.shapes.prior import ShapePrior
+
+        figures = self.index.parts.cards()[SHAPES_PART].details
+        with_graph, weight = figures.get("with_graph", False), figures.get("prior_weight", 0.0)
+        return ShapePrior(folder, self.index, planner.knowledge, with_graph, weight)
 
     @cached_property
     def can_predict(self) -> bool:

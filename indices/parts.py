@@ -19,7 +19,7 @@ _PLAIN_DATA = (".safetensors", ".onnx", ".json", ".jsonl", ".faiss", ".txt", ".m
 # A pickle, or the zip archive in which torch wraps one.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04")
 # These refer to the graph by words and names alone, never by id, so other facts leave them valid.
-_FIT_ANY_FACTS = ("planner", "retriever", "reasoner", "logical-form", "sparql")
+_FIT_ANY_FACTS = ("planner", "retriever", "reasoner", "logical-form", "sparql", "shapes")
 _MADE_BY = {"groups": "Run `tkgqa embed`"}
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from agent.queries import parts
 from agent.reader.reader import ADAPTER, SERVED_NAME
+from agent.shapes.parts import SHAPES_PART
 from indices.errors import InputError
 from indices.index import Index
 from indices.parts import Card
@@ -72,11 +73,13 @@ def publish(source: Path, out: Path, part: str, figures: dict[str, Any]) -> None
 def attach(index: Index, folder: Path) -> None:
     card = _json(folder, CARD)
     part = card.get("part")
-    if part not in (*_SERVED, parts.SPARQL):
+    if part not in (*_SERVED, parts.SPARQL, SHAPES_PART):
         raise InputError(f"{folder} holds a {part}, which this release cannot use.")
     details = {name: value for name, value in card["figures"].items() if name != "metrics"}
     details = ({"base_model": base_of(folder)} if is_adapter(folder) else {}) | details
-    extra = None if part == ADAPTER else "train"
+    if part == SHAPES_PART and details.get("encoder") != index.encoder.fingerprint:
+        raise InputError(f"{folder} was trained with another encoder than that of {index.path}.")
+    extra = None if part in (ADAPTER, SHAPES_PART) else "train"
     index.attach(part, folder, Card(1, 1, index.encoder.name, index.version, extra, details))
 
 
@@ -95,6 +98,8 @@ def use_of(index: Path, model: Path) -> str:
     part = _json(model, CARD).get("part")
     if part == ADAPTER:
         return f"Serve it with: {vllm_line(index, ADAPTER)}"
+    if part == SHAPES_PART:
+        return "Queries that a model writes are now checked against the shape that it predicts."
     ready = "The sparql route runs it, with no server."
     return f"{ready} Or serve it with: {vllm_line(index, parts.LOGICAL_FORM)}" if is_lora(model) else ready
 

@@ -51,7 +51,7 @@ def decompose(state: State, runtime: Runtime[Context]) -> Update:
     context = runtime.context
     if "plan" not in context.routes:
         return {"readings": None}
-    return {"readings": context.resources.planner.decompose(state["linked"], context.session)}
+    return {"readings": _readings(state, context)}
 
 
 def next_route(state: State, context: Context) -> str | None:
@@ -120,6 +120,8 @@ def verify(state: State, runtime: Runtime[Context]) -> Update:
         found = _planned(state, context)
     elif not isinstance(found := state["draft"], Answer):
         found = context.resources.reader.verify(state["draft"], context.as_of, local(context.session))
+    if state["routed"].planner == "model" and (shapes := context.resources.shapes):
+        found = shapes.flagged(found)
     return {"tried": (*state.get("tried", ()), found), "taken": (*state.get("taken", ()), name)}
 
 
@@ -160,12 +162,17 @@ def _best(tried: Sequence[Answer]) -> Answer:
     return [*empty, *(found for found in tried if found.unplaced), tried[-1]][0]
 
 
+def _readings(state: State, context: Context) -> Any:
+    readings = context.resources.planner.decompose(state["linked"], context.session)
+    return shapes.applied(readings) if (shapes := context.resources.shapes) else readings
+
+
 def _predicted(state: State, context: Context) -> Answer:
     """A plan that an earlier route ran is run again softly, not read anew."""
     planner, earlier = context.resources.planner, state.get("decision")
 
     def decide() -> Decision:
-        return earlier or planner.decide(planner.decompose(state["linked"], context.session), context.session)
+        return earlier or planner.decide(_readings(state, context), context.session)
 
     dialogue = state["dialogue"]
     planner_first = earlier is not None or len(dialogue.questions) > 1

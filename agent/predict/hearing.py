@@ -10,7 +10,7 @@ import numpy as np
 
 from agent.planner.knowledge import Knowledge
 from agent.predict.decomposition import MOST_PARTS, local_parts
-from indices.embeddings.tables import Embeddings
+from indices.embeddings.tables import EntityRows
 from indices.encoder import Vectors
 from indices.storage.arrays import Array
 from indices.terms import TermKind
@@ -44,13 +44,15 @@ class Heard:
         return dict(zip(self.terms[::-1].tolist(), self.spans[::-1, 0].tolist(), strict=True))
 
 
-def hear(question: str, knowledge: Knowledge, embeddings: Embeddings, parts: Sequence[str] = ()) -> Heard:
+def hear(
+    question: str, knowledge: Knowledge, embeddings: EntityRows | None = None, parts: Sequence[str] = ()
+) -> Heard:
     """`parts` are a model's sub-questions. Without them, the question is split by rule."""
     tokens, encoder = tokenize(question), knowledge.graph.encoder
     states, offsets = encoder.states(question)
     found = knowledge.entities.link(tokens)
     weighed = [(knowledge.weights.factor(one.signals).score, one) for one in found if not one.family]
-    lacking = [one for _, one in weighed if embeddings.rows_of(np.array(one.terms[:1]))[0] < 0]
+    lacking = [one for _, one in weighed if embeddings and embeddings.rows_of(np.array(one.terms[:1]))[0] < 0]
     weighed = [pair for pair in weighed if pair[1] not in lacking]
     best = sorted(weighed, key=lambda pair: (not is_whole(pair[1].signals), -pair[0]))[:MENTIONS]
     wholes = [one.mask for _, one in best if is_whole(one.signals)]

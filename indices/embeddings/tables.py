@@ -44,12 +44,23 @@ class Likely(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Embeddings:
+class EntityRows:
+    """The entities and roles that facts between entities have, which are those that get a vector."""
+
     terms: Array
     """The term of each entity's row, ascending."""
+    trained_roles: Array
+
+    def rows_of(self, terms: Array) -> Array:
+        """-1 for a term without a vector."""
+        rows = np.minimum(self.terms.searchsorted(terms), len(self.terms) - 1)
+        return np.where(self.terms[rows] == terms, rows, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings(EntityRows):
     entities: Vectors  # (entities, 2 rank)
     roles: Vectors  # (roles, 2 rank)
-    trained_roles: Array
     periods: Array
     """The first second of each time's period, ascending. Empty for ComplEx."""
     times: Vectors  # (periods, 2 rank)
@@ -85,11 +96,6 @@ class Embeddings:
     @cached_property
     def _index(self) -> VectorIndex:
         return VectorIndex(self.search)
-
-    def rows_of(self, terms: Array) -> Array:
-        """-1 for a term without a vector."""
-        rows = np.minimum(self.terms.searchsorted(terms), len(self.terms) - 1)
-        return np.where(self.terms[rows] == terms, rows, -1)
 
     def period_at(self, second: int) -> int:
         """The last that has begun, or else the first."""

@@ -47,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         query_training.sparql,
         predict_training.kge,
         predict_training.aqua,
+        predict_training.shapes,
     ):
         train.command()(trainer)
     for command in (models.attach, models.vllm, models.merge):

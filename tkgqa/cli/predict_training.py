@@ -82,3 +82,53 @@ def aqua(
         figures = Training(index, knobs, client, work_folder(work_dir), progress).run(given, held)
     show_figures(figures, as_json)
     say(f"Ask for predictions with: tkgqa ask {directory} QUESTION --route predict", stderr=True)
+
+
+def shapes(
+    directory: Annotated[Path | None, Argument(metavar="[DIR]", help="An index folder.")] = None,
+    questions: Annotated[
+        list[Path] | None, Argument(metavar="[QUESTIONS]...", help="Questions with answers or queries.")
+    ] = None,
+    data: Annotated[
+        list[str] | None, Option(metavar="NAME=FILE", help="Without DIR: questions with queries. Repeatable.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="MODEL", help="Without DIR: the folder for the model.")
+    ] = None,
+    valid: Annotated[Path | None, Option(metavar="FILE", help="Questions to report on.")] = None,
+    model: Annotated[
+        str | None, Option(help="text, graph or both (the default), which is co-distilled.")
+    ] = None,
+    config: Config = None,
+    device: options.Device = "auto",
+    seed: options.Seed = 0,
+    work_dir: options.WorkDir = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Train a model that predicts the shape of a question's query."""
+    from agent.evaluation.questions import read_questions
+    from indices.errors import InputError
+    from indices.index import Index
+    from training.fitting import load_knobs
+    from training.queries.datasets import read_datasets
+    from training.shapes.knobs import ShapeKnobs
+    from training.stored import next_step
+
+    if bool(directory) == bool(data) or bool(data) != bool(out):
+        raise InputError(
+            "Give either an index, DIR [QUESTIONS]..., or both --data NAME=FILE and --out MODEL."
+        )
+    given = [one for file in questions or () for one in read_questions(file)]
+    given += [one for dataset in read_datasets(data or ()).values() for one in dataset.questions]
+    held, work = read_questions(valid) if valid else [], work_folder(work_dir)
+    knobs = load_knobs(ShapeKnobs, config, device, seed=seed, model=model and model.lower())
+    from training.shapes.training import GraphTraining, train_on_text
+
+    with progress_bar() as progress:
+        if directory:
+            figures = GraphTraining(Index.open(directory), knobs, progress).run(given, held, work)
+        elif out:
+            figures = train_on_text(given, held, knobs, work, out, progress)
+    show_figures(figures, as_json)
+    if out:
+        say(next_step(out), stderr=True)

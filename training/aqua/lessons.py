@@ -16,7 +16,7 @@ from agent.planner.knowledge import Knowledge
 from agent.predict.decomposition import model_parts
 from agent.predict.hearing import Heard, hear
 from agent.predict.queries import FORMS, TYPES, Query
-from indices.embeddings.tables import Embeddings
+from indices.embeddings.tables import EntityRows
 from indices.index import Index
 from indices.progress import Progress
 from indices.storage.arrays import Array
@@ -50,7 +50,7 @@ class Teacher:
         self,
         index: Index,
         knowledge: Knowledge,
-        embeddings: Embeddings,
+        embeddings: EntityRows,
         knobs: AquaKnobs,
         client: ModelClient | None,
         progress: Progress,
@@ -63,14 +63,14 @@ class Teacher:
             {one.root for one in tokenize(own.words) if one.content} for own in index.profile.relations
         ]
 
-    def given(self, questions: Sequence[Question]) -> list[Lesson]:
-        """A question needs its answers, or its `type`, `anchors` and `relations`."""
+    def given(self, questions: Sequence[Question], every: bool = False) -> list[Lesson]:
+        """Those that have their answers, or their `type`, `anchors` and `relations`; or else `every` one."""
         lessons = []
         for question, heard in zip(questions, self._heard([one.question for one in questions]), strict=True):
             answers, query = self._terms(question.answers or ()), self._stated(question)
             if query is None and answers:
                 query = self._recovered(question, heard, answers)
-            if answers or query:
+            if answers or query or every:
                 lessons.append(self._lesson(question.question, heard, query, answers, is_made=False))
         return lessons
 

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from agent.predict.queries import FORMS, Path, Query
-from indices.embeddings.tables import Embeddings
+from indices.embeddings.tables import EntityRows
 from indices.index import Index
 
 Terms = frozenset[int]
@@ -16,7 +16,7 @@ _TRIES = 200
 
 
 class Walks:
-    def __init__(self, index: Index, embeddings: Embeddings) -> None:
+    def __init__(self, index: Index, embeddings: EntityRows) -> None:
         self._facts, self._terms = index.facts, embeddings.terms
         self._trained = set(embeddings.trained_roles.tolist())
         self.hop = lru_cache(maxsize=20_000)(self._hop)

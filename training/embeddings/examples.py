@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from indices.embeddings.tables import EntityRows
 from indices.errors import InputError
 from indices.facts.timing import WITH_END, WITH_START, Timing
 from indices.index import Index
@@ -34,6 +35,9 @@ class Vocabulary:
         self.terms = np.union1d(self._own["subject"], self._own["object"]).astype(np.int64)
         self.roles = 2 * len(index.relations)
         self.periods = _periods(self._own) if timed else np.empty(0, np.int64)
+
+    def rows(self) -> EntityRows:
+        return EntityRows(self.terms, np.unique(both_ways(self.indexed())[:, ROLE]))
 
     def indexed(self) -> Array:
         return self._rows(self._own)
