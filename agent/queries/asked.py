@@ -16,6 +16,8 @@ from agent.reader.kinds import kind_words
 from agent.reader.mentions import settle
 from retriever.graph import Session
 
+_SURE = 1.0
+
 
 @dataclass(frozen=True, slots=True)
 class Asked:
@@ -27,6 +29,8 @@ class Asked:
     """The likeliest term for each name in the question."""
     worded: Collection[int]
     """The relations that a word of the question stands for, and is not merely near."""
+    meanings: Sequence[set[int]]
+    """For each verb that surely stands for a relation, those that it may mean."""
     passed_over: Collection[int]
     """The namesakes of those that the user picked."""
     session: Session
@@ -52,5 +56,14 @@ def asked_from(
         entities=tuple(dict.fromkeys(term for term in (*named, *others) if term not in passed_over)),
         relations=tuple(dict.fromkeys(trigger.relation for trigger in triggers)),
     )
-    worded = {trigger.relation for trigger in triggers if "loose" not in trigger.signals}
-    return Asked(linked.question, history[-MAX_HISTORY:], picks, hints, named, worded, passed_over, session)
+    firm = [trigger for trigger in triggers if "loose" not in trigger.signals]
+    worded = {trigger.relation for trigger in firm}
+    meanings = [
+        {rival.relation for rival, factor in linked.triggers if rival.head == own.head and factor.score > 0}
+        | {own.relation}
+        for own, factor in linked.triggers
+        if own.form == "verb" and factor.score > _SURE and own in mentions.triggers
+    ]
+    return Asked(
+        linked.question, history[-MAX_HISTORY:], picks, hints, named, worded, meanings, passed_over, session
+    )

@@ -136,6 +136,8 @@ class Trial:
         telling = {at for at in used if not profiles[at].typing and not profiles[at].of_event}
         if telling and (telling.isdisjoint(self._asked.worded) or telling - {*self._asked.hints.relations}):
             raise BadReplyError("The query has a relation that no word of the question suggests.")
+        if any(used.isdisjoint(meaning) for meaning in self._asked.meanings):
+            raise BadReplyError("The query leaves out a relation of the question.")
         numeric = any(relations.value_kind(at) == TermKind.NUMBER for at in used)
         check_operators(self._asked.question, words, self._fidelity.names(plan), numeric)
 

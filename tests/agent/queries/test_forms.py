@@ -85,6 +85,7 @@ def test_a_pattern_of_sparql_is_turned_round_too(graph):
         (DIRECTOR, FORM.replace("directed by", "boiling point")),
         ("Who owns Amber Harbour?", FORM.replace("directed by", "owned by")),
         ("Who owns Amber Harbour?", FORM),
+        ("Who directed the plays written by Ada Voss?", "(JOIN [written by] [Ada Voss])"),
         ("Who directed Hamlet?", FORM),
         ("Who directed Amber Castle?", FORM.replace("Harbour", "Castle")),
         ("Who was the first to visit Tern Sound?", "(JOIN [visited] [Tern Sound])"),
