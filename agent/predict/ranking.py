@@ -42,10 +42,14 @@ class Readings:
     def known(self) -> Ints:
         return self._session.term_ids(self.best.plan)
 
-    def support(self, term: int) -> list[Link]:
-        """In the reading that gives the term most of its score."""
-        reading, run = max(self._runs, key=lambda it: it[0].chance * it[1].terms(it[0].plan).score(term))
-        return list(dict.fromkeys(run.support(reading.plan, term)))
+    def supports(self, terms: Sequence[int]) -> list[list[Link]]:
+        """Each in the reading that gives the term most of its score."""
+        shares = [one.chance * run.terms(one.plan).of(np.array(terms, np.int64)) for one, run in self._runs]
+        chosen = (self._runs[at] for at in np.argmax(shares, axis=0).tolist())
+        return [
+            list(dict.fromkeys(run.support(reading.plan, term)))
+            for term, (reading, run) in zip(terms, chosen, strict=True)
+        ]
 
 
 def blended(soft: Fuzzy, reasoned: Fuzzy, share: float) -> Fuzzy:

@@ -42,8 +42,7 @@ def with_predictions(
     """`exact` is the answer from known facts. `known` reorders its terms, or is empty to drop them."""
     name, key, cite = index.terms.name, index.terms.key, cache(lambda row: session.cite([row])[0])
     predictions = []
-    for term, chance in likely:
-        support = readings.support(term)
+    for (term, chance), support in zip(likely, readings.supports([term for term, _ in likely]), strict=True):
         links = [
             PredictedLink(
                 subject=name(link.subject),
