@@ -91,7 +91,8 @@ def test_an_answer_comes_with_its_reading_plan_evidence_and_window(tab, server):
     expect(turn.get_by_role("figure", name="Timeline of 1 fact")).to_contain_text("window: in 2003")
     turn.get_by_text("Plan", exact=True).click()
     expect(turn.locator("pre")).to_have_text(answer["plan"])
-    expect(turn.get_by_text("SPARQL")).to_have_count(0)
+    turn.get_by_text("SPARQL", exact=True).click()
+    expect(turn.locator("pre").last).to_have_text(answer["sparql"])
 
 
 def test_sparql_notes_confidence_qualifiers_and_a_cut_are_shown(tab):
