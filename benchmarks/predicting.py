@@ -57,7 +57,7 @@ def questions(index, test, train, each, predictors):
             print(f"median {scores['overall']['median_ms']} ms")
 
 
-def epoch(facts, rank=256, size=1000, epochs=3):
+def epoch(facts, rank=256, size=1000, epochs=2):
     """Both: one thread, 32 bits, reciprocal relations, cross-entropy over all entities, N3 and Adagrad."""
     import torch
     from pykeen.models import ComplEx
@@ -86,7 +86,9 @@ def epoch(facts, rank=256, size=1000, epochs=3):
     triples = TriplesFactory.from_path(facts, create_inverse_triples=True)
     n3 = {"regularizer": "powersum", "regularizer_kwargs": {"p": 3, "weight": 0.005}}
     model = ComplEx(triples_factory=triples, embedding_dim=rank, loss="crossentropy", random_seed=0, **n3)
-    loop = LCWATrainingLoop(model, triples, optimizer=torch.optim.Adagrad(model.parameters(), 0.1))
+    loop = LCWATrainingLoop(
+        model=model, triples_factory=triples, optimizer=torch.optim.Adagrad(model.parameters(), 0.1)
+    )
     began = time.process_time()
     loop.train(triples, epochs, batch_size=size, use_tqdm=False, pin_memory=False)
     print(f"PyKEEN: {(time.process_time() - began) / epochs:.2f} s")
