@@ -39,7 +39,7 @@ class Knobs(BaseModel, frozen=True, extra="forbid"):
 
         if self.device == "cuda":
             return bool(torch.cuda.is_bf16_supported())
-        capabilities = torch.cpu.get_capabilities()
+        capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
         return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 

@@ -24,7 +24,7 @@ from training.shapes.knobs import ShapeKnobs
 from training.shapes.network import Encoded, ShapeNetwork
 
 _DISTILLED = 0.3
-"""With the paper's weight of 1, telling questions apart outweighs their shapes in so short a run."""
+"""The weight of co-distillation beside the tasks. The paper's is 1."""
 
 
 class Learner(nn.Module):
