@@ -82,22 +82,17 @@ class VectorIndex:
 
     def search(self, vector: Vectors, k: int) -> tuple[Array, Vectors]:
         """The positions and cosines of up to `k` nearest vectors, best first."""
-        (cosines,), (positions,) = self.search_all(np.reshape(vector, (1, -1)), k)
-        found = positions >= 0
-        return positions[found], cosines[found]
-
-    def search_all(self, vectors: Vectors, k: int) -> tuple[Vectors, Array]:
-        """The inner products and positions for each vector, (vectors, k). A position of -1 is none."""
         k = min(k, self._on_cpu.ntotal)
         if k <= 0:
-            return np.empty((len(vectors), 0), np.float32), np.empty((len(vectors), 0), np.int64)
-        queries = np.array(vectors, np.float32)
+            return np.empty(0, np.int64), np.empty(0, np.float32)
+        query = np.array(vector, np.float32).reshape(1, -1)
         if self._on_gpus is not None and k <= _GPU_MAX_NEIGHBOURS:
             with self._gpu_lock:
-                products, positions = self._on_gpus.search(queries, k)
+                cosines, positions = self._on_gpus.search(query, k)
         else:
-            products, positions = self._on_cpu.search(queries, k)
-        return products, positions
+            cosines, positions = self._on_cpu.search(query, k)
+        found = positions >= 0
+        return positions[found], cosines[found]
 
     def vectors(self, positions: Array) -> Vectors:
         if not len(positions):

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from agent.answering.answer import Answer
-from agent.answering.wording import dated, fact_line, listed, period, rounded, sentence
+from agent.answering.wording import dated, fact_line, listed, noted, period, rounded, sentence
 from retriever.graph import NotExpressibleError, Session
 from retriever.plan import nodes
 from retriever.plan.printer import digits, to_text
@@ -51,10 +49,6 @@ def from_result(
         table=result.table,
         nearby=nearby,
     )
-
-
-def noted(text: str, notes: Sequence[str]) -> str:
-    return text + sentence(f" Note: {'; '.join(notes)}") if notes else text
 
 
 def without_notes(answer: Answer) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from agent.answering.answer import Answer
-from agent.answering.wording import counted, listed, sentence
+from agent.answering.wording import counted, listed, noted, sentence
 from indices.rdf import iris
 from indices.rdf.triples import Literal, Node, Triple
 from indices.rdf.values import NUMBER_TYPES, number_name
@@ -43,7 +43,7 @@ def from_solutions(
         status="answered" if found else "no_facts",
         answers=[name for name, _ in found],
         answer_ids=[id for _, id in found],
-        text=text + sentence(f" Note: {'; '.join(notes)}") if notes else text,
+        text=noted(text, notes),
         confidence=round(confidence, 4),
         route="sparql",
         sparql=query,

@@ -36,6 +36,10 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
+def noted(text: str, notes: Sequence[str]) -> str:
+    return text + sentence(f" Note: {'; '.join(notes)}") if notes else text
+
+
 def period(time: str) -> str:
     """`2001 to 2005` for `2001/2005`. A single time is unchanged."""
     start, _, end = time.partition("/")

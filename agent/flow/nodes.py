@@ -172,7 +172,7 @@ def _predicted(state: State, context: Context) -> Answer:
     planner, earlier = context.resources.planner, state.get("decision")
 
     def decide() -> Decision:
-        return earlier or planner.decide(_readings(state, context), context.session)
+        return earlier or planner.decide(state["readings"] or _readings(state, context), context.session)
 
     dialogue = state["dialogue"]
     planner_first = earlier is not None or len(dialogue.questions) > 1

@@ -49,3 +49,7 @@ class Spellings:
 
     def restore(self, shown: str) -> str:
         return self._full.get(shown, shown)
+
+
+def quoted_name(name: str) -> str:
+    return as_data(shortened(name, NAME_LENGTH))

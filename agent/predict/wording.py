@@ -7,8 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from agent.answering.answer import Answer, PredictedLink, Prediction
-from agent.answering.results import noted, without_notes
-from agent.answering.wording import listed, score, sentence, worth_showing
+from agent.answering.results import without_notes
+from agent.answering.wording import listed, noted, score, sentence, worth_showing
 from agent.settings import Settings
 from indices.index import Index
 from indices.text import fold

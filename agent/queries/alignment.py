@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from agent.llm.quoting import NAME_LENGTH, as_data, shortened
+from agent.llm.quoting import quoted_name
 from agent.queries.neighbourhood import Neighbourhood, Roles
 from agent.queries.vocabulary import Vocabulary
 from indices.errors import InputError
@@ -56,7 +56,7 @@ class Aligner:
         if found := sorted(self._options(form), key=lambda option: option.cost)[:_KEPT]:
             return found
         assert isinstance(form, f.Join)
-        raise InputError(f"In this graph, nothing of that kind has {_shown(form.relation)}.")
+        raise InputError(f"In this graph, nothing of that kind has {quoted_name(form.relation)}.")
 
     def _options(self, form: f.Form) -> Iterable[Aligned]:
         match form:
@@ -122,8 +122,4 @@ class Aligner:
         least = 1 if alike and alike[0][1] == 1 else _LEAST_LIKENESS[role]
         if found := [(resource.id, 1 - likeness) for resource, likeness in alike if likeness >= least]:
             return found
-        raise InputError(f"This graph has no {role} like {_shown(name)}.")
-
-
-def _shown(name: str) -> str:
-    return as_data(shortened(name, NAME_LENGTH))
+        raise InputError(f"This graph has no {role} like {quoted_name(name)}.")

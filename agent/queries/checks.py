@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from agent.llm.quoting import NAME_LENGTH, as_data, shortened
+from agent.llm.quoting import NAME_LENGTH, as_data, quoted_name
 from agent.llm.reply import BadReplyError
 from agent.queries.outline import Outline
 from indices.rdf import iris
@@ -53,7 +53,7 @@ def check_vocabulary(outline: Outline, graph: Graph, holds: Callable[[str], bool
             raise BadReplyError(f"This graph has no {iri[: 3 * NAME_LENGTH]}. Copy IRIs exactly as listed.")
     for pattern in outline.patterns:
         if pattern.object is not None and _is_unknown_name(outline, pattern.object, graph):
-            text = as_data(shortened(string_value(outline.tokens[pattern.object]), NAME_LENGTH))
+            text = quoted_name(string_value(outline.tokens[pattern.object]))
             raise BadReplyError(f"This graph has no name {text}. Use the IRIs that are listed.")
 
 

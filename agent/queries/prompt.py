@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from agent.llm.language import UNKNOWN
 from agent.llm.prompt import MAX_CANDIDATES, MAX_RELATIONS, MAX_ROLES
-from agent.llm.quoting import NAME_LENGTH, Message, as_data, defused, shortened
+from agent.llm.quoting import Message, as_data, defused, quoted_name, shortened
 from agent.queries.asked import Asked
 from agent.queries.catalogs import Catalogs, term_text
 from retriever.graph import Graph
@@ -71,10 +71,10 @@ class Prompter:
 
     def _relation(self, relation: int) -> str:
         name = self._graph.relations.name(relation)
-        return _quoted(name) if self._forms else _bounded(f"<{self._graph.rdf.predicate(relation)}>")
+        return quoted_name(name) if self._forms else _bounded(f"<{self._graph.rdf.predicate(relation)}>")
 
     def _term(self, term: int) -> str:
-        name, text = _quoted(self._graph.terms.name(term)), term_text(self._graph, term)
+        name, text = quoted_name(self._graph.terms.name(term)), term_text(self._graph, term)
         if self._forms:
             return name
         return _bounded(text) if text.startswith('"') else f"{_bounded(text)} {name}"
@@ -85,7 +85,7 @@ class Prompter:
             next((self._term(term) for term in graph.profile.examples(role)), "_")
             for role in (2 * relation, 2 * relation + 1)
         )
-        name = "" if self._forms else f" {_quoted(graph.relations.name(relation))}"
+        name = "" if self._forms else f" {quoted_name(graph.relations.name(relation))}"
         return (
             f"{self._relation(relation)}{name}{' (dated)' * self._is_dated(relation)}: {subject} -> {object_}"
         )
@@ -105,10 +105,6 @@ class Prompter:
                 f"{'object' if role % 2 else 'subject'} of {self._relation(role // 2)}" for role in roles
             )
             yield f"{self._term(term)}: {', '.join(places)}"
-
-
-def _quoted(name: str) -> str:
-    return as_data(shortened(name, NAME_LENGTH))
 
 
 def _bounded(text: str) -> str:

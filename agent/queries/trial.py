@@ -12,7 +12,7 @@ from agent.answering import declines
 from agent.answering.answer import Answer
 from agent.answering.results import from_result, is_supported
 from agent.answering.solutions import from_solutions
-from agent.answering.wording import sentence
+from agent.answering.wording import noted
 from agent.llm.fidelity import Fidelity
 from agent.llm.grounding import ground
 from agent.llm.planner import CONFIDENCE
@@ -170,5 +170,4 @@ class Trial:
 
 
 def _noted(answer: Answer, notes: Sequence[str]) -> Answer:
-    text = answer.text + sentence(f" Note: {'; '.join(notes)}")
-    return answer.model_copy(update={"text": text, "notes": [*answer.notes, *notes]}) if notes else answer
+    return answer.model_copy(update={"text": noted(answer.text, notes), "notes": [*answer.notes, *notes]})

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agent.answering.answer import Answer, Status
-from agent.answering.wording import counted, listed, period, sentence
+from agent.answering.wording import counted, listed, noted, period, sentence
 from agent.reader.checks import Checked
 from agent.reader.gathering import Gathered, time_limits, time_windows
 from agent.reader.prompt import Sheet
 from agent.reader.summaries import Summary
 from agent.settings import Settings
+from retriever.execution.notes import NO_END
 from retriever.execution.session import LocalSession
 
 CONFIDENCE = 0.5
@@ -85,13 +86,13 @@ class Wording:
         evidence = self._session.cite(
             rows[: None if self._gathered.query.broad else self._settings.max_evidence]
         )
-        notes = [*notes, *["no end recorded"] * any(fact.ongoing for fact in evidence)]
+        notes = [*notes, *[NO_END] * any(fact.ongoing for fact in evidence)]
         seen = counted(len(self._sheet.rows), "fact", "facts")
         reading = f"{self._sought()}, answered by a model from {seen}"
         return Answer(
             question=self._gathered.steps.question,
             status=status,
-            text=text + (sentence(f" Note: {'; '.join(notes)}") if notes else ""),
+            text=noted(text, notes),
             reading=reading if status == "answered" else None,
             confidence=0.0 if status == "not_understood" else CONFIDENCE,
             route="read",

@@ -1,1 +1,1 @@
-"""The networks of Aqua-QA (Jeong et al.). Only this package of the agent imports torch when it is loaded."""
+"""The networks of Aqua-QA (Jeong et al.). Loading them imports torch."""
