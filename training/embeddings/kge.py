@@ -46,6 +46,8 @@ class Learner:
         torch.manual_seed(int(rng.integers(2**31)))
         rows = rng.permutation(both_ways(facts))
         rows[:, FIRST] = rng.integers(rows[:, FIRST], rows[:, LAST] + 1)
+        if not len(self.network.times):
+            rows = _in_runs(rows, knobs.together, rng)
         size, losses, bf16 = min(knobs.batch_size, max(len(rows) // _STEPS_AN_EPOCH, 32)), [], knobs.bf16
         for batch in torch.from_numpy(rows[:, :LAST]).to(knobs.device).split(size):
             with torch.autocast(knobs.device, torch.bfloat16, enabled=bf16):
@@ -55,6 +57,17 @@ class Learner:
             self.optimizer.step()
             losses.append(loss.item())
         return float(np.mean(losses))
+
+
+def _in_runs(rows: Array, length: int, rng: np.random.Generator) -> Array:
+    """Shuffled runs of up to `length` rows with one head and role."""
+    rows = rows[np.lexsort((rows[:, ROLE], rows[:, HEAD]))]
+    positions = np.arange(len(rows))
+    is_first = np.diff(rows[:, [HEAD, ROLE]], axis=0, prepend=-1).any(axis=1)
+    within = positions - np.maximum.accumulate(np.where(is_first, positions, 0))
+    places = rng.permutation(len(rows))[positions - within % length]
+    shuffled: Array = rows[np.argsort(places, kind="stable")]
+    return shuffled
 
 
 def train_kge(

@@ -12,6 +12,8 @@ class KgeKnobs(Knobs, frozen=True):
     """Whether dated facts get vectors of time."""
     learning_rate: float = Field(0.1, gt=0)
     batch_size: int = Field(1000, ge=1)
+    together: int = Field(8, ge=1)
+    """So many undated facts of one head and role go into the same batch, where they share their scores."""
     n3: float = Field(0.005, ge=0)
     smoothing: float = Field(0.01, ge=0)
     """Keeps the vectors of neighbouring periods alike."""

@@ -34,19 +34,25 @@ class ComplEx(nn.Module):
         return _query(self.factors(heads, roles, periods)) @ self.entities.T
 
     def loss(self, batch: Tensor, n3: float, smoothing: float, most_rivals: int) -> Tensor:
-        """`batch` has the columns head, role, tail and period. A large graph's rivals are sampled."""
-        heads, roles, tails, periods = batch.T
-        factors = self.factors(heads, roles, periods)
+        """`batch` has the columns head, role, tail and period.
+
+        Neighbouring rows that differ only in the tail are scored once. A large graph's rivals are sampled.
+        """
+        tails = batch[:, 2]
+        asked, run, sizes = batch[:, [0, 1, 3]].unique_consecutive(True, True, dim=0)
+        factors = self.factors(*asked.T)
         if len(self.entities) > most_rivals:
             drawn = torch.randint(len(self.entities), (most_rivals,), device=batch.device)
             chosen, positions = torch.cat([tails, drawn]).unique(return_inverse=True)
             rivals, targets = functional.embedding(chosen, self.entities), positions[: len(tails)]
         else:
             rivals, targets = self.entities, tails
-        cost = functional.cross_entropy(_query(factors) @ rivals.T, targets)
-        ends = _cubed(factors[0]) + _cubed(functional.embedding(tails, self.entities))
+        cost = -(_query(factors) @ rivals.T).log_softmax(1, torch.float32)[run, targets].mean()
+        seen, counts = torch.cat([batch[:, 0], tails]).unique(return_counts=True)
+        ends = _cubed(functional.embedding(seen, self.entities), counts)
+        parts = sum(_cubed(part, sizes) for part in factors[1:])
         # Each of a timed role's two parts is a term of its own, with both ends.
-        cost = cost + n3 * ((len(factors) - 1) * ends + sum(map(_cubed, factors[1:]))) / len(batch)
+        cost = cost + n3 * ((len(factors) - 1) * ends + parts) / len(batch)
         if len(self.times) > 1:
             cost = cost + smoothing * _cubed(self.times.diff(dim=0)) / (len(self.times) - 1)
         return cost
@@ -57,7 +63,7 @@ def _query(factors: list[Tensor]) -> Tensor:
     return product(head, role + timed[0] if timed else role)
 
 
-def _cubed(vectors: Tensor) -> Tensor:
+def _cubed(vectors: Tensor, counts: Tensor | int = 1) -> Tensor:
     real, imaginary = vectors.chunk(2, dim=-1)
     squared = real * real + imaginary * imaginary
-    return (squared * (squared + 1e-12).sqrt()).sum()
+    return ((squared * (squared + 1e-12).sqrt()).sum(dim=-1) * counts).sum()
