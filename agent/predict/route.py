@@ -25,6 +25,7 @@ from indices.index import Index
 from indices.terms import TermKind
 from retriever.execution.arrays import NOTHING
 from retriever.execution.session import LocalSession
+from retriever.linking.mentions import is_whole
 from retriever.plan import nodes as n
 from retriever.plan.walk import walk
 from retriever.soft.links import Links
@@ -59,9 +60,7 @@ class Predictor:
     ) -> Answer:
         """A query graph has no times, counts or extremes, so questions with those are the planner's alone."""
         is_graph = (
-            self._aqua is not None
-            and question.form in _ASKING_FOR_THINGS
-            and not any(time.relation != "number" for time in question.times if self._index.profile.span)
+            self._aqua is not None and question.form in _ASKING_FOR_THINGS and not self._has_time(question)
         )
         is_ordered = any(cue.is_grammar for cue in question.cues_of("first", "last", "nth", "most", "fewest"))
         if is_graph and not (planner_first or is_ordered or self._index.profile.span):
@@ -78,6 +77,15 @@ class Predictor:
                 question.text, session, is_doubtful=is_ordered or bool(decision.unplaced)
             )
         return declines.not_understood(question.text, decision, graph, "predict")
+
+    def _has_time(self, question: Question) -> bool:
+        """A date within a name is none, and on an undated graph neither is "now"."""
+        harmless = ("number",) if self._index.profile.span else ("number", "now")
+        if not (times := [time for time in question.times if time.relation not in harmless]):
+            return False
+        mentions = self._knowledge.entities.link(question.tokens)
+        names = [one.mask for one in mentions if is_whole(one.signals)]
+        return not all(any(name >> time.head & 1 and name & ~time.mask for name in names) for time in times)
 
     def _exact(self, text: str, plan: n.Plan, confidence: float, session: LocalSession) -> Answer:
         result = session.run(plan, self._settings.max_evidence)

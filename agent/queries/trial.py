@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import reduce
 from threading import Event
 
 from agent.answering import declines
 from agent.answering.answer import Answer
-from agent.answering.results import from_result, is_supported
+from agent.answering.results import from_result, is_supported, with_note
 from agent.answering.solutions import from_solutions
-from agent.answering.wording import noted
 from agent.llm.fidelity import Fidelity
 from agent.llm.grounding import ground
 from agent.llm.planner import CONFIDENCE
@@ -170,4 +170,4 @@ class Trial:
 
 
 def _noted(answer: Answer, notes: Sequence[str]) -> Answer:
-    return answer.model_copy(update={"text": noted(answer.text, notes), "notes": [*answer.notes, *notes]})
+    return reduce(with_note, notes, answer)

@@ -137,6 +137,13 @@ def test_unknown_names_and_names_without_a_vector_are_declined(taught):
     assert "Lone Rock has no vector" in agent.ask("What is the tongue of Lone Rock?").text
 
 
+@pytest.mark.parametrize("time", ["in 2010", "before March 1999", "last year"])
+def test_a_time_is_not_dropped_on_an_undated_graph(taught, time):
+    agent, question = Agent.open(taught.path, routes="predict"), f"What is the tongue of {PEOPLE[1]}"
+    assert agent.ask(f"{question}?").status == agent.ask(f"{question} now?").status == "answered"
+    assert agent.ask(f"{question} {time}?").status != "answered"
+
+
 def test_new_embeddings_put_aqua_aside(taught, tmp_path):
     index = trained(copied(taught, tmp_path), tmp_path, SMALL.model_copy(update={"seed": 1, "epochs": 2}))[0]
     with pytest.warns(UserWarning, match="trained on other embeddings"):
