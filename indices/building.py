@@ -5,20 +5,18 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from indices.encoder import Encoder
 from indices.errors import InputError
-from indices.facts.table import Facts
 from indices.index import Index
-from indices.names import Names
 from indices.options import BuildOptions
 from indices.parts import recover_parts
-from indices.progress import Progress
-from indices.relations import Relations
+from indices.progress import Progress, silent
 from indices.storage.arrays import Arrays
 from indices.storage.manifest import Manifest, StoredPart, read_manifest
 from indices.storage.segments import content_digest, pack_segment
-from indices.terms import Terms
+from indices.text import relation_words
 
 __all__ = ["BuildOptions", "Progress", "build_index", "write_index"]
 
@@ -33,26 +31,26 @@ def _existing_parts(out: Path) -> dict[str, StoredPart]:
 
 
 def build_index(
-    files: Sequence[Path], out: Path, options: BuildOptions = _DEFAULTS, progress: Progress | None = None
+    files: Sequence[Any], out: Path, options: BuildOptions = _DEFAULTS, progress: Progress | None = None
 ) -> Index:
-    """Indexes the files into `out`. An index already there is replaced only once the new one is whole.
+    """Indexes files and frames into `out`. An index there is replaced only once the new one is whole.
 
     Its trained parts are kept, with a warning for each that the new index cannot use.
     `progress` is called with a stage's name, the work done, and the total if that is known.
     """
     # Polars and SciPy are slow to import, and asking a question needs neither.
-    from indices.profiling import measure_profile
+    from indices.profiling import profile_of
     from indices.reading.graph import read_graph
 
-    report = progress or (lambda stage, done, total: None)
+    report = progress or silent
 
     def make(encoder: Encoder) -> tuple[Arrays, Arrays]:
-        segment = pack_segment(read_graph([Path(file) for file in files], options, report), encoder, report)
+        content = read_graph(files, options, report)
+        report("Embedding names", 0, None)
+        embedded = [encoder.vector(relation_words(relation.name)) for relation in content.relations]
+        segment = pack_segment(content, encoder, report)
         report("Profiling", 0, 1)
-        names = Names([segment])
-        profile = measure_profile(
-            Facts([segment], []), Terms([segment], names), Relations([segment]), names, encoder
-        )
+        profile = profile_of([segment], [], encoder, embedded)
         report("Profiling", 1, 1)
         return segment, profile
 

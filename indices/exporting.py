@@ -16,8 +16,8 @@ from indices.errors import InputError
 from indices.facts.timing import WITH_END, WITH_START, Timing
 from indices.index import Index
 from indices.rdf.writing import write_rdf
-from indices.reading.cells import inert
 from indices.reading.lines import suffix_of
+from indices.reading.sheets import inert
 from indices.terms import TermKind
 from indices.time.value import Precision, Time
 

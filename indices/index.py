@@ -15,11 +15,11 @@ from indices.parts import Card, Parts, part_files
 from indices.profile import Profile
 from indices.rdf.view import RdfView
 from indices.relations import Relations
+from indices.storage.arrays import unpack_json
 from indices.storage.manifest import DamagedIndexError, Manifest, read_manifest
+from indices.storage.segments import TableFlags
 from indices.terms import Terms
 from indices.vectors import describe_devices
-
-_ATTACH_WAIT_SECONDS = 60
 
 
 def _encoder_for(manifest: Manifest, wanted: str | None) -> Encoder:
@@ -40,11 +40,12 @@ class Index:
         self.path = path
         self.version = manifest.version
         self.timezone = manifest.timezone
+        self.open_end = manifest.open_end
         self.encoder = encoder
-        self._manifest = manifest
-        self._folder = path.absolute()
-        segments = [file.open(path) for file in manifest.segments]
-        tombstones = [file.open(path) for file in manifest.tombstones]
+        self.manifest = manifest
+        self.folder = path.absolute()
+        self.segments = segments = [file.open(path) for file in manifest.segments]
+        self.tombstones = tombstones = [file.open(path) for file in manifest.tombstones]
         profile = manifest.profile.open(path)
         try:
             self.names = Names(segments)
@@ -55,7 +56,7 @@ class Index:
             self.rdf = RdfView(segments, self.terms, self.relations, self.facts)
         except (KeyError, ValueError, TypeError) as error:
             raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
-        self.parts = Parts(self._folder, manifest)
+        self.parts = Parts(self.folder, manifest)
 
     @classmethod
     def open(cls, path: str | Path, encoder: str | None = None) -> Index:
@@ -71,10 +72,22 @@ class Index:
                 if manifest == stale:
                     raise
 
+    def reopened(self) -> Index:
+        """The folder's present version."""
+        same = read_manifest(self.folder).encoder_fingerprint == self.manifest.encoder_fingerprint
+        index = Index.open(self.folder)
+        index.path, index.encoder = self.path, self.encoder if same else index.encoder
+        return index
+
     @property
     def endpoint(self) -> str | None:
         """Where the facts are, if the index holds only their names and profile."""
         return self.rdf.source.endpoint
+
+    @property
+    def tables(self) -> list[TableFlags]:
+        stored = (unpack_json(segment["tables"]) for segment in self.segments if "tables" in segment)
+        return [TableFlags(**table) for tables in stored for table in tables]
 
     def need_facts(self, purpose: str) -> None:
         if self.endpoint:
@@ -89,26 +102,26 @@ class Index:
 
     def attach_all(self, parts: Mapping[str, tuple[Path, Card]]) -> Index:
         """As `attach`, for parts that belong together: the index gets all of them or none."""
-        from indices.storage.writer import writing
+        from indices.storage.writer import WAIT_SECONDS, writing
 
-        fingerprint = self._manifest.encoder_fingerprint
+        fingerprint = self.manifest.encoder_fingerprint
         files = {
             name: part_files(name, Path(folder), card, fingerprint) for name, (folder, card) in parts.items()
         }
-        with writing(self._folder, _ATTACH_WAIT_SECONDS) as writer:
-            current = read_manifest(self._folder)
-            if (current.version, current.encoder) != (self.version, self._manifest.encoder):
+        with writing(self.folder, WAIT_SECONDS) as writer:
+            current = read_manifest(self.folder)
+            if (current.version, current.encoder) != (self.version, self.manifest.encoder):
                 name = next(iter(parts))
                 raise InputError(f"The index in {self.path} changed while {name!r} was trained. Train again.")
             added = {name: writer.add_part(own) for name, own in files.items()}
             manifest = current.model_copy(update={"parts": current.parts | added})
             writer.commit(manifest)
-            return Index(self._folder, manifest, self.encoder)
+            return Index(self.folder, manifest, self.encoder)
 
     def summary(self) -> dict[str, Any]:
         """Plain data about the index. This also checks every stored file against its checksum."""
-        for file in self._manifest.files:
-            file.verify(self._folder)
+        for file in self.manifest.files:
+            file.verify(self.folder)
         search_device, warnings = describe_devices()
         warnings += [
             f"The trained part {name!r} is damaged. Train it again." for name in self.parts.damaged()
@@ -127,7 +140,7 @@ class Index:
             "parts": {name: asdict(card) for name, card in self.parts.cards().items()},
             "encoder": self.encoder.name,
             "devices": {"encoder": "cpu", "faiss": search_device},
-            "format": self._manifest.format,
+            "format": self.manifest.format,
             "version": self.version,
             "warnings": warnings,
         }

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -49,9 +50,13 @@ def _held(facts: Facts, rows: Array) -> tuple[Array, Array]:
     return np.where(timeless, -_FOREVER, lo), np.where(timeless | (timing == Timing.ONGOING), _FOREVER, hi)
 
 
-def _pairs(sought: Array, among: Array) -> tuple[Array, Array, int]:
-    """The positions of equal values, for as many of the first `sought` as is affordable, and that number."""
-    order = np.argsort(among, kind="stable")
+def _pairs(sought: Array, among: Array, shift: int = 0) -> tuple[Array, Array, int]:
+    """The positions of equal values, for as many of the first `sought` as is affordable, and that number.
+
+    A value is a term, or holds one above its lowest `shift` bits.
+    """
+    order = np.flatnonzero(np.isin(among >> shift, sought >> shift, kind="table"))
+    order = order[np.argsort(among[order], kind="stable")]
     firsts, lasts = (among[order].searchsorted(sought, side) for side in ("left", "right"))
     taken = max(1, int(np.cumsum(lasts - firsts).searchsorted(_COMPARED_PAIRS)))
     firsts, lasts = firsts[:taken], lasts[:taken]
@@ -62,11 +67,11 @@ def _exclusive(holders: Array, held: Array, spans: tuple[Array, Array], sample: 
     sampled, other, taken = _pairs(holders[sample], holders)
     one, (lo, hi) = sample[sampled], spans
     clash = (held[one] != held[other]) & (lo[one] < hi[other]) & (lo[other] < hi[one])
-    return 1 - len(np.unique(sampled[clash])) / taken
+    return 1 - int(np.count_nonzero(np.bincount(sampled[clash]))) / taken
 
 
 def _mirrored(subjects: Array, objects: Array, starts: Array, sample: Array) -> float:
-    sampled, other, taken = _pairs((objects[sample] << 32) + subjects[sample], (subjects << 32) + objects)
+    sampled, other, taken = _pairs((objects[sample] << 32) + subjects[sample], (subjects << 32) + objects, 32)
     return len(np.unique(sampled[starts[sample[sampled]] == starts[other]])) / taken
 
 
@@ -79,13 +84,13 @@ def _sample(ends: Array, drawn: Sequence[int]) -> Array:
 
 
 def _describe(
-    facts: Facts, terms: Terms, relation: int, words: str, whole: Sampled | None
+    facts: Facts, terms: Terms, relation: int, words: str, whole: Sampled | None, ends: Sequence[int]
 ) -> RelationProfile:
     rows = facts.match(None, [relation], None)
     if not len(rows):
         return RelationProfile(words, 0, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, False, False, False)
     subjects, objects = facts.subject[rows].astype(np.int64), facts.object[rows].astype(np.int64)
-    whole = whole or Sampled(len(rows), len(np.unique(subjects)), len(np.unique(objects)), ((), ()))
+    whole = whole or Sampled(len(rows), ends[0], ends[1], ((), ()))
     by_subject, by_object = _sample(subjects, whole.drawn[0]), _sample(objects, whole.drawn[1])
     spans = _held(facts, rows)
     point, undated = (int((facts.timing[rows] == timing).sum()) for timing in (Timing.POINT, Timing.UNDATED))
@@ -125,9 +130,21 @@ def _role_vectors(members: sparse.csc_array, names: Names, dimension: int) -> Ve
 
 
 def _role_counts(facts: Facts, shape: tuple[int, int]) -> sparse.csr_array:
-    roles = np.concatenate([2 * facts.relation, 2 * facts.relation + 1])
-    standing = np.concatenate([facts.subject, facts.object])
-    return sparse.csr_array((np.ones(len(roles), np.int32), (roles, standing)), shape=shape)
+    roles, terms, numbers = (column.astype(np.int32) for column in facts.tallies())
+    counts = sparse.csr_array((numbers, (roles, terms)), shape=shape)
+    counts.eliminate_zeros()
+    return counts
+
+
+def profile_of(
+    segments: Sequence[Arrays],
+    tombstones: Sequence[Arrays],
+    encoder: Encoder,
+    embedded: Iterable[Vectors] = (),
+) -> Arrays:
+    names = Names(segments)
+    facts, terms = Facts(segments, tombstones), Terms(segments, names)
+    return measure_profile(facts, terms, Relations(segments), names, encoder, embedded=list(embedded))
 
 
 def measure_profile(
@@ -138,21 +155,26 @@ def measure_profile(
     encoder: Encoder,
     counts: sparse.csr_array | None = None,
     sampled: Mapping[int, Sampled] | None = None,
+    embedded: Sequence[Vectors] = (),
 ) -> Arrays:
     """The arrays that `Profile` reads.
 
     Where `facts` is a sample, `counts` has the whole graph's facts by role and term, and `sampled` the
-    relations that it has only a part of.
+    relations that it has only a part of. `embedded` are the vectors of the first relations.
     """
     words = [relation_words(relations.name(relation)) for relation in range(len(relations))]
-    counts = _role_counts(facts, (2 * len(relations), len(terms))) if counts is None else counts
-    described = [
-        asdict(_describe(facts, terms, relation, text, (sampled or {}).get(relation)))
-        for relation, text in enumerate(words)
-    ]
+    own = _role_counts(facts, (2 * len(relations), len(terms)))
+    counts, ends = own if counts is None else counts, np.diff(own.indptr).reshape(-1, 2).tolist()
+
+    def describe(relation: int) -> dict[str, object]:
+        whole = (sampled or {}).get(relation)
+        return asdict(_describe(facts, terms, relation, words[relation], whole, ends[relation]))
+
+    with ThreadPoolExecutor(2) as pool:
+        described = list(pool.map(describe, range(len(relations))))
     members = (counts > 0).astype(np.float32)  # (roles, terms)
     shared = (members @ members.T).tocoo()
-    kinds = terms.kinds[np.unique(counts.indices)]
+    kinds = terms.kinds[np.flatnonzero(np.bincount(counts.indices))]
     span = facts.span()
     description = {
         "relations": described,
@@ -160,7 +182,7 @@ def measure_profile(
         "events": int((kinds == TermKind.EVENT).sum()),
         "span": [str(time) for time in span] if span else None,
     }
-    relation_vectors = np.array([encoder.vector(text) for text in words], np.float32)
+    relation_vectors = np.array([*embedded, *map(encoder.vector, words[len(embedded) :])], np.float32)
     return {
         "description": pack_json(description),
         "relation_vectors": relation_vectors.reshape(len(words), encoder.dimension),

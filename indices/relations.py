@@ -8,7 +8,7 @@ from functools import cached_property
 
 from indices.storage.arrays import Arrays, pack_json, unpack_json
 from indices.terms import TermKind
-from indices.text import fold, relation_words
+from indices.text import fold, loose, relation_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +35,9 @@ class Relations:
 
     def __len__(self) -> int:
         return len(self._records)
+
+    def record(self, relation: int) -> RelationRecord:
+        return self._records[relation]
 
     def name(self, relation: int) -> str:
         return self._records[relation].name
@@ -77,6 +80,14 @@ class Relations:
         if ref in self._exact:
             return self._exact[ref]
         return self._folded.get(fold(ref), self._folded.get(relation_words(ref)))
+
+    def spelled(self, key: str) -> int | None:
+        """The relation that a file means: stricter than `find`, since `C+` and `C-` are two."""
+        found = self.find(key)
+        if found is None or key in self._exact:
+            return found
+        own = (spelling for spelling, relation in self._spellings if relation == found)
+        return found if ":" not in key and loose(key) in map(loose, own) else None
 
     def ref(self, relation: int) -> str:
         """What a plan calls the relation: its name if that finds it, or else its key."""

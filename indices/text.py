@@ -36,6 +36,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join("".join(kept).split()))
 
 
+def loose(key: str) -> str:
+    """Equal for spellings of a relation that differ only in letter case or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", key).casefold().replace("_", " ").removesuffix(".").split())
+
+
 def identifier_name(key: str) -> str:
     """What `<Old_Mill>` or `<http://example.org/Old_Mill>` stands for. Other addresses stay as they are."""
     if key.startswith("<") and key.endswith(">") and len(key) > 2:

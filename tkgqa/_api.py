@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
-from os import PathLike
+from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent import agent as core
 from agent.answering.answer import Answer
@@ -14,13 +13,56 @@ from agent.resources import Resources
 from agent.settings import Settings
 from indices.errors import InputError
 from indices.index import Index
-from indices.progress import Progress
+from indices.options import BuildOptions
+from indices.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from indices.updating.changes import Compare
 
 __all__ = ["Agent", "Answer", "InputError", "index", "open"]
+
+Inputs = Any
+"""A path or a data frame, or a list of them."""
 
 
 class Agent(core.Agent):
     """Answers questions over one index. Any number of threads may share it. Made by `open` or `index`."""
+
+    def add(self, files: Inputs, *, progress: Progress | None = None, **options: Any) -> dict[str, int]:
+        """Add the facts in files or frames. A row with an end closes the ongoing fact that has its start.
+
+        The options are `tkgqa add`'s. It counts the facts `added`, `removed`, `closed` and `unchanged`.
+        """
+        from indices.updating.changes import addition
+
+        given = BuildOptions.given(options, for_update=True)
+        return self._update(addition(_inputs(files), given, progress or silent), progress)
+
+    def remove(self, files: Inputs, *, progress: Progress | None = None, **options: Any) -> dict[str, int]:
+        """Remove the facts in files or frames. It is otherwise as `add`."""
+        from indices.updating.changes import removal
+
+        given = BuildOptions.given(options, for_update=True)
+        return self._update(removal(_inputs(files), given, progress or silent), progress)
+
+    def close_fact(
+        self, subject: str, relation: str, object: str | None = None, *, end: str | date
+    ) -> dict[str, int]:
+        """Give an end to an ongoing fact. The object may be left out if only one is ongoing."""
+        from indices.updating.closing import closing
+
+        return self._update(closing(subject, relation, object, str(end)), None)
+
+    def _update(self, compare: Compare, progress: Progress | None) -> dict[str, int]:
+        from indices.groups.store import PART as GROUPS
+        from indices.updating.changes import update
+
+        changed, counts = update(self._resources.index, compare, progress or silent)
+        if changed is not self._resources.index:
+            self._resources = self._resources.over(changed)
+        if changed.parts.stored(GROUPS):
+            self.embed(progress=progress)
+        return counts
 
     def train_planner(
         self,
@@ -52,7 +94,7 @@ def open(directory: Path | str, **settings: Any) -> Agent:
 
 
 def index(
-    files: Path | str | Sequence[Path | str] = (),
+    files: Inputs = (),
     out: Path | str | None = None,
     *,
     endpoint: str | None = None,
@@ -60,26 +102,20 @@ def index(
     progress: Progress | None = None,
     **options: Any,
 ) -> Agent:
-    """Index files, or a SPARQL `endpoint`, in the folder `out`, and give an agent over it.
+    """Index files, Polars or pandas frames or a SPARQL `endpoint` in the folder `out`. Gives its agent.
 
     The options are `tkgqa index`'s.
     """
-    from indices.building import BuildOptions, build_index
+    from indices.building import build_index
 
-    known = [field.name for field in fields(BuildOptions)]
-    if unknown := sorted(options.keys() - known):
-        raise InputError(f"There is no option {unknown[0]}. There are: {', '.join(known)}.")
     settings = Settings.load(encoder=options.get("encoder") and str(options["encoder"]))
-    given = {name: _option(name, value) for name, value in options.items() if value is not None}
-    if settings.encoder:
-        given["encoder"] = settings.encoder
-    paths = [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
+    given, paths = BuildOptions.given(options | {"encoder": settings.encoder}), _inputs(files)
     if out is None:
         raise InputError("Give the folder for the index as `out`.")
     if endpoint is None:
         if sample is not None:
             raise InputError("--sample goes with --endpoint.")
-        return Agent(Resources(build_index(paths, Path(out), BuildOptions(**given), progress), settings))
+        return Agent(Resources(build_index(paths, Path(out), given, progress), settings))
     if paths:
         raise InputError("Give files or --endpoint, not both.")
 
@@ -87,15 +123,12 @@ def index(
     from retriever.sparql.engine import Limits
 
     limits = Limits(settings.max_query_length, settings.max_query_memory)
-    built = index_endpoint(endpoint, Path(out), BuildOptions(**given), sample, progress, limits)
+    built = index_endpoint(endpoint, Path(out), given, sample, progress, limits)
     return Agent(Resources(built, settings))
 
 
-def _option(name: str, value: Any) -> Any:
-    if name == "labels":
-        return Path(value)
-    if name not in ("open_end", "types", "languages"):
-        return value
-    if isinstance(value, Mapping):
-        return tuple(f"{relation}={kind}" for relation, kind in value.items())
-    return (value,) if isinstance(value, str) else tuple(value)
+def _inputs(files: Inputs) -> list[Any]:
+    from indices.reading.frames import is_frame
+
+    is_one = is_frame(files) or isinstance(files, str | dict) or not isinstance(files, Iterable)
+    return [files] if is_one else list(files)

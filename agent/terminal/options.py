@@ -77,15 +77,19 @@ Command = Callable[..., None]
 
 def with_settings(*names: str) -> Callable[[Command], Command]:
     """Gives a command the flags of these settings, or of all. It gets their values as `settings`."""
-    flags = {name: _SETTINGS[name] for name in names or _SETTINGS}
+    return with_flags({name: _SETTINGS[name] for name in names or _SETTINGS}, "settings")
+
+
+def with_flags(flags: dict[str, Any], together: str) -> Callable[[Command], Command]:
+    """Adds flags, by name and annotation, to a command. Its parameter `together` gets their values."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(**arguments: Any) -> None:
-            settings = {name: arguments.pop(name) for name in flags}
-            command(settings=settings, **arguments)
+            values = {name: arguments.pop(name) for name in flags}
+            command(**{together: values}, **arguments)
 
-        own = [parameter for name, parameter in signature(command).parameters.items() if name != "settings"]
+        own = [parameter for name, parameter in signature(command).parameters.items() if name != together]
         added = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=flags[name]) for name in flags
         ]

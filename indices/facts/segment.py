@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -56,13 +56,17 @@ class FactSegment:
             for relation, count in self._orders[name].counts(term)
         }
 
+    def tallies(self) -> Iterator[tuple[Array, Array, Array]]:
+        for side, name in enumerate(("subject", "object")):
+            terms, relations, counts = self._orders[name].runs()
+            yield 2 * relations + side, terms, counts
+
     @cached_property
     def sources(self) -> list[str]:
         return list(unpack_json(self.arrays["sources"]))
 
-    def source(self, row: int) -> str:
-        name, line = self.sources[self.arrays["facts.source"][row]], self.arrays["facts.line"][row]
-        return f"{name}:{line}" if line else name
+    def place(self, row: int) -> tuple[str, int]:
+        return self.sources[self.arrays["facts.source"][row]], int(self.arrays["facts.line"][row])
 
     @cached_property
     def qualified(self) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from indices.facts.segment import FactSegment
 from indices.facts.timing import Timing
-from indices.storage.arrays import Array, Arrays, joined
+from indices.storage.arrays import Array, Arrays, Strings, joined
 from indices.time.value import Precision, Time
 
 
@@ -48,29 +48,29 @@ class Facts:
         self._is_plain = len(segments) == 1 and not tombstones
 
     @cached_property
-    def _live(self) -> Array:
-        """Each row's position among the stored rows of all segments."""
-        ids = joined([segment.arrays for segment in self._segments], "facts.id")
-        dead = joined(self._tombstones, "ids") if self._tombstones else np.empty(0, np.int64)
-        return np.flatnonzero(~np.isin(ids, dead))
+    def _dead(self) -> Array:
+        """The positions of the removed facts among the stored rows of all segments."""
+        if not self._tombstones:
+            return np.empty(0, np.int64)
+        ids = joined(self._tombstones, "ids")
+        return np.flatnonzero(
+            np.concatenate([np.isin(own.arrays["facts.id"], ids) for own in self._segments])
+        )
 
     @cached_property
-    def _row_at(self) -> Array:
-        """The inverse of `_live`, with -1 for a removed fact."""
-        rows = np.full(self._firsts[-1], -1, np.int64)
-        rows[self._live] = np.arange(len(self._live))
-        return rows
+    def _live_before_dead(self) -> Array:
+        return self._dead - np.arange(len(self._dead))
 
     def _column(self, name: str) -> Array:
         return self._by_row([segment.arrays[f"facts.{name}"] for segment in self._segments])
 
     def _locate(self, row: int) -> tuple[FactSegment, int]:
-        position = self._live[row] if self._tombstones else row
+        position = row + self._live_before_dead.searchsorted(row, "right") if self._tombstones else row
         number = int(self._firsts.searchsorted(position, "right")) - 1
         return self._segments[number], int(position - self._firsts[number])
 
     def __len__(self) -> int:
-        return len(self._live) if self._tombstones else int(self._firsts[-1])
+        return int(self._firsts[-1]) - len(self._dead)
 
     def match(self, subjects: Array | None, relations: Sequence[int] | None, objects: Array | None) -> Array:
         """The rows that fit; None fits anything. For one term and one relation they go by start, then id."""
@@ -79,29 +79,59 @@ class Facts:
         objects = None if objects is None else np.asarray(objects)
         if self._is_plain:
             return self._segments[0].match(subjects, relations, objects)
-        positions = [
+        found = [
             segment.match(subjects, relations, objects) + first
             for segment, first in zip(self._segments, self._firsts, strict=False)
         ]
-        rows: Array = self._row_at[np.concatenate(positions)]
-        rows = rows[rows >= 0]
-        return rows[np.lexsort((self.id[rows], self.start[rows]))]
+        rows: Array = np.concatenate(found)
+        if len(self._dead):
+            before = self._dead.searchsorted(rows)
+            rows = (rows - before)[self._dead.take(before, mode="clip") != rows]
+        if relations is not None and len(relations) == 1 and any(map(len, found[1:])):
+            # Later segments have higher ids, and a stable sort only has to merge their runs.
+            rows = rows[np.argsort(self.start[rows], kind="stable")]
+        return rows
+
+    @cached_property
+    def _dead_roles(self) -> tuple[Array, Array]:
+        """The terms at both ends of the removed facts, ascending, and their roles there."""
+        homes = np.split(self._dead, self._dead.searchsorted(self._firsts[1:-1]))
+        runs = list(zip(self._segments, homes, self._firsts, strict=False))
+        subjects, relations, objects = (
+            np.concatenate([segment.arrays[f"facts.{name}"][dead - first] for segment, dead, first in runs])
+            for name in ("subject", "relation", "object")
+        )
+        terms = np.concatenate([subjects, objects]).astype(np.int64)
+        order = terms.argsort()
+        return terms[order], np.concatenate([2 * relations, 2 * relations + 1])[order]
 
     def roles(self, term: int) -> dict[int, int]:
         """The number of the term's facts by role: twice the relation, plus one where it is the object."""
         if self._is_plain:
             return self._segments[0].roles(int(term))
-        alone = np.array([term])
-        counts = Counter((2 * self.relation[self.match(alone, None, None)]).tolist())
-        counts.update((2 * self.relation[self.match(None, None, alone)] + 1).tolist())
-        return dict(counts)
+        counts = Counter[int]()
+        for segment in self._segments:
+            counts.update(segment.roles(int(term)))
+        terms, roles = self._dead_roles
+        return dict(counts - Counter(roles[slice(*terms.searchsorted([term, term + 1]))].tolist()))
+
+    def tallies(self) -> tuple[Array, Array, Array]:
+        """Roles, terms and numbers, which add up to each term's number of facts in each role."""
+        terms, roles = self._dead_roles
+        parts = [tally for segment in self._segments for tally in segment.tallies()]
+        roles, terms, counts = map(
+            np.concatenate, zip(*parts, (roles, terms, np.full(len(terms), -1)), strict=True)
+        )
+        return roles, terms, counts
 
     def span(self) -> tuple[Time, Time] | None:
         """The earliest and the latest recorded time."""
-        rows = np.flatnonzero((self.timing != Timing.UNDATED) & (self.timing != Timing.UNKNOWN_START_ONGOING))
-        if not len(rows):
+        dated = (self.timing != Timing.UNDATED) & (self.timing != Timing.UNKNOWN_START_ONGOING)
+        if not dated.any():
             return None
-        first, last = rows[self.start[rows].argmin()], rows[self.end_hi[rows].argmax()]
+        some = dated.argmax()
+        first = (dated & (self.start == self.start.min(where=dated, initial=self.start[some]))).argmax()
+        last = (dated & (self.end_hi == self.end_hi.max(where=dated, initial=self.end_hi[some]))).argmax()
         return (
             Time(int(self.start[first]), Precision(self.start_precision[first])),
             Time(int(self.end[last]), Precision(self.end_precision[last])),
@@ -112,13 +142,17 @@ class Facts:
         return list(dict.fromkeys(name for segment in self._segments for name in segment.sources))
 
     def source(self, row: int) -> str:
-        """The file and the line on which the fact begins."""
+        name, line = self.place(row)
+        return f"{name}:{line}" if line else name
+
+    def place(self, row: int) -> tuple[str, int]:
+        """The file, and the line on which the fact begins, or 0 for none."""
         segment, position = self._locate(row)
-        return segment.source(position)
+        return segment.place(position)
 
     def _by_row(self, columns: Sequence[Array]) -> Array:
         column = columns[0] if len(columns) == 1 else np.concatenate(columns)
-        return column[self._live] if self._tombstones else column
+        return np.delete(column, self._dead) if self._tombstones else column
 
     def come_from(self, sources: Sequence[str]) -> Array:
         """For each row, whether it was read from one of these."""
@@ -131,3 +165,11 @@ class Facts:
     def qualifiers(self, row: int) -> dict[str, str]:
         segment, position = self._locate(row)
         return dict(json.loads(segment.qualifiers(position)))
+
+    def qualifier_table(self) -> tuple[Array, list[str]]:
+        """Each row's position in a list of JSON objects, and that list."""
+        positions, texts = [], list[str]()
+        for segment in self._segments:
+            positions.append(segment.arrays["facts.qualifiers"] + len(texts))
+            texts += Strings([segment.arrays], "qualifiers").all
+        return self._by_row(positions), texts

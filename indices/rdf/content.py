@@ -74,7 +74,12 @@ class Reading:
             facts=self._columns(),
             sources=self._triples.sources,
             qualifiers=list(self._qualifiers),
-            rdf=Source(layouts=layouts, prefixes=self._triples.prefixes, files=self._triples.sources),
+            rdf=Source(
+                layouts=layouts,
+                prefixes=self._triples.prefixes,
+                files=self._triples.sources,
+                blanks=self._triples.blanks,
+            ),
             quads=own_quads,
         )
 

@@ -47,6 +47,8 @@ class Source(BaseModel, frozen=True):
     layouts: dict[str, Layout] = {}
     prefixes: dict[str, str] = {}
     files: list[str] = []
+    blanks: dict[str, tuple[int, int]] = {}
+    """By the digest of a file's text, the range of its blank nodes' numbers. An update reuses them."""
     endpoint: str | None = None
     """Where the facts are, if the index holds only names."""
     shapes: dict[str, Shape] = {}

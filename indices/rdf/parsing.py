@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import gzip
+import hashlib
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -39,16 +40,16 @@ class _Lines(io.RawIOBase):
         return piece
 
 
-def node_of(term: Any, blanks: dict[str, str]) -> Node:
-    """`blanks` holds the number of each blank node met so far: a parser's own labels are random."""
+def node_of(term: Any, blanks: dict[str, str] | None, first: int = 1) -> Node:
+    """`blanks` holds the number of each blank node met so far. Without it, the parser's labels are kept."""
     if isinstance(term, ox.NamedNode):
         return term.value
     if isinstance(term, ox.BlankNode):
-        return blanks.setdefault(term.value, f"_:b{len(blanks) + 1}")
+        return str(term) if blanks is None else blanks.setdefault(term.value, f"_:b{first + len(blanks)}")
     if isinstance(term, ox.Literal):
         datatype = "" if term.language or term.datatype.value == STRING else term.datatype.value
         return Literal(term.value.replace("\0", "\ufffd"), datatype, term.language or "")
-    subject, object_ = node_of(term.subject, blanks), node_of(term.object, blanks)
+    subject, object_ = node_of(term.subject, blanks, first), node_of(term.object, blanks, first)
     return Triple(str(subject), term.predicate.value, object_)
 
 
@@ -63,26 +64,39 @@ def term_of(node: Node) -> Any:
 
 
 def read_triples(
-    files: Sequence[Path], sources: Sequence[str], encoding: str, progress: Progress
+    files: Sequence[Path],
+    sources: Sequence[str],
+    encoding: str,
+    progress: Progress,
+    numbered: Mapping[str, tuple[int, int]],
 ) -> tuple[Triples, bytes]:
-    """All graphs of all files as one, and their own quads as gzipped N-Quads."""
-    triples, blanks, kept = Triples(list(sources)), dict[str, str](), io.BytesIO()
+    """All graphs of all files as one, and their own quads as gzipped N-Quads.
+
+    `numbered` is the `blanks` of the index that they are to change.
+    """
+    triples, kept = Triples(list(sources), blanks=dict(numbered)), io.BytesIO()
 
     def quads() -> Iterator[ox.Quad]:
         for number, file in enumerate(files):
             progress("Reading", number, len(files))
-            count = 0
-            for quad, line in _parse(file, encoding, triples.prefixes):
-                triple = node_of(quad.triple, blanks)
+            text = read_text(file, encoding).removeprefix("\ufeff")
+            count, blanks, digest = 0, dict[str, str](), hashlib.sha256(text.encode()).hexdigest()[:16]
+            unused = max((end for _, end in triples.blanks.values()), default=1)
+            first = triples.blanks.get(digest, (unused, 0))[0]
+            for quad, line in _parse(file, text, triples.prefixes):
+                triple = node_of(quad.triple, blanks, first)
                 assert isinstance(triple, Triple)
                 triples.places.setdefault(triple, Place(number, line))
                 count += 1
                 # An export writes these anew from the facts.
                 if not is_exported(triple):
                     graph = quad.graph_name
-                    named = None if isinstance(graph, ox.DefaultGraph) else term_of(node_of(graph, blanks))
+                    named = (
+                        None if isinstance(graph, ox.DefaultGraph) else term_of(node_of(graph, blanks, first))
+                    )
                     subject, predicate, object_ = map(term_of, triple)
                     yield ox.Quad(subject, predicate, object_, named)
+            triples.blanks |= {digest: (first, first + len(blanks))} if blanks else {}
             if not count:
                 hint = " JSON-LD needs an @context that maps its keys." * ("json" in suffix_of(file))
                 raise InputError(f"{file} holds no triples.{hint}")
@@ -92,8 +106,8 @@ def read_triples(
     return triples, kept.getvalue()
 
 
-def _parse(file: Path, encoding: str, prefixes: dict[str, str]) -> Iterator[tuple[ox.Quad, int]]:
-    text, name = read_text(file, encoding).removeprefix("\ufeff"), RDF_FORMATS[suffix_of(file)]
+def _parse(file: Path, text: str, prefixes: dict[str, str]) -> Iterator[tuple[ox.Quad, int]]:
+    name = RDF_FORMATS[suffix_of(file)]
     if name == "RDF/XML" and not text.lstrip().startswith(("<?", "<!", "<rdf", "<RDF")):
         name = "Turtle" if suffix_of(file) == ".owl" else name
     if name == "RDF/XML":

@@ -39,6 +39,7 @@ class Triples:
     sources: list[str]
     places: dict[Triple, Place] = field(default_factory=dict)
     prefixes: dict[str, str] = field(default_factory=dict)
+    blanks: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Triple]:
         return iter(self.places)

@@ -39,12 +39,15 @@ class RdfView:
     def prefixes(self) -> dict[str, str]:
         return iris.PREFIXES | self.source.prefixes
 
-    def quads(self) -> IO[bytes]:
-        """The source's own triples, as N-Quads."""
-        packed = b"".join(
+    @property
+    def packed_quads(self) -> bytes:
+        return b"".join(
             segment["rdf.quads"].tobytes() for segment in self._segments if "rdf.quads" in segment
         )
-        return gzip.GzipFile(fileobj=io.BytesIO(packed))  # type: ignore[return-value]
+
+    def quads(self) -> IO[bytes]:
+        """The source's own triples, as N-Quads."""
+        return gzip.GzipFile(fileobj=io.BytesIO(self.packed_quads))  # type: ignore[return-value]
 
     def node(self, term: int) -> Node:
         terms = self._terms

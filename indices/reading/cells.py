@@ -7,8 +7,10 @@ follow. Here quotes are syntax only where they enclose a whole cell.
 from __future__ import annotations
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, pairwise
 from pathlib import Path
 
 import polars as pl
@@ -16,28 +18,13 @@ import polars as pl
 from indices.errors import InputError
 from indices.reading.lines import read_lines
 from indices.reading.problems import Problems
+from indices.reading.sheets import Sheet
 
 _SEPARATORS = "\t|;,"
 _SAMPLED_LINES = 200
-_FORMULA = r"'*\s*[=+\-@＝＋－＠]"
-_BLANKS = " \t\n\r\f\v\u00a0\u2009\u200b\u202f\u3000\ufeff"
+_MOST_LINES_IN_A_CELL = 10_000
+_THREADS = 2
 _INSIDE = '(?:[^"]|"")*'
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """`rows` has `line`, `width` (cells written) and one column of trimmed cells each for "0", "1"..."""
-
-    source: str
-    separator: str
-    rows: pl.DataFrame
-
-    @property
-    def columns(self) -> list[str]:
-        return self.rows.columns[2:]
-
-    def first_rows(self, count: int) -> list[tuple[int, list[str]]]:
-        return [(line, cells[:width]) for line, width, *cells in self.rows.head(count).iter_rows()]
 
 
 def _cell_pattern(separator: str) -> str:
@@ -63,47 +50,97 @@ def _leaves_quote_open(text: str, separator: str) -> bool:
 
 
 def _closing_line(texts: pl.Series, opening: int, separator: str) -> int | None:
-    """The position of the line that ends a row whose first line leaves a quote open."""
-    for position in range(opening + 1, len(texts)):
-        if re.fullmatch(_INSIDE, texts[position]):
+    """The position of the line that ends a row whose first line leaves a quote open.
+
+    It is past the last if the lines run out first.
+    """
+    ahead = texts[opening + 1 : opening + 1 + _MOST_LINES_IN_A_CELL]
+    for distance in ahead.str.contains('"', literal=True).arg_true():
+        if re.fullmatch(_INSIDE, ahead[distance]):
             continue
-        closed = re.fullmatch(f'{_INSIDE}" *(?:[{separator}](.*))?', texts[position])
+        closed = re.fullmatch(f'{_INSIDE}" *(?:[{separator}](.*))?', ahead[distance])
         if not closed:
             return None
         if not _leaves_quote_open(closed[1] or "", separator):
-            return position
-    return None
+            return int(opening + 1 + distance)
+    return len(texts) if len(ahead) < _MOST_LINES_IN_A_CELL else None
 
 
-def _join_quoted_lines(lines: pl.DataFrame, separator: str, source: str, problems: Problems) -> pl.DataFrame:
-    """Makes one row of the lines that a quoted cell spans."""
-    cells = (pl.col("text") + separator).str.extract_all(_cell_pattern(separator))
-    is_open = cells.list.eval(pl.element().str.contains(f'^ *"{_INSIDE}$')).list.any()
-    texts = lines["text"]
-    usual = texts.head(_SAMPLED_LINES).str.count_matches(separator, literal=True).mode().max()
-    # Tab- and pipe-separated files are often written with no quoting at all.
-    may_be_unquoted = separator in "\t|"
-    joined: dict[int, str] = {}
-    dropped: list[int] = []
-    unclosed: list[int] = []
-    for line in lines.filter(pl.col("text").str.contains('"', literal=True)).filter(is_open)["line"]:
-        if dropped and line <= dropped[-1]:
-            continue
-        last = _closing_line(texts, line - 1, separator)
-        spanned = texts[line - 1 : (last or 0) + 1]
-        if may_be_unquoted and all(text.count(separator) == usual for text in spanned if text):
-            continue
-        if last is None:
-            unclosed.append(line)
-        else:
-            joined[line] = "\n".join(spanned)
-            dropped += range(line + 1, last + 2)
-    problems.add(source, lines.filter(pl.col("line").is_in(unclosed)), "a quote is opened and never closed")
-    if joined:
-        lines = lines.with_columns(
-            texts.clone().scatter([line - 1 for line in joined], list(joined.values()))
+class _Splitter:
+    """Cuts the batches of one file's lines into cells. The first batch settles how."""
+
+    def __init__(self, lines: pl.DataFrame, source: str, least: int, problems: Problems) -> None:
+        sample = lines["text"].filter(lines["text"].str.contains(r"[^\s,;|]")).head(_SAMPLED_LINES)
+        if sample.is_empty():
+            raise InputError(f"{source} is empty.")
+        if (separator := _choose_separator(sample.to_list(), least)) is None:
+            raise InputError(
+                f"{source} has no row of {least} cells separated by commas, tabs, pipes or semicolons."
+                + " For a table of two columns, pass --subject." * (least > 2)
+            )
+        self._source, self._least, self._problems, self._separator = source, least, problems, separator
+        self._usual = sample.str.count_matches(separator, literal=True).mode().max()
+        self._waiting, self._kept = lines.clear(), 0
+
+    def whole_rows(self, lines: pl.DataFrame, is_last: bool) -> pl.DataFrame:
+        """Takes the batches in order."""
+        lines = self._joined(pl.concat([self._waiting, lines], rechunk=True), is_last)
+        if not self._kept:
+            # One cell past the widest of the first rows is enough to notice a row that is too long.
+            widths = _split(lines.head(10 * _SAMPLED_LINES), self._separator)["cells"].list.len()
+            self._kept = max(widths.filter(widths >= self._least).head(_SAMPLED_LINES), default=self._least)
+        return lines
+
+    def sheet(self, lines: pl.DataFrame) -> Sheet:
+        """Most lines have nothing to unquote, trim or compose, and take a faster way."""
+        separator, names = self._separator, [str(number) for number in range(self._kept + 1)]
+        pieces = lines["text"].str.splitn(separator, len(names)).struct.rename_fields(names).struct.unnest()
+        is_rough = pieces[names[-1]].is_not_null() | lines["text"].str.contains(
+            f"^$|(?:^|[{separator}])[' ]| (?:[{separator}]|$)|^[{separator}]|[^{separator} !#-~\u00a1-\u02ff]"
         )
-    return lines.filter(~pl.col("line").is_in(dropped + unclosed))
+        width = pl.sum_horizontal(pl.all().is_not_null()).cast(pl.Int32)
+        plain = pieces.select(lines["line"].cast(pl.Int32), width.alias("width"), pl.all().fill_null(""))
+        if not is_rough.any():
+            return Sheet(self._source, plain, separator)
+        cells = [pl.col("cells").list.get(number, null_on_oob=True) for number in range(self._kept)]
+        cells.append(pl.col("cells").list.slice(self._kept).list.join(""))
+        split = _split(lines.filter(is_rough), separator)
+        rough = Sheet.of(self._source, split, cells, pl.col("cells").list.len()).rows
+        return Sheet(self._source, pl.concat([plain.filter(~is_rough), rough]).sort("line"), separator)
+
+    def _joined(self, lines: pl.DataFrame, is_last: bool) -> pl.DataFrame:
+        """Makes one row of the lines that a quoted cell spans. One that may go on waits for more lines."""
+        separator, texts, end = self._separator, lines["text"], lines.height
+        cells = (pl.col("text") + separator).str.extract_all(_cell_pattern(separator))
+        is_open = cells.list.eval(pl.element().str.contains(f'^ *"{_INSIDE}$')).list.any()
+        # Tab- and pipe-separated files are often written with no quoting at all.
+        may_be_unquoted = separator in "\t|"
+        joined: dict[int, str] = {}
+        dropped: list[int] = []
+        unclosed: list[int] = []
+        quoted = lines.with_row_index().filter(pl.col("text").str.contains('"', literal=True))
+        for first in quoted.filter(is_open)["index"]:
+            if dropped and first <= dropped[-1]:
+                continue
+            last = _closing_line(texts, first, separator)
+            if last == len(texts) and not is_last:
+                end = first
+                break
+            last = None if last == len(texts) else last
+            spanned = texts[first : (last or first) + 1]
+            if may_be_unquoted and all(text.count(separator) == self._usual for text in spanned if text):
+                continue
+            if last is None:
+                unclosed.append(first)
+            else:
+                joined[first] = "\n".join(spanned)
+                dropped += range(first + 1, last + 1)
+        self._problems.add(self._source, lines.gather(unclosed), "a quote is opened and never closed")
+        self._waiting = lines[end:]
+        if joined:
+            lines = lines.with_columns(texts.clone().scatter(list(joined), list(joined.values())))
+        gone = dropped + unclosed
+        return lines[:end].remove(pl.int_range(pl.len()).is_in(gone)) if gone else lines[:end]
 
 
 def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
@@ -119,31 +156,19 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     return plain.merge_sorted(lines.filter(has_quote).select("line", cells=quoted_cells), "line")
 
 
-def inert(cell: pl.Expr) -> pl.Expr:
-    """With an apostrophe before what a spreadsheet would run as a formula. `read_sheet` takes it off."""
-    is_formula = cell.str.contains(f"^{_FORMULA}") & ~cell.str.contains(r"^-\d[\d.:TQX-]*$")
-    return pl.when(is_formula).then("'" + cell).otherwise(cell)
+def read_delimited(path: Path, source: str, encoding: str, least: int, problems: Problems) -> Iterator[Sheet]:
+    """Reads, in batches, a file whose rows have `least` cells or more."""
+    splitter, pending = None, deque[Future[Sheet]]()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for lines, following in pairwise(chain(read_lines(path, encoding), [None])):
+            assert lines is not None
+            splitter = splitter or _Splitter(lines, source, least, problems)
+            pending.append(pool.submit(splitter.sheet, splitter.whole_rows(lines, following is None)))
+            while len(pending) > (0 if following is None else _THREADS):
+                yield pending.popleft().result()
+    if not splitter:
+        raise InputError(f"{source} is empty.")
 
 
 def read_sheet(path: Path, source: str, encoding: str, least: int, problems: Problems) -> Sheet:
-    """Reads a file whose rows have `least` cells or more. Rows with nothing in them are left out."""
-    lines = read_lines(path, encoding)
-    sample = lines["text"].filter(lines["text"].str.contains(r"[^\s,;|]")).head(_SAMPLED_LINES).to_list()
-    if not sample:
-        raise InputError(f"{source} is empty.")
-    separator = _choose_separator(sample, least)
-    if separator is None:
-        raise InputError(
-            f"{source} has no row of {least} cells separated by commas, tabs, pipes or semicolons."
-        )
-    split = _split(_join_quoted_lines(lines, separator, source, problems), separator)
-    width = pl.col("cells").list.len()
-    # One cell past the widest of the first rows is enough to notice a row that is too long.
-    kept = split.filter(width >= least).head(_SAMPLED_LINES).select(width.max()).item() or least
-    cells = [pl.col("cells").list.get(number, null_on_oob=True).fill_null("") for number in range(kept)]
-    cells.append(pl.col("cells").list.slice(kept).list.join(""))
-    cells = [cell.str.strip_chars(_BLANKS).str.replace(f"^'({_FORMULA})", "$1") for cell in cells]
-    rows = split.select(
-        "line", width.alias("width"), *(cell.alias(str(number)) for number, cell in enumerate(cells))
-    )
-    return Sheet(source, separator, rows.filter(pl.any_horizontal(pl.exclude("line", "width") != "")))
+    return Sheet.whole(read_delimited(path, source, encoding, least, problems))

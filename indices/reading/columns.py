@@ -69,12 +69,13 @@ def find_roles(header: list[str], options: BuildOptions) -> dict[str, int]:
     """The columns that the options name, and for the other roles those with a usual name."""
     named = named_roles(options)
     roles = {role: found for role, name in named.items() if (found := named_column(header, name)) is not None}
+    taken = {named_column(header, name) for name in (*options.ignore, *options.participants)}
     settled = set(named)
     if "time" in roles:
         settled |= {"start", "end"}
     if "start" in roles:
         settled.add("time")
-    keys = [column_key(cell) for cell in header]
+    keys = ["" if column in taken else column_key(cell) for column, cell in enumerate(header)]
     for role, names in _USUAL_NAMES.items():
         free = {
             key: column for column, key in reversed(list(enumerate(keys))) if column not in roles.values()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from indices.errors import InputError
 from indices.options import BuildOptions
@@ -15,38 +15,38 @@ from indices.rdf.content import Reading
 from indices.rdf.iris import key_of
 from indices.rdf.parsing import read_triples
 from indices.rdf.triples import Triples
+from indices.reading.columns import TRIPLE
 from indices.reading.labels import Labels, read_labels
-from indices.reading.lines import RDF_FORMATS, suffix_of
 from indices.reading.merging import merged
 from indices.reading.overrides import UnknownRelationError
-from indices.reading.tables import read_tables
+from indices.reading.sources import gather
+from indices.reading.tables import Findings, read_tables
 from indices.reading.times import zone_named
 from indices.storage.segments import SegmentContent
+
+if TYPE_CHECKING:
+    from indices.index import Index
 
 Reader = Callable[[BuildOptions], SegmentContent]
 
 
-def read_graph(files: Sequence[Path], options: BuildOptions, progress: Progress) -> SegmentContent:
-    if not files:
-        raise InputError("No files were given to index. Give files, or --endpoint URL.")
+def read_graph(
+    inputs: Sequence[Any],
+    options: BuildOptions,
+    progress: Progress,
+    known: Index | None = None,
+    findings: Findings | None = None,
+) -> SegmentContent:
+    """`inputs` are paths and data frames. `known` is the index that their facts are to change."""
     zone_named(options.timezone)
-    counts = Counter(file.name for file in files)
-    sources = [file.name if counts[file.name] == 1 else str(file) for file in files]
-    rdf, tables = (
-        [at for at, file in enumerate(files) if (suffix_of(file) in RDF_FORMATS) == is_rdf]
-        for is_rdf in (True, False)
-    )
+    findings = findings or Findings()
+    is_narrow = options.subject or options.event or options.relation or (known and known.tables)
+    rdf, tables = gather(inputs, options, 2 if is_narrow else len(TRIPLE), findings.problems)
     readers: list[Reader] = []
     if rdf:
-        readers.append(
-            _rdf_reader([files[at] for at in rdf], [sources[at] for at in rdf], options, progress, not tables)
-        )
+        readers.append(_rdf_reader(list(rdf.values()), list(rdf), options, progress, not tables, known))
     if tables:
-        readers.append(
-            partial(
-                read_tables, [files[at] for at in tables], [sources[at] for at in tables], progress=progress
-            )
-        )
+        readers.append(partial(read_tables, tables, progress=progress, known=known, findings=findings))
     if len(readers) == 1:
         return readers[0](options)
     (first, lacking), (second, also) = (_with_own_settings(reader, options) for reader in readers)
@@ -56,10 +56,17 @@ def read_graph(files: Sequence[Path], options: BuildOptions, progress: Progress)
 
 
 def _rdf_reader(
-    files: Sequence[Path], sources: Sequence[str], options: BuildOptions, progress: Progress, labelled: bool
+    files: Sequence[Path],
+    sources: Sequence[str],
+    options: BuildOptions,
+    progress: Progress,
+    labelled: bool,
+    known: Index | None,
 ) -> Reader:
     """Beside tables, `--labels` is theirs."""
-    triples, quads = read_triples(files, sources, options.encoding, progress)
+    triples, quads = read_triples(
+        files, sources, options.encoding, progress, known.rdf.source.blanks if known else {}
+    )
     labels = (
         labels_for(triples, Path(options.labels), options.encoding) if options.labels and labelled else {}
     )

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import gzip
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
 from indices.errors import InputError
 
-_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".zip"}
+CHARACTERS_AT_ONCE = 4_000_000
 RDF_FORMATS = {
     ".ttl": "Turtle",
     ".turtle": "Turtle",
@@ -28,11 +29,15 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_text(path: Path, encoding: str) -> str:
+def read_pieces(path: Path, encoding: str) -> Iterator[str]:
+    """The text in pieces of whole lines."""
     wrong_encoding = f"{path} is not {encoding} text. Name its encoding, such as --encoding cp1252 or utf-16."
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
-            text = file.read()
+            while piece := file.read(CHARACTERS_AT_ONCE) + file.readline():
+                if "\0" in piece:
+                    raise InputError(wrong_encoding)
+                yield piece
     except UnicodeError:
         raise InputError(wrong_encoding) from None
     except LookupError:
@@ -40,19 +45,22 @@ def read_text(path: Path, encoding: str) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is not a whole gzip file: {error}.") from error
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if "\0" in text:
-        raise InputError(wrong_encoding)
-    return text
+        raise unreadable(path, error) from error
 
 
-def read_lines(path: Path, encoding: str) -> pl.DataFrame:
-    """The columns `line`, counted from 1, and `text`."""
-    if (suffix := suffix_of(path)) in _OTHER_FORMATS or suffix in RDF_FORMATS:
-        hint = " or, if they are JSON-LD, name the file .jsonld" * (suffix == ".json")
-        raise InputError(f"{path}: {suffix} files cannot be read as a table. Save the facts as CSV{hint}.")
-    text = read_text(path, encoding)
-    lines = pl.Series("text", text.split("\n"), pl.String).str.strip_prefix("\ufeff")
-    if not text.isascii():
-        lines = lines.str.normalize("NFC")
-    return lines.to_frame().with_row_index("line", offset=1)
+def unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot read {path}: {error.strerror or error}.")
+
+
+def read_text(path: Path, encoding: str) -> str:
+    return "".join(read_pieces(path, encoding))
+
+
+def read_lines(path: Path, encoding: str) -> Iterator[pl.DataFrame]:
+    """In batches, with the columns `line`, counted from 1, and `text`."""
+    first = 1
+    for piece in read_pieces(path, encoding):
+        lines = pl.Series("text", [piece.removesuffix("\n")]).str.split("\n").explode()
+        lines = lines.str.strip_prefix("\ufeff") if "\ufeff" in piece else lines
+        yield lines.to_frame().with_row_index("line", offset=first)
+        first += len(lines)

@@ -47,5 +47,6 @@ def merged(rdf: SegmentContent, tables: SegmentContent) -> SegmentContent:
         facts={name: column[kept] for name, column in facts.items()} | {"id": np.arange(len(kept))},
         sources=[*rdf.sources, *tables.sources],
         qualifiers=[*rdf.qualifiers, *(tables.qualifiers[at] for at in new_qualifiers)],
+        tables=tables.tables,
         rdf=rdf.rdf.model_copy(update={"layouts": layouts}),
     )

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable
 from decimal import Decimal
 
 from indices.errors import InputError
 from indices.reading.problems import shown
 
 _DRESSED = re.compile(r"([-+]?)[$€£¥₹]? ?([-+]?)([\d.,' ]*\d(?:[eE][-+]?\d\d?)?) ?[%$€£¥₹]?", re.ASCII)
+TWO_WAY = r"^-?[1-9]\d{0,2}\.\d{3}$"
+"""A plain number whose point might as well group thousands."""
 _PLAIN = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": "'"})
 # Longer runs of digits are codes, and a float would not hold them.
 _WHOLE = (
@@ -37,23 +39,28 @@ def is_number(cell: str) -> bool:
     return read_number(cell, False) is not None or read_number(cell, True) is not None
 
 
-def read_numbers(
-    cells: Sequence[str], where: str, decimal_comma: bool | None, in_doubt: bool
-) -> dict[str, str]:
-    """The cells that are numbers, under the decimal mark that most of them need.
+class NumberColumn:
+    """A column's cells under each decimal mark. Those in `exact` were stored as numbers, and need none."""
 
-    Where none needs either, the mark is a point, unless the file gives reason for doubt.
-    """
-    point, comma = (
-        {c: n for c in cells if (n := read_number(c, mark)) is not None} for mark in (False, True)
-    )
-    if decimal_comma is None and len(point) != len(comma):
-        decimal_comma = len(comma) > len(point)
-    if decimal_comma is None and in_doubt:
-        for cell in point:
+    def __init__(self, cells: Iterable[str], exact: Container[str] = ()) -> None:
+        self._read: tuple[dict[str, str], ...] = ({}, {})
+        for cell in cells:
+            for comma, read in enumerate(self._read):
+                if (number := read_number(cell, bool(comma) and cell not in exact)) is not None:
+                    read[cell] = number
+
+    @property
+    def needs_comma(self) -> bool | None:
+        """The mark under which more of the cells are numbers, if there is one."""
+        point, comma = map(len, self._read)
+        return None if point == comma else comma > point
+
+    def numbers(self, decimal_comma: bool | None, where: str) -> dict[str, str]:
+        point, comma = self._read
+        for cell in point if decimal_comma is None else ():
             if comma.get(cell, point[cell]) != point[cell]:
                 raise InputError(
                     f"{where}: {shown(cell)} may be {point[cell]} or {comma[cell]}. "
                     "Pass --decimal-point or --decimal-comma."
                 )
-    return comma if decimal_comma else point
+        return comma if decimal_comma else point

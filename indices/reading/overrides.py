@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import TypeVar
 
@@ -19,10 +20,15 @@ _OPEN_ENDS = {"ongoing": Timing.ONGOING, "unknown": Timing.UNKNOWN_END, "point":
 _KINDS = {kind.name.lower(): kind for kind in TermKind if kind != TermKind.EVENT}
 
 
-def open_ends(options: BuildOptions, names: Mapping[str, str]) -> dict[str, Timing]:
-    """What a missing end means for each relation."""
-    chosen = per_relation("--open-end", options.open_end, _OPEN_ENDS, names)
-    return dict.fromkeys(names, Timing.ONGOING) | chosen
+def open_ends(
+    options: BuildOptions, names: Mapping[str, str], earlier: Sequence[str] = ()
+) -> dict[str, Timing]:
+    """What a missing end means for each relation. The `earlier` settings may name others too."""
+    meant = dict.fromkeys(names, Timing.ONGOING)
+    for setting in sorted(earlier, key=lambda setting: "=" in setting):
+        with suppress(UnknownRelationError):
+            meant |= per_relation("--open-end", [setting], _OPEN_ENDS, names)
+    return meant | per_relation("--open-end", options.open_end, _OPEN_ENDS, names)
 
 
 def value_kinds(options: BuildOptions, names: Mapping[str, str]) -> dict[str, TermKind]:

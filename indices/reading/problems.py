@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+
 import polars as pl
 
 from indices.errors import InputError
@@ -16,24 +18,43 @@ def shown(value: str) -> str:
 
 
 class Problems:
-    def __init__(self) -> None:
-        self._found: list[tuple[str, int, str]] = []
-        self._count = 0
+    """With `patient`, bad rows neither stop the reading nor give a warning: the caller shows them."""
+
+    def __init__(self, patient: bool = False) -> None:
+        self._patient = patient
+        self._found = [pl.DataFrame(schema={"source": pl.String, "line": pl.Int64, "reason": pl.String})]
 
     def add(self, source: str, rows: pl.DataFrame, reason: str | pl.Expr) -> None:
         """Notes each of the rows, which have a `line` column."""
-        if rows.is_empty():
-            return
-        self._count += rows.height
-        because = pl.lit(reason) if isinstance(reason, str) else reason
-        listed = rows.sort("line").head(_LISTED).select("line", because.alias("reason"))
-        self._found += [(source, line, why) for line, why in listed.iter_rows()]
+        if not rows.is_empty():
+            because = pl.lit(reason) if isinstance(reason, str) else reason
+            line = pl.col("line").cast(pl.Int64)
+            self._found.append(rows.select(source=pl.lit(source), line=line, reason=because))
 
-    def stop_if_any(self) -> None:
-        if not self._count:
+    def _rows(self) -> pl.DataFrame:
+        return pl.concat(self._found).unique(["source", "line"], keep="first").sort("source", "line")
+
+    def __len__(self) -> int:
+        return self._rows().height
+
+    def lines(self, source: str) -> pl.Series:
+        return pl.concat(self._found).filter(source=source)["line"]
+
+    def listed(self, most: int | None = None) -> list[str]:
+        return [f"{source}:{line}: {reason}" for source, line, reason in self._rows()[:most].iter_rows()]
+
+    def _message(self, opening: str) -> str:
+        count, lines = len(self), self.listed(_LISTED)
+        lines += [f"and {count - len(lines):,} more; --dry-run lists them all"] * (count > len(lines))
+        return "\n  ".join([opening.format("1 bad row" if count == 1 else f"{count:,} bad rows"), *lines])
+
+    def stop_if_any(self, advice: str = "") -> None:
+        if len(self):
+            raise InputError(self._message("Found {}, so nothing was indexed:") + advice)
+
+    def settle(self, skip: bool) -> None:
+        if self._patient or not len(self):
             return
-        lines = [f"  {source}:{line}: {reason}" for source, line, reason in sorted(self._found)[:_LISTED]]
-        if self._count > len(lines):
-            lines.append(f"  and {self._count - len(lines):,} more")
-        rows = "1 bad row" if self._count == 1 else f"{self._count:,} bad rows"
-        raise InputError("\n".join([f"Found {rows}, so nothing was indexed:", *lines]))
+        if not skip:
+            self.stop_if_any("\nMend the rows, or pass --skip-bad-rows to leave them out.")
+        warnings.warn(self._message("Skipped {}:"), stacklevel=2)

@@ -1,18 +1,72 @@
-"""One long-form file as a table of facts whose terms are still text."""
+"""One table as a fact to a row. It is read in batches, and each distinct cell is kept once."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
 from indices.errors import InputError
 from indices.options import BuildOptions
-from indices.reading.cells import Sheet, read_sheet
+from indices.progress import Progress
 from indices.reading.columns import TIMES, TRIPLE
-from indices.reading.layout import Layout, find_layout
+from indices.reading.headers import find_layout, with_earlier_flags
+from indices.reading.layout import Layout
 from indices.reading.problems import Problems
-from indices.reading.times import is_date, with_times
+from indices.reading.sheets import SEVERAL, Sheet
+from indices.reading.sources import Table
+from indices.reading.times import is_date, read_spans
+from indices.storage.segments import TableFlags
+
+TYPE = "type"
+"""The relation that says what an event is."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    name: str
+    facts: pl.DataFrame
+    """`line`, the triple and `qualifiers` as categories, and `span`, a position in `spans`."""
+    spans: pl.DataFrame
+    layout: Layout
+    flags: TableFlags | None
+    exact: frozenset[str]
+
+
+def read_rows(
+    table: Table,
+    cells: pl.Categorical,
+    options: BuildOptions,
+    earlier: Sequence[TableFlags],
+    problems: Problems,
+    progress: Progress,
+) -> Rows:
+    progress(f"Reading {table.name}", 0, None)
+    sheets = table.read()
+    if (first := next(sheets, None)) is None or first.rows.is_empty():
+        problems.stop_if_any()
+        raise InputError(f"{table.name} is empty.")
+    options = with_earlier_flags(first, options, earlier)
+    layout, times = find_layout(first, options), pl.Categorical(pl.Categories.random())
+    batches, exact, count = [], set[str](), 0
+    for sheet in chain([first], sheets):
+        body = _well_formed(sheet, layout, _body(sheet, layout, problems), problems)
+        batch = pl.concat(_facts(body, layout, table.name), how="diagonal")
+        batch = batch.sort("line", maintain_order=True) if layout.values or layout.periods else batch
+        batch = batch if sheet.separator else _one_by_one(batch)
+        kinds = {name: times if name in TIMES else cells for name in batch.columns if name != "line"}
+        batches.append(
+            batch.select("line", *(pl.col(c).fill_null("").cast(kind) for c, kind in kinds.items()))
+        )
+        exact |= sheet.exact
+        progress(f"Reading {table.name}", count := count + body.height, None)
+    facts, spans = _with_spans(pl.concat(batches), table.name, options, problems)
+    flags = (
+        TableFlags(header=layout.header or [], flags=options.column_flags) if options.column_flags else None
+    )
+    return Rows(table.name, facts, spans, layout, flags, frozenset(exact))
 
 
 def _body(sheet: Sheet, layout: Layout, problems: Problems) -> pl.DataFrame:
@@ -20,16 +74,16 @@ def _body(sheet: Sheet, layout: Layout, problems: Problems) -> pl.DataFrame:
     rows = sheet.rows.filter(pl.col("line") >= layout.first_line)
     if layout.header is None:
         return rows
-    triple = {str(layout.roles[role]): layout.header[layout.roles[role]] for role in TRIPLE}
+    columns = [layout.roles[role] for role in TRIPLE if role in layout.roles]
+    columns += [column for _, column in (*layout.values, *layout.periods.items())][:4]
     above = sheet.rows.filter(
         pl.col("line") < layout.first_line,
         pl.col("width") >= layout.width,
-        *(pl.col(c) != "" for c in triple),
+        *(pl.col(str(column)) != "" for column in columns),
     )
-    problems.add(
-        sheet.source, above, f"looks like a fact, but the header is below, on line {layout.first_line}"
-    )
-    return rows.filter(~pl.all_horizontal(pl.col(column) == name for column, name in triple.items()))
+    reason = f"looks like a fact, but the header is below, on line {layout.first_line}"
+    problems.add(sheet.source, above if len(columns) > 2 else above.clear(), reason)
+    return rows.filter(~pl.all_horizontal(pl.col(str(column)) == layout.header[column] for column in columns))
 
 
 def _well_formed(sheet: Sheet, layout: Layout, rows: pl.DataFrame, problems: Problems) -> pl.DataFrame:
@@ -39,19 +93,24 @@ def _well_formed(sheet: Sheet, layout: Layout, rows: pl.DataFrame, problems: Pro
     is_short = pl.col("width") < layout.width
     if sheet.separator == "\t":
         # Editors trim trailing tabs. A date in the object's place means that a cell is missing instead.
-        objects = pl.col(str(layout.roles["object"]))
-        cut = rows.filter(is_short, pl.col("width") == layout.roles["object"] + 1).select(objects.unique())
-        is_short &= objects.is_in([cell for cell in cut.to_series() if is_date(cell)])
+        at = layout.roles.get("object", -1)
+        cut = rows.filter(is_short, pl.col("width") == at + 1)[str(max(at, 0))].unique()
+        is_short &= pl.col(str(max(at, 0))).is_in([cell for cell in cut if is_date(cell)])
     count = pl.format(f"has {{}} cells instead of {layout.width}", "width")
-    problems.add(sheet.source, rows.filter(is_short), count)
-    problems.add(
-        sheet.source, rows.filter(is_long), count + "; put quotes around a cell that holds the separator"
-    )
-    rows = rows.filter(~is_short & ~is_long)
-    for role in TRIPLE:
-        is_empty = pl.col(str(layout.roles[role])) == ""
-        problems.add(sheet.source, rows.filter(is_empty), f"the {role} is empty")
-        rows = rows.filter(~is_empty)
+    too_many = count + "; put quotes around a cell that holds the separator"
+    faults = [
+        (is_short, count),
+        (is_long, too_many if sheet.separator else pl.lit("has a cell with no heading")),
+    ]
+    faults += [
+        (pl.col(str(layout.roles[role])) == "", pl.lit(f"the {role} is empty"))
+        for role in TRIPLE
+        if role in layout.roles
+    ]
+    for is_bad, reason in faults:
+        if not (bad := rows.filter(is_bad)).is_empty():
+            problems.add(sheet.source, bad, reason)
+            rows = rows.filter(~is_bad)
     return rows
 
 
@@ -59,24 +118,56 @@ def _qualifiers(layout: Layout) -> pl.Expr:
     """A JSON object of the row's further cells that are not empty."""
     pairs = [
         pl.when(pl.col(str(column)) != "").then(
-            pl.struct(pl.col(str(column)).alias(name)).struct.json_encode().str.slice(1).str.head(-1)
+            pl.struct(pl.col(str(column)).str.replace_all(SEVERAL, "; ").alias(name))
+            .struct.json_encode()
+            .str.slice(1)
+            .str.head(-1)
         )
         for name, column in sorted(layout.qualifiers.items())
     ]
     return "{" + pl.concat_str(pairs, separator=",", ignore_nulls=True) + "}" if pairs else pl.lit("{}")
 
 
-def read_rows(path: Path, source: str, options: BuildOptions, problems: Problems) -> pl.DataFrame:
-    """The columns `line`, the triple, `qualifiers`, `semicolons`, and those that `with_times` adds."""
-    sheet = read_sheet(path, source, options.encoding, len(TRIPLE), problems)
-    layout = find_layout(sheet, options)
-    rows = _well_formed(sheet, layout, _body(sheet, layout, problems), problems).select(
-        "line",
-        *(pl.col(str(layout.roles[role])).alias(role) for role in TRIPLE + TIMES if role in layout.roles),
-        qualifiers=_qualifiers(layout),
-        semicolons=pl.lit(sheet.separator == ";"),
-    )
-    if rows.is_empty():
-        problems.stop_if_any()
-        raise InputError(f"{source} has a header and no facts.")
-    return with_times(rows, source, options, problems)
+def _facts(rows: pl.DataFrame, layout: Layout, source: str) -> Iterator[pl.DataFrame]:
+    """An empty cell of a wide table states nothing."""
+    cells = {role: pl.col(str(column)) for role, column in layout.roles.items()}
+    cells["qualifiers"] = _qualifiers(layout)
+    if layout.constant:
+        cells["relation"] = pl.lit(layout.constant)
+    if "object" in cells:
+        yield rows.select("line", **cells)
+    if layout.event:
+        unnamed = f"_:{source}:" + pl.col("line").cast(pl.String)
+        cells["subject"] = f"_:{layout.event}-" + cells["subject"] if "subject" in cells else unnamed
+        yield rows.select("line", **cells | {"relation": pl.lit(TYPE), "object": pl.lit(layout.event)})
+    for role, headings in (("relation", layout.values), ("time", layout.periods.items())):
+        for heading, column in headings:
+            own = {role: pl.lit(heading), "object": pl.col(str(column))}
+            yield rows.filter(own["object"] != "").select("line", **cells | own)
+
+
+def _one_by_one(facts: pl.DataFrame) -> pl.DataFrame:
+    """A list of subjects or objects is a fact for each."""
+    for end in ("subject", "object"):
+        if facts[end].str.contains(SEVERAL, literal=True).any():
+            facts = facts.with_columns(pl.col(end).str.split(SEVERAL)).explode(end)
+            facts = facts.with_columns(pl.col(end).str.strip_chars()).filter(pl.col(end) != "")
+    return facts
+
+
+def _with_spans(
+    facts: pl.DataFrame, source: str, options: BuildOptions, problems: Problems
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Reads each distinct combination of time cells once."""
+    roles = [role for role in TIMES if role in facts.columns]
+    if not roles or facts.is_empty():
+        undated = read_spans(pl.DataFrame({"line": [0]}), source, options)
+        return facts.drop(roles).with_columns(span=pl.lit(0, pl.UInt32)), undated
+    distinct = facts.select("line", *roles).unique(roles, keep="first", maintain_order=True)
+    spans = read_spans(distinct.cast(dict.fromkeys(roles, pl.String)), source, options)
+    numbered = distinct.select(roles).with_row_index("span")
+    positions = facts.select(roles).join(numbered, on=roles, how="left", maintain_order="left")["span"]
+    facts = facts.drop(roles).with_columns(positions)
+    bad = facts.filter(pl.col("span").is_in(spans["fault"].is_not_null().arg_true().implode()))
+    problems.add(source, bad.with_columns(spans["fault"].gather(bad["span"])), pl.col("fault"))
+    return facts, spans

@@ -2,79 +2,186 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
+from indices.errors import InputError
+from indices.facts.repeats import first_occurrences
 from indices.options import BuildOptions
 from indices.progress import Progress
+from indices.reading.events import name_events
 from indices.reading.labels import Labels, read_labels
-from indices.reading.overrides import open_ends
+from indices.reading.layout import Layout
+from indices.reading.objects import PAIR, ValueReader, decide_kinds
+from indices.reading.overrides import open_ends, value_kinds
 from indices.reading.problems import Problems
-from indices.reading.rows import read_rows
-from indices.reading.vocabulary import number_terms, relation_spellings, type_objects
+from indices.reading.rows import Rows, read_rows
+from indices.reading.sources import Table
+from indices.reading.vocabulary import looked_up, number_terms, relation_spellings
 from indices.relations import RelationRecord
+from indices.storage.arrays import Array, Arrays
 from indices.storage.segments import SegmentContent
+from indices.terms import TermKind
 from indices.text import identifier_name
 
-_IDENTITY = ["subject", "relation", "object", "qualifiers", "timing", "start", "start_hi", "end", "end_hi"]
+if TYPE_CHECKING:
+    from indices.index import Index
+
+_TIMES = ("start", "start_hi", "start_precision", "end", "end_hi", "end_precision")
 
 
-def _read_files(
-    files: Sequence[Path], sources: Sequence[str], options: BuildOptions, progress: Progress
-) -> pl.DataFrame:
-    problems = Problems()
-    tables = []
-    for number, (file, source) in enumerate(zip(files, sources, strict=True)):
-        progress("Reading", number, len(files))
-        tables.append(
-            read_rows(file, source, options, problems).with_columns(source=pl.lit(number, pl.Int32))
-        )
-    problems.stop_if_any()
-    return pl.concat(tables)
+@dataclass(frozen=True)
+class Findings:
+    """What a reading notes beside the facts."""
 
-
-def _position_in(column: str, values: list[str]) -> pl.Expr:
-    return pl.col(column).cast(pl.Enum(values)).to_physical().cast(pl.Int32)
+    problems: Problems = field(default_factory=Problems)
+    layouts: dict[str, Layout] = field(default_factory=dict)
 
 
 def read_tables(
-    files: Sequence[Path], sources: Sequence[str], options: BuildOptions, progress: Progress
+    given: Sequence[Table], options: BuildOptions, progress: Progress, known: Index | None, findings: Findings
 ) -> SegmentContent:
-    """Fact ids follow the order of the rows. Of equal rows, the first is kept."""
-    rows = _read_files(files, sources, options, progress)
-    keys = rows["relation"].unique(maintain_order=True).to_list()
-    labels: Labels = {}
-    if options.labels:
-        entities = {*rows["subject"].unique(), *rows["object"].unique()}
-        labels = read_labels(Path(options.labels), options.encoding, entities, set(keys))
-    spellings = relation_spellings(keys, labels)
-    if len(spellings) < len(keys):
-        firsts = {other: first for first, others in spellings.items() for other in others}
-        rows, keys = rows.with_columns(pl.col("relation").replace(firsts)), list(spellings)
-    aliases = {key: (*labels.get(key, ())[1:], *spellings[key]) for key in keys}
-    names = {key: labels[key][0] if key in labels else identifier_name(key) for key in keys}
+    """Fact ids follow the order of the rows. Of equal rows, the first is kept.
 
-    chosen = pl.col("relation").replace_strict(
-        {key: int(end) for key, end in open_ends(options, names).items()}, return_dtype=pl.UInt8
-    )
-    rows = rows.with_columns(timing=pl.when("open_end").then(chosen).otherwise("timing"))
-    rows, kinds = type_objects(rows, sources, names, labels, options)
-    rows, terms = number_terms(rows, labels)
+    With `known`, a relation that it has is read as it was there.
+    """
+    problems, cells = findings.problems, pl.Categorical(pl.Categories.random())
+    earlier = known.tables if known else ()
+    tables = [read_rows(table, cells, options, earlier, problems, progress) for table in given]
+    findings.layouts.update((table.name, table.layout) for table in tables)
+    progress("Numbering", 0, 1)
+    rows, spans = _joined(tables)
+    tables = [replace(table, facts=table.facts.clear()) for table in tables]
+    rows = _sound(rows, tables, problems)
+    labels = {key: names for table in given for key, names in table.labels.items()} | _labels(rows, options)
+    relations, numbers = _relations(rows, labels, known)
+    subjects = set(rows["subject"].unique())
+    is_coded = all(map(str.isdigit, (*subjects, *rows["relation"].unique())))
+    ids = set(rows["object"].unique()) if is_coded else labels
+    rows = rows.with_columns(relation=numbers)
+    pairs = _pairs(rows)
+    relations = _with_kinds(relations, pairs, subjects, ids, options, known)
 
-    qualifiers = rows["qualifiers"].unique(maintain_order=True).to_list()
-    facts = (
-        rows.with_columns(_position_in("relation", keys), _position_in("qualifiers", qualifiers))
-        .select(*_IDENTITY, "start_precision", "end_precision", "source", pl.col("line").cast(pl.Int32))
-        .unique(_IDENTITY, keep="first", maintain_order=True)
-        .with_columns(id=pl.int_range(pl.len(), dtype=pl.Int64))
-    )
-    progress("Reading", len(files), len(files))
+    count = len(problems)
+    values = ValueReader(tables, relations, options).read(rows, pairs, problems)
+    problems.settle(options.skip_bad_rows)
+    if len(problems) > count:
+        pairs = _pairs(rows := _sound(rows, tables, problems))
+    rows, events = name_events(rows, spans, values, tables, relations)
+    subject, object_, terms = number_terms(rows, pairs, values, events | labels)
+    qualifiers = rows["qualifiers"].unique(maintain_order=True)
+    facts = {name: rows[name].to_numpy() for name in ("relation", "span", "source", "line")}
+    facts["qualifiers"] = looked_up(rows["qualifiers"], qualifiers, np.arange(len(qualifiers)))
+    del rows, pairs
+    facts = _distinct(facts | {"subject": subject, "object": object_}, spans, relations, options, known)
+    progress("Numbering", 1, 1)
+    flags = [table.flags for table in tables if table.flags]
     return SegmentContent(
-        terms=terms,
-        relations=[RelationRecord(key, names[key], aliases[key], kinds[key]) for key in keys],
-        facts={column.name: column.to_numpy() for column in facts},
-        sources=sources,
-        qualifiers=qualifiers,
+        terms, relations, facts, [t.name for t in tables], qualifiers.to_list(), tables=flags
     )
+
+
+def _joined(tables: Sequence[Rows]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    firsts = np.cumsum([0, *(table.spans.height for table in tables)]).tolist()
+    rows = (
+        table.facts.select(
+            "line",
+            "subject",
+            "relation",
+            "object",
+            "qualifiers",
+            pl.col("span") + first,
+            source=pl.lit(number, pl.Int32),
+        )
+        for number, (table, first) in enumerate(zip(tables, firsts, strict=False))
+    )
+    return pl.concat(rows), pl.concat(table.spans for table in tables)
+
+
+def _sound(rows: pl.DataFrame, tables: Sequence[Rows], problems: Problems) -> pl.DataFrame:
+    """Without any fact of a bad row."""
+    for source, table in enumerate(tables):
+        if len(lines := problems.lines(table.name)):
+            rows = rows.remove(pl.col("line").is_in(lines.cast(pl.Int32).implode()), source=source)
+        elif not (rows["source"] == source).any():
+            raise InputError(f"{table.name} has a header and no facts.")
+    if rows.is_empty():
+        problems.stop_if_any()
+    return rows
+
+
+def _pairs(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.select(PAIR).unique(maintain_order=True)
+
+
+def _labels(rows: pl.DataFrame, options: BuildOptions) -> Labels:
+    if not options.labels:
+        return {}
+    entities = {*rows["subject"].unique(), *rows["object"].unique()}
+    return read_labels(Path(options.labels), options.encoding, entities, set(rows["relation"].unique()))
+
+
+def _relations(rows: pl.DataFrame, labels: Labels, known: Index | None) -> tuple[list[RelationRecord], Array]:
+    """The relations, with their kinds yet to be decided, and that of each row."""
+    keys = rows["relation"].unique(maintain_order=True)
+    spellings = relation_spellings(keys.to_list(), labels)
+    numbers = {key: at for at, (first, others) in enumerate(spellings.items()) for key in (first, *others)}
+    records = []
+    for key, others in spellings.items():
+        name, *aliases = labels.get(key) or [identifier_name(key)]
+        record = RelationRecord(key, name, (*aliases, *others), TermKind.ENTITY)
+        found = known.relations.spelled(key) if known else None
+        records.append(known.relations.record(found) if known and found is not None else record)
+    return records, looked_up(rows["relation"], keys, np.array([numbers[key] for key in keys]))
+
+
+def _with_kinds(
+    relations: Sequence[RelationRecord],
+    pairs: pl.DataFrame,
+    subjects: set[str],
+    ids: Container[str],
+    options: BuildOptions,
+    known: Index | None,
+) -> list[RelationRecord]:
+    chosen = value_kinds(options, {relation.key: relation.name for relation in relations})
+    if known:
+        subjects = subjects | {
+            cell for cell in pairs["object"].unique() if known.terms.thing(cell) is not None
+        }
+        chosen = {
+            r.key: r.value_kind for r in relations if known.relations.spelled(r.key) is not None
+        } | chosen
+    forced = {at: chosen[relation.key] for at, relation in enumerate(relations) if relation.key in chosen}
+    kinds = decide_kinds(pairs, [relation.name for relation in relations], forced, subjects, ids)
+    return [replace(relation, value_kind=kind) for relation, kind in zip(relations, kinds, strict=True)]
+
+
+def _distinct(
+    facts: Arrays,
+    spans: pl.DataFrame,
+    relations: Sequence[RelationRecord],
+    options: BuildOptions,
+    known: Index | None,
+) -> Arrays:
+    """The columns of a segment."""
+    names = {relation.key: relation.name for relation in relations}
+    chosen = open_ends(options, names, known.open_end if known else ())
+    by_relation, span = (
+        np.array([chosen[relation.key] for relation in relations], np.uint8),
+        facts.pop("span"),
+    )
+    is_open, timing = (spans[name].to_numpy()[span] for name in ("open_end", "timing"))
+    facts["timing"] = np.where(is_open, by_relation[facts["relation"]], timing)
+    period = (
+        spans.select(pl.struct("start", "start_hi", "end", "end_hi").rank("dense")).to_series().to_numpy()
+    )
+    identity = [facts[name] for name in ("subject", "relation", "object", "qualifiers", "timing")]
+    kept = first_occurrences([*identity, period[span]])
+    if not kept.all():
+        facts, span = {name: column[kept] for name, column in facts.items()}, span[kept]
+    return facts | {name: spans[name].to_numpy()[span] for name in _TIMES} | {"id": np.arange(len(span))}

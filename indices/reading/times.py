@@ -13,7 +13,7 @@ from indices.errors import InputError
 from indices.facts.timing import Timing
 from indices.options import BuildOptions
 from indices.reading.columns import TIMES
-from indices.reading.problems import Problems, shown
+from indices.reading.problems import shown
 from indices.time.value import DAY, Precision, Time
 from indices.time.written import day_and_month, read_time
 
@@ -131,10 +131,11 @@ def _timing() -> pl.Expr:
     ).cast(pl.UInt8)
 
 
-def with_times(rows: pl.DataFrame, source: str, options: BuildOptions, problems: Problems) -> pl.DataFrame:
-    """Replaces the time cells with the time columns of a segment, and `open_end` for a start with no end."""
-    rows = rows.with_columns(pl.lit("").alias(role) for role in TIMES if role not in rows.columns)
-    kept = [column for column in rows.columns if column not in TIMES]
+def read_spans(rows: pl.DataFrame, source: str, options: BuildOptions) -> pl.DataFrame:
+    """For rows of `line` and time cells: a segment's time columns, `open_end` and `fault`."""
+    rows = rows.with_columns(
+        pl.repeat("", pl.len()).alias(role) for role in TIMES if role not in rows.columns
+    )
     rows = rows.with_columns(column for role in TIMES for column in _read_column(rows, role, source, options))
     time, start, end = (pl.col(f"{role}.state") == "known" for role in TIMES)
     fault = pl.coalesce(
@@ -146,7 +147,6 @@ def with_times(rows: pl.DataFrame, source: str, options: BuildOptions, problems:
             pl.lit("has both a time and a start or end; choose with --time, or with --start and --end")
         ),
     )
-    problems.add(source, rows.filter(fault.is_not_null()), fault)
     columns = {
         own + suffix: pl.coalesce(f"time.{part}", f"{own}.{part}", f"{other}.{part}", blank)
         for own, other in (("start", "end"), ("end", "start"))
@@ -156,4 +156,6 @@ def with_times(rows: pl.DataFrame, source: str, options: BuildOptions, problems:
             ("_precision", "precision", pl.lit(int(Precision.DAY), pl.UInt8)),
         )
     }
-    return rows.select(*kept, timing=_timing(), open_end=start & (pl.col("end.state") == "empty"), **columns)
+    return rows.select(
+        timing=_timing(), open_end=start & (pl.col("end.state") == "empty"), fault=fault, **columns
+    )

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Sequence
 
-from indices.options import BuildOptions
-from indices.reading.numbers import is_number, read_numbers
-from indices.reading.problems import shown
-from indices.reading.times import NO_VALUE, UNKNOWN, is_date, read_dates
+from indices.reading.numbers import is_number
+from indices.reading.times import NO_VALUE, UNKNOWN, is_date
 from indices.terms import TermKind
 from indices.text import relation_words
 
@@ -60,20 +58,6 @@ def decide_kind(name: str, objects: Sequence[str], subjects: Container[str], ids
     return TermKind.TEXT if is_prose else TermKind.ENTITY
 
 
-def read_values(
-    kind: TermKind, cells: Sequence[str], where: str, options: BuildOptions, semicolons: bool
-) -> tuple[dict[str, str], dict[str, str]]:
-    """The canonical form of each cell that is a value of this kind, and the faults of the others.
-
-    A cell in neither, such as `NA` among numbers, stays a name.
-    """
-    cells = [cell for cell in cells if not cell.startswith("_:")]
-    if kind == TermKind.TEXT:
-        return {cell: cell for cell in cells}, {}
-    cells = [cell for cell in cells if cell.lower() not in _MISSING]
-    if kind == TermKind.NUMBER:
-        numbers = read_numbers(cells, where, options.decimal_comma, in_doubt=semicolons)
-        return numbers, {cell: f"{shown(cell)} is not a number" for cell in cells if cell not in numbers}
-    read = read_dates(cells, where, options)
-    faults = {cell: fault for cell, fault in read.items() if isinstance(fault, str)}
-    return {cell: str(time) for cell, time in read.items() if cell not in faults}, faults
+def may_be_value(kind: TermKind, cell: str) -> bool:
+    """An event, and `NA` among numbers or times, stays a name."""
+    return not cell.startswith("_:") and (kind == TermKind.TEXT or cell.lower() not in _MISSING)

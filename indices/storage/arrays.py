@@ -7,7 +7,7 @@ import mmap
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,23 @@ def map_arrays(path: Path) -> Arrays:
         for name, entry in json.loads(memory[8:body]).items()
         if name != "__metadata__"
     }
+
+
+def write_arrays(path: Path, arrays: Arrays) -> None:
+    """With the widest types first, which aligns all. The library would copy them or hide an `OSError`."""
+    codes = {np.dtype(kind): code for code, kind in _DTYPES.items()}
+    names = sorted(arrays, key=lambda name: (-arrays[name].itemsize, name))
+    bounds = pairwise(accumulate((arrays[name].nbytes for name in names), initial=0))
+    entries = {
+        name: {"dtype": codes[arrays[name].dtype], "shape": arrays[name].shape, "data_offsets": offsets}
+        for name, offsets in zip(names, bounds, strict=True)
+    }
+    header = json.dumps(entries, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    with path.open("wb") as file:
+        file.write(len(header).to_bytes(8, "little") + header)
+        for name in names:
+            file.write(arrays[name].ravel().data)
 
 
 def joined(files: Sequence[Arrays], name: str) -> Array:

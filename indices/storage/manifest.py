@@ -76,6 +76,8 @@ class Manifest(BaseModel, frozen=True):
     tombstones: tuple[StoredFile, ...] = ()
     profile: StoredFile
     parts: dict[str, StoredPart] = {}
+    numbered_as: tuple[str, ...] = ()
+    """Versions that parts were trained on, and that have only been updated since, so that their ids hold."""
 
     @property
     def files(self) -> tuple[StoredFile, ...]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from indices.encoder import Encoder
 from indices.facts.orders import pack_facts
@@ -33,6 +35,13 @@ FACT_COLUMNS = {
 }
 
 
+class TableFlags(BaseModel, frozen=True):
+    """The flags that named a table's columns. They are used again for a table with a like header."""
+
+    header: list[str]
+    flags: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class SegmentContent:
     """New terms and relations take the ids after those of earlier segments. Facts may use any of them."""
@@ -46,6 +55,9 @@ class SegmentContent:
     rdf: Source | None = None
     quads: bytes = b""
     """An RDF source's own triples, as gzipped N-Quads."""
+    tables: Sequence[TableFlags] = ()
+    aliases: Sequence[tuple[int, str]] = ()
+    """Further names for the terms of earlier segments."""
 
 
 def _spellings(term: TermRecord) -> tuple[str, ...]:
@@ -61,29 +73,38 @@ def pack_source(source: Source, quads: bytes = b"") -> Arrays:
 
 
 def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) -> Arrays:
+    """This empties `content.facts`, so that the facts are never in memory twice."""
     owners = [id for id, term in enumerate(content.terms, content.first_term) for _ in _spellings(term)]
     spellings = [spelling for term in content.terms for spelling in _spellings(term)]
+    owners += [term for term, _ in content.aliases]
+    spellings += [spelling for _, spelling in content.aliases]
     vectors = np.empty((len(spellings), encoder.dimension), np.float32)
     by_length = np.argsort([len(spelling) for spelling in spellings], kind="stable")
     for done in range(0, len(spellings), _NAMES_AT_ONCE):
         progress("Embedding names", done, len(spellings))
         batch = by_length[done : done + _NAMES_AT_ONCE]
         vectors[batch] = encoder.encode([spellings[entry] for entry in batch])
+    names = pack_names(owners, spellings, vectors)
+    del vectors
     progress("Embedding names", len(spellings), len(spellings))
+    progress("Sorting", 0, 1)
     return {
         **(pack_source(content.rdf, content.quads) if content.rdf else {}),
         **pack_terms(content.terms),
         **pack_relations(content.relations),
-        **pack_names(owners, spellings, vectors),
+        **names,
         **pack_facts(content.facts),
         **pack_strings("qualifiers", content.qualifiers),
         "sources": pack_json(list(content.sources)),
+        "tables": pack_json([table.model_dump() for table in content.tables]),
     }
 
 
 def content_digest(segment: Arrays) -> str:
     """Equal for equal facts and names, whatever files they came from and however they were embedded."""
     digest = hashlib.sha256()
-    for name in sorted(segment.keys() - {"names.faiss", "sources", "facts.source", "facts.line", "rdf"}):
+    for name in sorted(
+        segment.keys() - {"names.faiss", "sources", "facts.source", "facts.line", "rdf", "tables"}
+    ):
         digest.update(np.ascontiguousarray(segment[name]).data)
     return digest.hexdigest()[:16]

@@ -10,12 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
-from safetensors.numpy import save
 
 from indices.errors import InputError
-from indices.storage.arrays import Arrays
+from indices.storage.arrays import Arrays, write_arrays
 from indices.storage.manifest import (
     MANIFEST,
     OWN_NAME,
@@ -25,8 +23,11 @@ from indices.storage.manifest import (
     checksum,
     has_segments,
     manifest_fields,
+    read_manifest,
 )
 
+WAIT_SECONDS = 60
+"""How long a change to an existing index waits for another writer."""
 _LOCK = "tkgqa.lock"
 
 
@@ -59,7 +60,7 @@ class Writer:
 
     def add_arrays(self, kind: str, arrays: Arrays) -> StoredFile:
         path = self._new(kind, ".safetensors")
-        path.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+        write_arrays(path, arrays)
         _sync(path)
         return StoredFile(name=path.name, size=path.stat().st_size, crc32=checksum(path))
 
@@ -86,6 +87,9 @@ class Writer:
         self._pending.clear()
         draft.replace(self.folder / MANIFEST)
         _sync(self.folder)
+        self.sweep(manifest)
+
+    def sweep(self, manifest: Manifest) -> None:
         live = {file.name for file in manifest.files} | {part.name for part in manifest.parts.values()}
         for path in self.folder.iterdir():
             if re.match(OWN_NAME, path.name) and path.name not in live:
@@ -119,6 +123,9 @@ def writing(folder: Path, wait: float = 0) -> Iterator[Writer]:
         is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK, timeout=wait):
+            # What a killed writer left may be what fills the disk.
+            with suppress(InputError):
+                writer.sweep(read_manifest(folder))
             try:
                 yield writer
             finally:

@@ -20,6 +20,7 @@ from tkgqa.cli import (
     reader_training,
     searching,
     training,
+    updating,
 )
 
 
@@ -28,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app.callback()(_common)
     for command in (demo.demo, indexing.index, asking.ask, chatting.chat, asking.query, indexing.info):
         app.command()(command)
-    app.command()(indexing.export)
+    for command in (updating.add, updating.remove, updating.close, indexing.export):
+        app.command()(command)
     app.command("eval")(evaluate)
     app.command()(searching.embed)
     app.command()(searching.search)

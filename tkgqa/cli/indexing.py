@@ -3,7 +3,7 @@
 import shlex
 import warnings
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,19 +12,18 @@ from agent.answering.wording import counted, listed
 from agent.terminal import options
 from agent.terminal.output import progress_bar, say, show_json
 from tkgqa.cli.display import show_fields
+from tkgqa.cli.previewing import show_preview
+from tkgqa.cli.reading_flags import FILES_HELP, DryRun, with_reading_flags
 
 _COUNTED = (("fact", "facts"), ("entity", "entities"), ("relation", "relations"))
 
 
-def _column(holds: str) -> Any:
-    return Option(metavar="COLUMN", help=f"The column of {holds}.", rich_help_panel="Columns")
-
-
+@with_reading_flags
 def index(
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for the index.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="The folder for the index.")] = None,
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="FILE...", help="RDF, or tables with one fact in each row; may be gzipped."),
+        Argument(metavar="FILE...", help=FILES_HELP),
     ] = None,
     endpoint: Annotated[
         str | None, Option(metavar="URL", help="A SPARQL endpoint, in place of files. Its facts stay there.")
@@ -35,80 +34,27 @@ def index(
             metavar="N", help="The triples to read from an endpoint beside its names; 500,000 by default."
         ),
     ] = None,
-    labels: Annotated[
-        Path | None, Option(metavar="FILE", help="Rows of id and name. Further rows for an id are aliases.")
-    ] = None,
-    subject: Annotated[str | None, _column("subjects")] = None,
-    relation: Annotated[str | None, _column("relations")] = None,
-    object: Annotated[str | None, _column("objects")] = None,
-    time: Annotated[str | None, _column("the times of point events")] = None,
-    start: Annotated[str | None, _column("start times")] = None,
-    end: Annotated[str | None, _column("end times")] = None,
-    open_end: Annotated[
-        list[str] | None,
-        Option(
-            metavar="[RELATION=]KIND",
-            help="What an empty end means: ongoing (the default), unknown or point. Repeatable.",
-        ),
-    ] = None,
-    types: Annotated[
-        list[str] | None,
-        Option(
-            "--type",
-            metavar="RELATION=KIND",
-            help="What a relation's objects are: entity, number, time or text. Repeatable.",
-        ),
-    ] = None,
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
-    ] = None,
-    day_first: Annotated[
-        bool | None, Option("--day-first/--month-first", help="How to read a date such as 01/02/2024.")
-    ] = None,
-    decimal_comma: Annotated[
-        bool | None, Option("--decimal-comma/--decimal-point", help="How to read a number such as 1,234.")
-    ] = None,
     timezone: Annotated[
         str | None, Option(metavar="ZONE", help="The zone that timestamps are converted to; UTC by default.")
-    ] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The files' text encoding; UTF-8 by default.")
-    ] = None,
-    languages: Annotated[
-        list[str] | None,
-        Option(
-            "--language", metavar="TAG", help="The language of an RDF graph's names. Repeatable, best first."
-        ),
     ] = None,
     encoder: Annotated[
         str | None, Option(metavar="MODEL", help="The ONNX encoder of names: a Hugging Face id or a folder.")
     ] = None,
+    dry_run: DryRun = False,
+    *,
+    reading: options.Given,
 ) -> None:
     """Build an index from files of facts, or for a SPARQL endpoint."""
+    reading |= {"timezone": timezone, "encoder": encoder}
+    if dry_run:
+        if endpoint:
+            raise tkgqa.InputError("--dry-run goes with files, not with --endpoint.")
+        show_preview(files or (), reading)
+        return
+    if out is None:
+        raise tkgqa.InputError("Give the folder for the index with --out DIR.")
     with progress_bar() as progress:
-        agent = tkgqa.index(
-            files or (),
-            out,
-            endpoint=endpoint,
-            sample=sample,
-            progress=progress,
-            labels=labels,
-            subject=subject,
-            relation=relation,
-            object=object,
-            time=time,
-            start=start,
-            end=end,
-            open_end=open_end,
-            types=types,
-            header=header,
-            day_first=day_first,
-            decimal_comma=decimal_comma,
-            timezone=timezone,
-            encoding=encoding,
-            languages=languages,
-            encoder=encoder,
-        )
+        agent = tkgqa.index(files or (), out, endpoint=endpoint, sample=sample, progress=progress, **reading)
     summary = agent.info()
     counts = [counted(summary[many], one, many) for one, many in _COUNTED]
     say(f"Indexed {listed(counts, len(counts))} in {out}.")

@@ -105,6 +105,7 @@ def test_all_bad_rows_are_listed_with_their_physical_lines(facts):
         "  facts.csv:8: the end (2020) is before the start (2021)",
         "  facts.csv:9: has 6 cells instead of 5; put quotes around a cell that holds the separator",
         "  facts.csv:10: a quote is opened and never closed",
+        "Mend the rows, or pass --skip-bad-rows to leave them out.",
     ]
 
 
@@ -153,5 +154,5 @@ def test_further_columns_are_qualifiers_and_only_equal_rows_merge(read):
 
 
 def test_other_formats_are_named(facts):
-    with pytest.raises(InputError, match=r"\.xlsx files cannot be read"):
-        facts(b"PK", name="facts.xlsx")
+    with pytest.raises(InputError, match=r"\.ods files cannot be read"):
+        facts(b"PK", name="facts.ods")

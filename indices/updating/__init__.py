@@ -1,0 +1,1 @@
+"""Changing the facts of an index without building it again."""

@@ -1,0 +1,68 @@
+"""Merging segments, so that many small changes do not slow the index down."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from indices.facts.orders import pack_facts
+from indices.names import Names
+from indices.storage.arrays import Array, Arrays, Strings, joined, pack_json, pack_strings, unpack_json
+from indices.storage.segments import FACT_COLUMNS
+from indices.vectors import pack_batches, sample_step
+
+_MOST_SEGMENTS = 8
+_MOST_CHANGED = 0.25
+_VECTORS_AT_ONCE = 50_000
+_STRINGS = ("terms.key", "terms.name", "terms.datatype", "terms.language", "names.spelling", "names.folded")
+
+
+def kept_apart(segments: Sequence[Arrays], dead: Array) -> int:
+    """How many of the first segments stay as they are. The others are to be merged."""
+    first, *later = (len(segment["facts.id"]) for segment in segments)
+    if sum(later) + len(dead) > _MOST_CHANGED * first:
+        return 0
+    return 1 if len(segments) > _MOST_SEGMENTS else len(segments)
+
+
+def merge(segments: Sequence[Arrays], dead: Array) -> Arrays:
+    """Without the facts whose ids are `dead`. No id changes, and no name is embedded again."""
+    arrays = {name: joined(segments, name) for name in ("terms.kind", "terms.number", "names.term")}
+    for name in _STRINGS:
+        arrays |= pack_strings(name, Strings(segments, name).all)
+    for name in ("relations", "tables"):
+        arrays[name] = pack_json([item for own in segments if name in own for item in unpack_json(own[name])])
+    ids = joined(segments, "facts.id")
+    order = np.argsort(ids)
+    order = order[~np.isin(ids, dead)[order]]
+    facts = {name: joined(segments, f"facts.{name}")[order] for name in FACT_COLUMNS}
+    homes = np.searchsorted(np.cumsum([len(own["facts.id"]) for own in segments]), order, "right")
+    facts["source"], sources = _pooled(
+        facts["source"], homes, [unpack_json(own["sources"]) for own in segments]
+    )
+    facts["qualifiers"], qualifiers = _pooled(
+        facts["qualifiers"], homes, [Strings([own], "qualifiers").all for own in segments]
+    )
+    arrays |= {"sources": pack_json(sources), "names.faiss": _vectors(segments)}
+    return arrays | pack_strings("qualifiers", qualifiers) | pack_facts(facts)
+
+
+def _pooled(positions: Array, homes: Array, lists: Sequence[Sequence[str]]) -> tuple[Array, list[str]]:
+    """Positions in each segment's own list, as positions in one list of the strings that are still used."""
+    firsts = np.array(list(accumulate(map(len, lists), initial=0)))
+    every, positions = [text for own in lists for text in own], positions + firsts[homes]
+    numbers, pool = np.zeros(len(every), np.int32), dict[str, int]()
+    for at in np.flatnonzero(np.bincount(positions)).tolist():
+        numbers[at] = pool.setdefault(every[at], len(pool))
+    return numbers[positions], list(pool)
+
+
+def _vectors(segments: Sequence[Arrays]) -> Array:
+    if not any(len(segment["names.term"]) for segment in segments[1:]):
+        return segments[0]["names.faiss"]
+    names = Names(segments)
+    entries = np.arange(len(names))
+    batches = (names.vectors(entries[at : at + _VECTORS_AT_ONCE]) for at in entries[::_VECTORS_AT_ONCE])
+    return pack_batches(batches, len(names), names.vectors(entries[:: sample_step(len(names))]))

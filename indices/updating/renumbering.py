@@ -1,0 +1,85 @@
+"""What was read from files, in the numbering of the index that it is to change."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from indices.errors import InputError
+from indices.facts.repeats import first_occurrences
+from indices.facts.shapes import SAME_FACT
+from indices.index import Index
+from indices.relations import RelationRecord
+from indices.storage.arrays import Array
+from indices.storage.segments import SegmentContent
+from indices.terms import TermKind, TermRecord
+from indices.text import fold, identifier_name
+
+
+class Lookup:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    @cached_property
+    def _values(self) -> dict[Hashable, int]:
+        terms = self._index.terms
+        values = np.flatnonzero(terms.kinds > TermKind.EVENT)[::-1].tolist()
+        return {(terms.kind(term), terms.name(term), terms.language(term) or ""): term for term in values}
+
+    def term(self, record: TermRecord) -> int | None:
+        """An entity that the file does not label may go by its name in place of its id."""
+        if record.kind > TermKind.EVENT:
+            return self._values.get((record.kind, record.name, record.language))
+        found = self._index.terms.thing(record.key)
+        is_bare = ":" not in record.key.partition(" ")[0] and record.name in (
+            record.key,
+            identifier_name(record.key),
+        )
+        return self.named(record.name) if found is None and is_bare else found
+
+    def named(self, name: str) -> int | None:
+        names, terms = self._index.names, self._index.terms
+        entries = [entry for entry in names.exact(fold(name)) if names.spelling(entry) == name]
+        found = sorted({term for term in names.term[entries].tolist() if terms.kind(term) == TermKind.ENTITY})
+        if len(found) > 1:
+            ids = ", ".join(map(terms.key, found[:10]))
+            raise InputError(f"{name!r:.60} is the name of several entities. Give one of their ids: {ids}.")
+        return found[0] if found else None
+
+
+def _numbers(found: Sequence[int | None], first_new: int) -> Array:
+    is_new = np.array([number is None for number in found], np.bool_)
+    known = np.array([number or 0 for number in found], np.int32)
+    return np.where(is_new, first_new + np.cumsum(is_new) - 1, known).astype(np.int32)
+
+
+def renumbered(content: SegmentContent, index: Index, with_aliases: bool) -> SegmentContent:
+    """Only new terms and relations stay in it. `with_aliases` keeps new names of the known terms."""
+    terms = list(map(Lookup(index).term, content.terms))
+    relations = [index.relations.spelled(relation.key) for relation in content.relations]
+    numbers = dict.fromkeys(("subject", "object"), _numbers(terms, len(index.terms)))
+    numbers["relation"] = _numbers(relations, len(index.relations))
+    facts = content.facts | {name: ids[content.facts[name]] for name, ids in numbers.items()}
+    kept = first_occurrences([facts[name] for name in (*SAME_FACT, "qualifiers")])
+    aliases = [
+        (term, spelling)
+        for term, record in zip(terms, content.terms, strict=True)
+        if with_aliases and term is not None and record.kind == TermKind.ENTITY
+        for spelling in (record.name, *record.aliases)
+        if spelling
+        not in (record.key, identifier_name(record.key), index.terms.name(term), *index.terms.aliases(term))
+    ]
+    new_relations: list[RelationRecord] = [
+        r for r, at in zip(content.relations, relations, strict=True) if at is None
+    ]
+    return replace(
+        content,
+        terms=[record for record, term in zip(content.terms, terms, strict=True) if term is None],
+        relations=new_relations,
+        facts={name: column[kept] for name, column in facts.items()},
+        first_term=len(index.terms),
+        aliases=aliases,
+    )
