@@ -25,8 +25,8 @@ class Sort(NamedTuple):
     def terms(self) -> n.Terms:
         members, tests = self.of.members, list(self.tests)
         if isinstance(members, n.OfType) and tests:
-            return n.OfType(members.type, _joined("and", tests))
-        return _joined("and", [members, *tests])
+            return n.OfType(members.type, joined("and", tests))
+        return joined("and", [members, *tests])
 
 
 class Argument(NamedTuple):
@@ -138,9 +138,9 @@ class Clause(NamedTuple):
     def facts(self) -> n.Facts:
         allowed = list(self.within)
         if self.without and self.focus is not None:
-            everything = _joined("and", allowed) if allowed else n.Ends(ENDS[self.focus], self.pattern())
+            everything = joined("and", allowed) if allowed else n.Ends(ENDS[self.focus], self.pattern())
             allowed = [n.TermSet("except", (everything, *self.without))]
-        facts = self.pattern(self.focus, _joined("and", allowed)) if allowed else self.pattern()
+        facts = self.pattern(self.focus, joined("and", allowed)) if allowed else self.pattern()
         if self.amount and isinstance(facts, n.Match):
             return self._by_amount(facts)
         return self._kept(facts)
@@ -215,5 +215,5 @@ def with_end(
     return (terms, ends[1]) if end == 0 else (ends[0], terms)
 
 
-def _joined(operator: n.SetOperator, operands: list[n.Terms]) -> n.Terms:
+def joined(operator: n.SetOperator, operands: list[n.Terms]) -> n.Terms:
     return operands[0] if len(operands) == 1 else n.TermSet(operator, tuple(operands))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from agent.planner.knowledge import Knowledge
+from agent.planner.occasions import having
 from indices.time.parsing import parse_time
 from indices.time.value import Precision
 from retriever.graph import Session
@@ -24,6 +25,7 @@ def suggestions(knowledge: Knowledge, session: Session) -> Iterator[tuple[str, n
         questions = list(_about(knowledge, session, relation))
         shift = turn % max(len(questions), 1)
         by_relation.append(questions[shift:] + questions[:shift])
+    by_relation.append(list(_about_events(knowledge)))
     for row in zip_longest(*by_relation):
         yield from filter(None, row)
 
@@ -61,3 +63,21 @@ def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tu
             f"How many {_predicate(knowledge, relation, graph.terms.name(term), many=True)}?",
             n.Count(n.Ends("subject", facts)),
         )
+
+
+def _about_events(knowledge: Knowledge) -> Iterator[tuple[str, n.Plan]]:
+    graph, occasions = knowledge.graph, knowledge.occasions
+    if occasions is None:
+        return
+    noun = graph.terms.name(graph.profile.examples(2 * occasions.typing + 1)[0])
+    for relation in occasions.relations:
+        ref, words = knowledge.refs[relation], graph.profile.relations[relation].words
+        facts = n.Match(None, (ref,), None)
+        if knowledge.is_numeric(relation):
+            yield f"What was the highest {words}?", n.Ends("object", n.Extreme("highest", facts))
+            continue
+        yield f"What was the {words} of the last {noun}?", n.Ends("object", n.Extreme("last", facts))
+        for term in graph.profile.examples(2 * relation + 1)[:1]:
+            own = n.Match(having(ref, n.Term(graph.terms.ref(term))), (ref,), None)
+            asked = f"When was the first {noun} with the {words} {graph.terms.name(term)}?"
+            yield asked, n.TimesOf("when", n.Extreme("first", own))

@@ -35,6 +35,7 @@ def dropped(space: Workspace, reading: Reading) -> int:
         cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
     )
     found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
+    found |= space.event_words.unread(clause, reading.mask, left) if space.event_words else 0
     if _mixes_units(space, reading.plan):
         return union(cue.mask for cue in question.cues) or reading.mask
     return found | _names(space, reading) & left & ~_repeats(space, reading)

@@ -133,6 +133,8 @@ def suits(space: Workspace, clause: Clause, head: Head) -> bool:
         and not answers_with(space.knowledge, clause, space.asked)
     ):
         return False
+    if space.event_words and not space.event_words.may_answer(clause, kind):
+        return False
     if kind in ("exists", "names", "count"):
         return is_open or kind == "exists"
     if head.name:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from agent.planner.occasions import Occasions
 from agent.planner.teaching import Teaching
 from agent.planner.weights import Factor, Weights
 from indices.terms import TermKind
@@ -36,6 +37,7 @@ class Knowledge:
         self.classes = self.entities.classes
         self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]
         self.timings = [self._timing(relation) for relation in range(len(graph.relations))]
+        self.occasions = Occasions.of(graph)
         self._most_facts = max(relation.facts for relation in graph.profile.relations)
         self.use(weights)
 

@@ -12,7 +12,7 @@ from agent.planner.clause import Argument, Clause
 from agent.planner.head_plans import plan_of
 from agent.planner.head_scores import head_factors
 from agent.planner.heads import Head, question_heads, suits
-from agent.planner.operators import anchors, carry, members, patterns, selectors, sets, times
+from agent.planner.operators import anchors, carry, events, members, patterns, selectors, sets, times
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from retriever.plan import nodes as n
@@ -112,6 +112,7 @@ class _Search:
         space, named = self._space, self._space.linked.arguments
         seeds = patterns.start(space, named, 2 * width) + patterns.bare(space, width * 2 // 3)
         seeds += carry.carry(space, width // 2) + members.listings(space, width // 2)
+        seeds += events.passes(space, width)
         plain = self._filtered(self._seen(seeds, len(seeds)), width)
         plain += carry.others(space, plain, width // 3)
         simple = self._selected(plain, width)

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from agent.planner.clause import Argument, Clause
+from agent.planner.event_words import EventWords
 from agent.planner.knowledge import Knowledge
 from agent.planner.linked import Linked
 from agent.planner.sorts import asked_sort
@@ -62,6 +63,8 @@ class Workspace:
         ]
         self._bag = list(dict.fromkeys(words + [f"cue {cue.kind}" for cue in question.cues]))
         self._bag += [f"plural {question.plural}", f"form {question.form}", f"tense {question.tense}"]
+        occasions = knowledge.occasions
+        self.event_words = EventWords(knowledge, occasions, linked) if occasions else None
         self.memo: dict[Hashable, Any] = {}
         self._kept: list[Argument] = []
 

@@ -36,6 +36,7 @@ def project(space: Workspace, clauses: Sequence[Clause]) -> list[Argument]:
                 f"inner holds question word {bool(whole << 1 >> space.question.asks_at + 1 & 1)}",
                 f"inner holds target {shape}|{bool(clause.mask & space.targets & ~space.question.grammar)}",
                 f"inner skips {min((whole & space.salient & ~clause.mask).bit_count(), 2)}",
+                *["pass inside"] * (clause.operators[0] == "pass"),
             ]
         )
         terms, named = clause.terms(), clause.ends[1]
