@@ -65,12 +65,14 @@ def named_roles(options: BuildOptions) -> dict[str, str]:
     return {role: name for role in TRIPLE + TIMES if (name := getattr(options, role)) is not None}
 
 
-def find_roles(header: list[str], options: BuildOptions) -> dict[str, int]:
-    """The columns that the options name, and for the other roles those with a usual name."""
+def find_roles(
+    header: list[str], options: BuildOptions, wanted: tuple[str, ...] = TRIPLE + TIMES
+) -> dict[str, int]:
+    """The columns that the options name, and for the other `wanted` roles those with a usual name."""
     named = named_roles(options)
     roles = {role: found for role, name in named.items() if (found := named_column(header, name)) is not None}
     taken = {named_column(header, name) for name in (*options.ignore, *options.participants)}
-    settled = set(named)
+    settled = set(named) | _USUAL_NAMES.keys() - wanted
     if "time" in roles:
         settled |= {"start", "end"}
     if "start" in roles:

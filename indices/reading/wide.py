@@ -11,12 +11,12 @@ import polars as pl
 
 from indices.errors import InputError
 from indices.options import BuildOptions
-from indices.reading.columns import TIMES, named_column
+from indices.reading.columns import TIMES, column_key, find_roles, named_column
 from indices.reading.layout import Layout
 from indices.reading.numbers import is_number
 from indices.reading.problems import shown
 from indices.reading.sheets import Sheet
-from indices.reading.times import is_date
+from indices.reading.times import is_date, is_time_cell
 from indices.text import relation_words
 
 _ROWS_SAMPLED = 5000
@@ -35,8 +35,9 @@ def wide_layout(sheet: Sheet, layout: Layout, columns: Columns, options: BuildOp
     """A row is about its subject. A column is a relation or, if its heading is a time, a period."""
     _check_headings(sheet, layout)
     periods = periods_in(columns)
-    kept = ("subject", "relation") if periods else ("subject", *TIMES)
+    kept = ("subject", "relation") if periods else ("subject",)
     roles = {role: column for role, column in layout.roles.items() if role in kept}
+    roles |= {} if periods else _times(sheet, layout, options)
     taken = {*roles.values(), *periods.values()}
     others = {name: column for name, column in columns.items() if column not in taken}
     if periods and not layout.constant and "relation" not in roles:
@@ -61,8 +62,7 @@ def event_layout(sheet: Sheet, layout: Layout, columns: Columns, options: BuildO
     header = layout.header or []
     if options.relation and not layout.constant:
         raise InputError(f"{sheet.source}: with --event, --relation is a new name for the participants.")
-    kept = (*TIMES, "subject") if options.subject else TIMES
-    roles = {role: column for role, column in layout.roles.items() if role in kept}
+    roles = _times(sheet, layout, options) | ({"subject": layout.roles["subject"]} if options.subject else {})
     others = {name: column for name, column in columns.items() if column not in roles.values()}
     body = sheet.rows.filter(pl.col("line") > layout.first_line).head(_ROWS_SAMPLED)
     groups = _alike(body, others)
@@ -75,6 +75,19 @@ def event_layout(sheet: Sheet, layout: Layout, columns: Columns, options: BuildO
         raise InputError(f"{sheet.source}: say with --participant which columns --relation is for.")
     shared = [(layout.constant or word, column) for word, own in groups.items() for column in own]
     return replace(layout, roles=roles, values=(*others.items(), *shared), event=options.event, constant=None)
+
+
+def _times(sheet: Sheet, layout: Layout, options: BuildOptions) -> dict[str, int]:
+    """`from` and `to` may as well hold places, so they are times only if their cells have digits."""
+    header, body = layout.header or [], sheet.rows.filter(pl.col("line") > layout.first_line)
+
+    def is_time(role: str, column: int) -> bool:
+        cells = body[str(column)].filter(body[str(column)] != "").head(_ROWS_SAMPLED).unique()
+        is_sure = getattr(options, role) or column_key(header[column]) not in ("from", "to", "t")
+        return bool(is_sure) or cells.str.contains(r"\d").any() or all(map(is_time_cell, cells))
+
+    found = find_roles(header, options, TIMES).items()
+    return {role: column for role, column in found if role in TIMES and is_time(role, column)}
 
 
 def _alike(body: pl.DataFrame, columns: Columns) -> dict[str, list[int]]:

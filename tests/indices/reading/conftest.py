@@ -22,27 +22,26 @@ def read(tmp_path):
     return read_files
 
 
+def described(graph):
+    """Each fact as `subject|relation|object`, and then its timing and times if it has any."""
+    found = []
+    for values in zip(*graph.facts.values(), strict=True):
+        fact = dict(zip(graph.facts, map(int, values), strict=True))
+        triple = (
+            graph.terms[fact["subject"]],
+            graph.relations[fact["relation"]],
+            graph.terms[fact["object"]],
+        )
+        words = ["|".join(part.name for part in triple)]
+        if fact["timing"] != Timing.UNDATED:
+            words.append(Timing(fact["timing"]).name.lower())
+        if fact["timing"] not in (Timing.UNDATED, Timing.UNKNOWN_START_ONGOING):
+            ends = (Time(fact[end], Precision(fact[f"{end}_precision"])) for end in ("start", "end"))
+            words += dict.fromkeys(map(str, ends))
+        found.append(" ".join(words))
+    return found
+
+
 @pytest.fixture
 def facts(read):
-    """Each fact that is read, as `subject|relation|object` and then its timing and times if it has any."""
-
-    def describe(*contents, **options):
-        graph = read(*contents, **options)
-        described = []
-        for values in zip(*graph.facts.values(), strict=True):
-            fact = dict(zip(graph.facts, map(int, values), strict=True))
-            triple = (
-                graph.terms[fact["subject"]],
-                graph.relations[fact["relation"]],
-                graph.terms[fact["object"]],
-            )
-            words = ["|".join(part.name for part in triple)]
-            if fact["timing"] != Timing.UNDATED:
-                words.append(Timing(fact["timing"]).name.lower())
-            if fact["timing"] not in (Timing.UNDATED, Timing.UNKNOWN_START_ONGOING):
-                ends = (Time(fact[end], Precision(fact[f"{end}_precision"])) for end in ("start", "end"))
-                words += dict.fromkeys(map(str, ends))
-            described.append(" ".join(words))
-        return described
-
-    return describe
+    return lambda *contents, **options: described(read(*contents, **options))
