@@ -36,11 +36,27 @@ class Agent:
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
+        self._folder: Path | None = None
 
     @classmethod
     def open(cls, directory: Path | str, **settings: Any) -> Self:
         loaded = Settings.load(**settings)
-        return cls(Resources(Index.open(Path(directory), loaded.encoder), loaded))
+        agent = cls(Resources(Index.open(Path(directory), loaded.encoder), loaded))
+        agent._folder = Path(directory).absolute()
+        return agent
+
+    def refresh(self) -> bool:
+        """Go over to the index as it is now, and tell whether it had changed.
+
+        Questions in progress finish on the old version, which also stays if the new one raises an error.
+        """
+        resources = self._resources
+        index = Index.open(self._folder or resources.index.path, resources.settings.encoder)
+        if changed := index.parts.revision != resources.index.parts.revision:
+            fresh = resources.over(index)
+            fresh.load()
+            self._resources = fresh
+        return changed
 
     def ask(
         self,
@@ -108,17 +124,24 @@ class Agent:
         export(self._resources.index, Path(file), None if labels is None else Path(labels))
 
     def embed(
-        self, *, device: str = "auto", work_dir: Path | str | None = None, progress: Progress | None = None
+        self,
+        *,
+        device: str = "auto",
+        work_dir: Path | str | None = None,
+        progress: Progress | None = None,
+        ray: str | None = None,
     ) -> None:
-        """Embed the facts for `search` and the `read` route, unless that is done. A stopped run goes on."""
+        """Embed the facts for `search` and the `read` route, unless that is done. A stopped run goes on.
+
+        After a change of facts, only new wordings are encoded. `ray` is the address of a cluster to do it.
+        """
         from indices.groups.embedding import embed_facts
+        from indices.groups.store import PART
 
         resources = self._resources
-        if resources.groups is None:
+        if PART not in resources.index.parts.cards() or resources.groups is None:
             work = Path(work_dir or resources.settings.work)
-            self._resources = Resources(
-                embed_facts(resources.index, work, device, progress), resources.settings
-            )
+            self._resources = resources.over(embed_facts(resources.index, work, device, progress, ray))
 
     def search(
         self,
@@ -155,15 +178,21 @@ class Agent:
         overwrite: bool = False,
         qald: Path | str | None = None,
         progress: Progress | None = None,
+        workers: int | None = None,
+        ray: str | None = None,
     ) -> dict[str, Any]:
         """Answer a file of questions and give the scores. Answers that `out` already holds are kept.
 
-        `qald` is a file for the same answers as QALD JSON.
+        `qald` is a file for the same answers as QALD JSON. `workers` is the number of processes: by default
+        one for each core if the file is long, or for each CPU of the cluster whose address is `ray`.
         """
         from agent.evaluation.run import evaluate
+        from agent.evaluation.spreading import Spread
 
-        path = None if out is None else Path(out)
-        return evaluate(self, self._resources, Path(questions), path, limit, overwrite, progress, qald)
+        path, spread = None if out is None else Path(out), Spread(self._folder, workers, ray)
+        return evaluate(
+            self, self._resources, Path(questions), path, limit, overwrite, progress, qald, spread
+        )
 
     @contextmanager
     def chat(self, thread: str | None = None) -> Iterator[Conversation]:

@@ -1,6 +1,7 @@
 """`python -m agent.evaluate`, which is also `tkgqa eval`."""
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,15 +36,29 @@ def evaluate(
     qald: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the answers and their queries as QALD JSON.")
     ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Processes; by default one for each core, if the file is long.")
+    ] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Answer on the Ray cluster at HOST:PORT, or auto.")
+    ] = None,
     as_json: options.AsJson = False,
     *,
     settings: options.Given,
 ) -> None:
     """Answer a file of questions and print the scores."""
     agent = open_agent(directory, settings)
-    with progress_bar() as progress:
+    # Ray prints its notices, such as that of a dead worker, where the results go.
+    with progress_bar() as progress, redirect_stdout(sys.stderr):
         scores = agent.evaluate(
-            questions, out, limit=limit, overwrite=overwrite, qald=qald, progress=progress
+            questions,
+            out,
+            limit=limit,
+            overwrite=overwrite,
+            qald=qald,
+            progress=progress,
+            workers=workers,
+            ray=ray,
         )
     if scores["resumed"]:
         say(f"Kept {scores['resumed']:,} answers that were already in {out}.", stderr=True)

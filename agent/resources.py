@@ -67,6 +67,10 @@ class Resources:
         self._predictor: Predictor | None = None
         self._lock = threading.RLock()
 
+    def over(self, index: Index) -> Resources:
+        """For another version of the index, under the same bound on model requests."""
+        return Resources(index, self.settings, client=self.client if self.settings.llm_url else None)
+
     def load(self) -> None:
         """Does now what the first question would have to wait for."""
         from agent.flow.graph import agent_graph

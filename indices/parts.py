@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import warnings
@@ -95,6 +96,11 @@ class Parts:
         self._manifest = manifest
         self._stored = manifest.parts
 
+    @property
+    def revision(self) -> str:
+        """A digest of the manifest. Unlike the index's version, it also changes when a part does."""
+        return hashlib.sha256(self._manifest.model_dump_json().encode()).hexdigest()[:16]
+
     def _read(self, name: str) -> tuple[Card, _Origin] | None:
         """None if a file is missing or truncated, or the card is unreadable."""
         part = self._stored[name]
@@ -134,6 +140,12 @@ class Parts:
         """For each whole part that cannot be used, the cause and the remedy."""
         found = {name: read for name in self._stored if (read := self._read(name))}
         return {name: message for name, read in found.items() if (message := self._misfit(name, *read))}
+
+    def stored(self, name: str) -> tuple[Path, Card] | None:
+        """The files and card of a whole part, even one that does not fit, for making its successor."""
+        if name not in self._stored or not (read := self._read(name)):
+            return None
+        return self._index / self._stored[name].name, read[0]
 
     def folder(self, name: str) -> Path | None:
         """The files of a usable part. Asking for one that does not fit gives a warning."""

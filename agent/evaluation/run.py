@@ -1,29 +1,26 @@
-"""Answers a file of questions, one at a time, and scores the answers."""
+"""Answers a file of questions and scores the answers."""
 
 from __future__ import annotations
 
 import os
-import time
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agent.answering.declines import refused
 from agent.evaluation import provenance
+from agent.evaluation.asking import Asker
 from agent.evaluation.metrics import Marks, mark, summarise
 from agent.evaluation.output import Output, Record, open_output
 from agent.evaluation.qald_output import QaldOutput
 from agent.evaluation.questions import Question, read_questions
-from agent.flow.graph import agent_graph
-from agent.limits import QuestionError
+from agent.evaluation.spreading import Spread, answers
 from agent.llm.errors import ModelServerError
 from agent.resources import Resources
 from indices.errors import InputError
 from indices.progress import Progress
 from indices.time.value import Time
-from retriever.graph import NotExpressibleError, TimeLimitError
+from indices.workers.pool import LostWorkerError
 
 if TYPE_CHECKING:
     from agent.agent import Agent
@@ -38,6 +35,7 @@ def evaluate(
     overwrite: bool,
     progress: Progress | None,
     qald: Path | str | None = None,
+    spread: Spread | None = None,
 ) -> dict[str, Any]:
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, not {limit}.")
@@ -58,41 +56,23 @@ def evaluate(
             if at < len(wanted):
                 score(wanted[at], record)
         resumed = len(marks)
-        if resumed < len(wanted):
-            agent.examples(1)  # Loads the planner, which is no part of the first question's latency.
-            agent_graph()
-        for question in wanted[resumed:]:
-            if progress:
-                progress("Answering", len(marks), len(wanted))
-            try:
-                record = _answer(agent, question, run, today)
-            except ModelServerError as error:
-                kept = f" Their answers are in {out}; run the same command to go on." if output else ""
-                stopped = f"Stopped after {len(marks):,} of {len(wanted):,} questions."
-                raise ModelServerError(f"{error}\n{stopped}{kept}") from error
-            if output:
-                output.append(record)
-            score(question, record)
+        asker = Asker(agent, resources, run, today)
+        with closing(answers(asker, wanted[resumed:], spread or Spread())) as records:
+            for question in wanted[resumed:]:
+                if progress:
+                    progress("Answering", len(marks), len(wanted))
+                try:
+                    record = next(records)
+                except (ModelServerError, LostWorkerError) as error:
+                    kept = f" Their answers are in {out}; run the same command to go on." if output else ""
+                    stopped = f"Stopped after {len(marks):,} of {len(wanted):,} questions."
+                    raise type(error)(f"{error}\n{stopped}{kept}") from error
+                if output:
+                    output.append(record)
+                score(question, record)
     if document:
         document.write()
     return summarise(wanted, marks) | {"resumed": resumed}
-
-
-def _answer(agent: Agent, question: Question, run: dict[str, str], today: str) -> Record:
-    as_of = question.as_of or today
-    started = time.perf_counter()
-    try:
-        answer = agent.ask(question.question, history=question.history, as_of=as_of)
-    except (QuestionError, TimeLimitError, NotExpressibleError) as error:
-        warnings.warn(f"Question {question.id} counts as declined. {error}", stacklevel=1)
-        answer = refused(question.question.encode(errors="replace").decode(), str(error))
-    return {
-        "id": question.id,
-        "run": run | {"question": provenance.of_question(question)},
-        "as_of": str(as_of),
-        "seconds": round(time.perf_counter() - started, 6),
-        **answer.to_dict(),
-    }
 
 
 def _resume(

@@ -48,8 +48,9 @@ class FactGroups:
         card = index.parts.cards()[PART]
         try:
             encoder = fact_encoder(index)
-            made = (card.format, card.features, card.details["embedded_by"])
-            return cls(folder, encoder) if made == (FORMAT, WORDING, encoder.fingerprint) else None
+            made = (card.format, card.features, card.facts_version, card.details["embedded_by"])
+            wanted = (FORMAT, WORDING, index.version, encoder.fingerprint)
+            return cls(folder, encoder) if made == wanted else None
         except (KeyError, ValueError, TypeError, OSError) as error:
             warnings.warn(f"The embedded facts cannot be read: {error}. Run `tkgqa embed`.", stacklevel=1)
             return None

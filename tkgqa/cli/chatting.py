@@ -4,7 +4,7 @@ import contextlib
 import importlib
 import sys
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -15,6 +15,9 @@ from agent.terminal.output import say
 from agent.terminal.running import report
 from indices.errors import InputError
 from tkgqa.cli.display import show_answer
+
+if TYPE_CHECKING:
+    from agent.agent import Agent
 
 _GOODBYES = ("quit", "exit", "bye", "q")
 _WELCOME = 'Ask a question. "What can I ask?" gives examples, "why?" the evidence, and "quit" ends.'
@@ -39,7 +42,9 @@ def chat(
         say(_WELCOME, "dim", stderr=True)
         if earlier := conversation.questions:
             say(f"Resuming after: {earlier[-1]}", "dim", stderr=True)
+        complaint = None
         for message in _messages():
+            complaint = _refresh(agent, complaint)
             try:
                 answer = conversation.ask(message)
             except (QuestionError, TimeLimitError, ModelServerError) as error:
@@ -48,6 +53,18 @@ def chat(
             why = intent_of(message) == "why"
             show_answer(answer, reading=not why, evidence=why)
             say("")
+
+
+def _refresh(agent: "Agent", complaint: str | None) -> str | None:
+    """Gives what is wrong with the index's new version, which is said only if it differs from `complaint`."""
+    try:
+        if agent.refresh():
+            say("The index has changed. Answers now come from its new version.", "dim", stderr=True)
+    except InputError as error:
+        if str(error) != complaint:
+            say(f"Warning: Answering from the index as it was. {error}", "yellow", stderr=True)
+        return str(error)
+    return None
 
 
 def _messages() -> Iterator[str]:

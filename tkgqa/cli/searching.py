@@ -1,5 +1,7 @@
 """`tkgqa embed` and `tkgqa search`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated
 
 from typer import Argument, Option
@@ -17,13 +19,17 @@ def embed(
     directory: options.Directory,
     device: options.Device = "auto",
     work_dir: options.WorkDir = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Encode on the Ray cluster at HOST:PORT, or auto.")
+    ] = None,
     *,
     settings: options.Given,
 ) -> None:
-    """Embed the facts, for `search` and the read route. A stopped run goes on where it was."""
+    """Embed the facts, for `search` and the read route. Only what is new is encoded."""
     agent = tkgqa.open(directory, **settings)
-    with progress_bar() as progress:
-        agent.embed(device=device, work_dir=work_dir, progress=progress)
+    # Ray prints its notices where the results go.
+    with progress_bar() as progress, redirect_stdout(sys.stderr):
+        agent.embed(device=device, work_dir=work_dir, progress=progress, ray=ray)
     groups = agent.info()["parts"]["groups"]["details"]["groups"]
     say(f"{directory} has {counted(groups, 'group', 'groups')} of facts embedded.")
 

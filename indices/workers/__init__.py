@@ -1,0 +1,1 @@
+"""Spreads work over this machine's cores or over a Ray cluster."""
