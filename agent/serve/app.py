@@ -45,7 +45,7 @@ def create_app(
     """`exposed` is whether the server listens beyond loopback."""
     with ExitStack() as stack:
         store = stack.enter_context(open_store(settings, server))
-        service = Service(Catalog(folders, settings), store, settings, server)
+        service = Service(Catalog(folders, settings, server), store, settings, server)
         opened = stack.pop_all()
     # Otherwise a shutdown would cut off the MCP calls in progress. No stream here outlasts its call.
     AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
@@ -59,7 +59,7 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with opened:
+        with opened, service.catalog.watching():
             async with tools.session_manager.run():
                 yield
 

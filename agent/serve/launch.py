@@ -57,7 +57,7 @@ def serve_http(directories: Sequence[str], settings: Settings, server: ServerSet
 
             # What would fail in every worker is reported once, here.
             with open_store(settings, server):
-                Catalog(folders, settings)
+                Catalog(folders, settings, server)
             gc.collect()
             _run_workers(_config(make, server), listener, announce)
 
@@ -89,7 +89,7 @@ def _load(folders: dict[str, Path], settings: Settings, server: ServerSettings, 
 
     tune_process()
     app = create_app(folders, settings, server, exposed)
-    # A full collection stops every thread, so it is spared all that lives as long as the process.
+    # A full collection stops every thread, so it is spared all that is loaded by now.
     gc.freeze()
     return app
 

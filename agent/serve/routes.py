@@ -42,24 +42,24 @@ def router(service: Service) -> APIRouter:
     @routes.get("/text2sparql")
     async def text2sparql(dataset: str, question: str) -> Translation:
         """The SPARQL for a question, as the TEXT2SPARQL challenge asks for it."""
-        served = catalog.of_dataset(dataset)
+        served = await catalog.current(catalog.of_dataset(dataset))
         with_query = [route for route in served.resources.routes() if route in ("plan", "sparql")] or ["plan"]
         answer = await service.ask(question, (), Asking(model=served.name, route=with_query))
         return Translation(dataset=dataset, question=question, query=answer.sparql or "")
 
     @routes.get("/v1/models")
     async def models() -> dict[str, Any]:
-        """The graphs that are served."""
-        return {"object": "list", "data": [served.model for served in catalog.graphs.values()]}
+        """The graphs that are served, with their versions."""
+        return {"object": "list", "data": [served.model for served in await catalog.all_current()]}
 
     @routes.get("/v1/models/{model:path}")
     async def model(model: str) -> dict[str, Any]:
-        return catalog.choose(model).model
+        return (await catalog.current(model)).model
 
     @routes.get("/v1/graph")
     async def graph(model: str | None = None) -> Overview:
         """What a graph holds, with example questions."""
-        served = catalog.choose(model)
+        served = await catalog.current(model)
         return await service.runner.run(lambda stop: served.overview)
 
     @routes.delete("/v1/threads/{thread_id:path}")

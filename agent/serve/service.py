@@ -14,9 +14,10 @@ from agent.dialogue.conversation import Conversation
 from agent.dialogue.stores import Store
 from agent.flow.events import Event
 from agent.limits import check_question
-from agent.serve.catalog import Catalog, Served
+from agent.serve.catalog import Catalog
 from agent.serve.metrics import Metrics
 from agent.serve.runner import Runner, Waiting
+from agent.serve.served import Served
 from agent.serve.settings import ServerSettings
 from agent.settings import Settings, read_routes
 from indices.errors import InputError
@@ -72,7 +73,7 @@ class Service:
     async def ask(
         self, question: str, history: Sequence[str], asking: Asking, waiting: Waiting | None = None
     ) -> Answer:
-        served = self.catalog.choose(asking.model)
+        served = await self.catalog.current(asking.model)
         check_question(question, served.resources.settings)
         as_of, pick, route = asking.as_of, asking.pick, asking.route
 
@@ -90,7 +91,7 @@ class Service:
         return answer
 
     async def forget(self, model: str | None, thread: str) -> None:
-        served = self.catalog.choose(model)
+        served = await self.catalog.current(model)
         await self._storing.run(lambda stop: self._conversation(served, thread).forget())
 
     def _conversation(self, served: Served, thread: str) -> Conversation:

@@ -42,6 +42,8 @@ class ServerSettings(FromEnvironment):
     threads: int = Field(4, ge=1)
     """The questions that one worker runs at once, apart from those that wait for a model."""
     shutdown_wait: int = Field(30, ge=1)
+    reload_wait: float = Field(5.0, ge=0, allow_inf_nan=False)
+    """The seconds for which requests wait for an index's new version, from when it is noticed."""
 
     @field_validator("allow_hosts", "allow_origins", mode="before")
     @classmethod

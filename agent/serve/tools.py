@@ -8,7 +8,7 @@ from typing import Annotated
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import BaseModel, Field
 
 from agent.answering.overview import Overview
@@ -43,15 +43,25 @@ class FoundNames(BaseModel):
     names: list[FoundName]
 
 
+class _Tools(MCPServer):
+    catalog: Catalog
+
+    async def list_tools(self) -> list[Tool]:
+        """`search_facts` is offered while the facts of some index are embedded."""
+        embedded = any(served.resources.groups for served in await self.catalog.all_current())
+        return [tool for tool in await super().list_tools() if embedded or tool.name != "search_facts"]
+
+
 def mcp_server(service: Service) -> MCPServer:
     catalog = service.catalog
-    server = MCPServer(
+    server = _Tools(
         "tkgqa",
-        instructions=_INSTRUCTIONS.format(", ".join(catalog.graphs)),
+        instructions=_INSTRUCTIONS.format(", ".join(catalog.names)),
         version=version("tkgqa"),
         log_level="WARNING",
         subscriptions=False,
     )
+    server.catalog = catalog
 
     @server.tool(annotations=_READ_ONLY)
     async def ask(
@@ -83,7 +93,7 @@ def mcp_server(service: Service) -> MCPServer:
     ) -> FoundNames:
         """Find how the graph spells a name. An `id` serves as a name in a plan, and as a pick."""
         with _telling():
-            resources = catalog.choose(graph).resources
+            resources = (await catalog.current(graph)).resources
             check_question(text, resources.settings)
             return FoundNames(
                 names=await service.runner.run(lambda stop: look_up(resources.graph, text, limit))
@@ -93,29 +103,27 @@ def mcp_server(service: Service) -> MCPServer:
     async def describe_graph(graph: Graph = None) -> Overview:
         """The graph's size, time span and relations, and questions that it answers."""
         with _telling():
-            served = catalog.choose(graph)
+            served = await catalog.current(graph)
             return await service.runner.run(lambda stop: served.overview)
 
-    if any(served.resources.groups for served in catalog.graphs.values()):
-
-        @server.tool(annotations=_READ_ONLY)
-        async def search_facts(
-            text: Annotated[str, Field(description="A question or a topic, with any names and times.")],
-            limit: Annotated[int, Field(ge=1, le=30, description="Groups for each sub-question.")] = 15,
-            as_of: Now = None,
-            graph: Graph = None,
-        ) -> Retrieved:
-            """The facts nearest in meaning, grouped by triple. A sample to read, not an exact answer."""
-            with _telling():
-                agent = catalog.choose(graph).agent
-                return await service.runner.run(
-                    lambda stop: agent.search(text, top_k=limit, as_of=as_of, stop=stop)
-                )
+    @server.tool(annotations=_READ_ONLY)
+    async def search_facts(
+        text: Annotated[str, Field(description="A question or a topic, with any names and times.")],
+        limit: Annotated[int, Field(ge=1, le=30, description="Groups for each sub-question.")] = 15,
+        as_of: Now = None,
+        graph: Graph = None,
+    ) -> Retrieved:
+        """The facts nearest in meaning, grouped by triple. A sample to read, not an exact answer."""
+        with _telling():
+            agent = (await catalog.current(graph)).agent
+            return await service.runner.run(
+                lambda stop: agent.search(text, top_k=limit, as_of=as_of, stop=stop)
+            )
 
     @server.tool(description=_RUN_PLAN, annotations=_READ_ONLY)
     async def run_plan(plan: str, as_of: Now = None, graph: Graph = None, offset: Offset = 0) -> Shortened:
         with _telling():
-            agent = catalog.choose(graph).agent
+            agent = (await catalog.current(graph)).agent
             answer = await service.runner.run(lambda stop: agent.query(plan, as_of=as_of, stop=stop))
         return shortened(answer, _RESULT_BYTES, offset)
 
@@ -126,7 +134,7 @@ def mcp_server(service: Service) -> MCPServer:
         The `sparql` of an answer from `ask` shows the graph's vocabulary. SERVICE and updates are refused.
         """
         with _telling():
-            agent = catalog.choose(graph).agent
+            agent = (await catalog.current(graph)).agent
             answer = await service.runner.run(lambda stop: agent.query(query, language="sparql", stop=stop))
         return shortened(answer, _RESULT_BYTES, offset)
 
@@ -134,9 +142,10 @@ def mcp_server(service: Service) -> MCPServer:
 
 
 def serve_stdio(directories: Sequence[str], settings: Settings) -> None:
-    catalog = Catalog(named_folders(directories, settings), settings)
-    with sqlite_store(None) as store:
-        mcp_server(Service(catalog, store, settings, ServerSettings.load())).run("stdio")
+    server = ServerSettings.load()
+    catalog = Catalog(named_folders(directories, settings), settings, server)
+    with sqlite_store(None) as store, catalog.watching():
+        mcp_server(Service(catalog, store, settings, server)).run("stdio")
 
 
 @contextmanager

@@ -24,7 +24,7 @@ _STREAM_HEADERS = [
 
 
 async def complete(service: Service, request: ChatRequest) -> Response:
-    reply = Reply(request, service.catalog.choose(request.model).name)
+    reply = Reply(request, service.catalog.choose(request.model))
     if request.stream:
         return _Stream(service, request, reply)
     return Json(reply.whole(*await _content(service, request)))
