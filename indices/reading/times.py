@@ -14,6 +14,7 @@ from indices.facts.timing import Timing
 from indices.options import BuildOptions
 from indices.reading.columns import TIMES
 from indices.reading.problems import shown
+from indices.reading.timestamps import read_timestamps
 from indices.time.value import DAY, Precision, Time
 from indices.time.written import day_and_month, read_time
 
@@ -21,10 +22,11 @@ NO_VALUE = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "nul
 UNKNOWN = {"unknown", "?", "####", "####-##-##"}
 ONGOING = {"present", "now", "ongoing", "current", "today", "to date", "..", "infinity"}
 _END_OF_TIME = Time.of(9999, 12, 31)
+_STATES = pl.Enum(["empty", "unknown", "ongoing", "known", "bad"])
 _CELL_SCHEMA = pl.Schema(
     {
         "cell": pl.String(),
-        "state": pl.String(),
+        "state": _STATES,
         "lo": pl.Int64(),
         "hi": pl.Int64(),
         "precision": pl.UInt8(),
@@ -91,14 +93,24 @@ def read_dates(
 
 
 def _read_column(rows: pl.DataFrame, role: str, source: str, options: BuildOptions) -> pl.DataFrame:
-    """The state of each row's cell (empty, unknown, ongoing, known or bad), and its time or fault."""
-    cells = rows[role].unique(maintain_order=True).to_list()
+    """The state of each row's cell, and its time or fault."""
+    if role not in rows.columns:
+        blank = {
+            name: pl.lit("empty" if name == "state" else None, kind) for name, kind in _CELL_SCHEMA.items()
+        }
+        return rows.with_columns(**blank).select(pl.col(list(blank)[1:]).name.prefix(f"{role}."))
+    distinct = rows[role].unique(maintain_order=True)
+    stamps = read_timestamps(distinct, str(zone_named(options.timezone)))
+    # One of them is read again with the others, which then know that the column is not all midnights.
+    stamps = stamps.remove(pl.int_range(pl.len()) == (pl.col("lo") % DAY).arg_max())
+    cells = distinct.filter(~distinct.is_in(stamps["cell"].implode())).to_list()
     states = {"empty": NO_VALUE, "unknown": UNKNOWN, "ongoing": ONGOING if role == "end" else set()}
     worded = {cell: state for cell in cells for state, words in states.items() if cell.lower() in words}
     dates = [cell for cell in cells if cell not in worded]
     numeric = next(filter(day_and_month, dates), None)
     where = f"{source}:{rows.filter(pl.col(role) == numeric)['line'][0]}" if numeric else source
-    nearby = [cell for other in TIMES if other != role for cell in rows[other].unique()] if numeric else []
+    others = [other for other in TIMES if numeric and other != role and other in rows.columns]
+    nearby = [cell for other in others for cell in rows[other].unique()]
     table: list[tuple[object, ...]] = [
         (cell, state, None, None, None, None) for cell, state in worded.items()
     ]
@@ -110,6 +122,7 @@ def _read_column(rows: pl.DataFrame, role: str, source: str, options: BuildOptio
         else:
             table.append((cell, "known", time.lo, time.hi, int(time.precision), None))
     read = pl.DataFrame(table, _CELL_SCHEMA, orient="row")
+    read = pl.concat([read, stamps.with_columns(state=pl.lit("known", _STATES))], how="diagonal")
     found = rows.select(cell=role).join(read, on="cell", how="left", maintain_order="left")
     return found.drop("cell").select(pl.all().name.prefix(f"{role}."))
 
@@ -133,10 +146,8 @@ def _timing() -> pl.Expr:
 
 def read_spans(rows: pl.DataFrame, source: str, options: BuildOptions) -> pl.DataFrame:
     """For rows of `line` and time cells: a segment's time columns, `open_end` and `fault`."""
-    rows = rows.with_columns(
-        pl.repeat("", pl.len()).alias(role) for role in TIMES if role not in rows.columns
-    )
     rows = rows.with_columns(column for role in TIMES for column in _read_column(rows, role, source, options))
+    rows = rows.with_columns(pl.lit("").alias(role) for role in TIMES if role not in rows.columns)
     time, start, end = (pl.col(f"{role}.state") == "known" for role in TIMES)
     fault = pl.coalesce(
         *(f"{role}.fault" for role in TIMES),

@@ -41,11 +41,14 @@ def commit(writer: Writer, index: Index, difference: Difference, progress: Progr
     progress("Profiling", 0, 1)
     profile = profile_of(segments, tombstones, index.encoder, index.profile.relation_vectors)
     progress("Writing", 0, 1)
+    trained_on = {card.facts_version for card in index.parts.cards().values()}
     files = manifest.segments[:apart]
     manifest = manifest.model_copy(
         update={
             "version": hashlib.sha256(change.encode()).hexdigest()[:16],
-            "numbered_as": tuple(sorted({card.facts_version for card in index.parts.cards().values()})),
+            "numbered_as": tuple(
+                version for version in (*manifest.numbered_as, manifest.version) if version in trained_on
+            ),
             "segments": (*files, *(writer.add_arrays("segment", own) for own in segments[len(files) :])),
             "tombstones": tuple(writer.add_arrays("tombstones", own) for own in tombstones),
             "profile": writer.add_arrays("profile", profile),

@@ -1,6 +1,12 @@
+import random
+from zoneinfo import ZoneInfo
+
+import polars as pl
 import pytest
 
 from indices.errors import InputError
+from indices.reading.timestamps import read_timestamps
+from indices.time.written import read_time
 
 HEADER = "subject,relation,object,start,end\n"
 
@@ -71,3 +77,20 @@ def test_day_and_month_order_comes_from_the_column_or_a_flag(facts):
 def test_an_unknown_zone_is_refused(facts):
     with pytest.raises(InputError, match="not a time zone"):
         facts("A,met,B,2020\n", timezone="Middle/Nowhere")
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Oslo", "Asia/Kolkata"])
+def test_a_column_of_timestamps_reads_as_each_does_alone(zone):
+    chance = random.Random(zone)
+    cells = [
+        f"{chance.randint(1968, 2040)}-{chance.randint(1, 13):02}-{chance.randint(1, 31):02}"
+        f"{chance.choice('T ')}{chance.randint(0, 24):02}:{chance.randint(0, 60):02}"
+        + chance.choice(["", ":07", ":59.250", ":60"])
+        + chance.choice(["", "Z", "+02:00", "-09:30"])
+        for _ in range(600)
+    ]
+    read = read_timestamps(pl.Series(cells), zone)
+    assert read.height > 300
+    for cell, *bounds in read.iter_rows():
+        time = read_time(cell, False, ZoneInfo(zone))
+        assert bounds == [time.lo, time.hi, time.precision], cell
