@@ -50,7 +50,7 @@ def questions(index, test, train, each, predictors):
         lines = (json.dumps({name: getattr(one, name) for name in fields}) for one in asked)
         (file := Path(scratch, "questions.jsonl")).write_text("\n".join(lines))
         for predictor in predictors or [None]:
-            scores = tkgqa.open(index, routes="predict", predictor=predictor).evaluate(file)
+            scores = tkgqa.open(index, routes="predict", predictor=predictor).evaluate(file, workers=1)
             for metric in ("hits_at_1", "mrr"):
                 by_type = {kind: own[metric] for kind, own in scores["by_type"].items()}
                 report(f"{predictor or 'chosen'} {metric}", by_type, sizes)

@@ -41,7 +41,7 @@ def measure(folder, questions, model, limit):
         network.write([prompt(own.question) for own in read_questions(questions)[:limit]], 1)
     for name, around in (("with", route.around), ("without", None)):
         route.around = around
-        scores = Agent(resources).evaluate(questions, limit=limit)
+        scores = Agent(resources).evaluate(questions, limit=limit, workers=1)
         overall = "; ".join(f"{mark} {scores['overall'][mark]:.3f}" for mark in ("hits_at_1", "f1", "wrong"))
         types = "; ".join(f"{kind} {own['hits_at_1']:.3f}" for kind, own in scores["by_type"].items())
         print(f"{model.name}, {name} the neighbourhood: {overall}. Hits@1: {types}", flush=True)

@@ -114,7 +114,7 @@ def main():
         server(given.directory, Path(scratch), given.workers) as started,
     ):
         (address, process), out = started, Path(scratch) / "answers.jsonl"
-        agent.evaluate(given.file, out, limit=given.questions)
+        agent.evaluate(given.file, out, limit=given.questions, workers=1)
         expected = {record["question"]: record for record in map(json.loads, out.read_text().splitlines())}
         asyncio.run(load(address, questions, given.clients))
         memory = [megabytes(process)]

@@ -74,7 +74,7 @@ def measure_warm(folder, path, limit):
     import tkgqa
 
     agent = tkgqa.open(folder)
-    scores = agent.evaluate(path, limit=limit)["overall"]
+    scores = agent.evaluate(path, limit=limit, workers=1)["overall"]
     report(f"Warm whole answer, median of {scores['questions']:,}", f"{scores['median_ms']:.1f} ms")
     report("  95th percentile", f"{scores['p95_ms']:.1f} ms")
     report("  Hits@1", f"{scores['hits_at_1']:.3f}")

@@ -113,8 +113,8 @@ class Encoder:
     """
 
     def __init__(self, model: str = DEFAULT_ENCODER, built_with: tuple[str, str] | None = None) -> None:
-        self._source = str(Path(model).resolve()) if Path(model).is_dir() else model
-        self.name = built_with[0] if built_with else self._source
+        self.source = str(Path(model).resolve()) if Path(model).is_dir() else model
+        self.name = built_with[0] if built_with else self.source
         self._fingerprint = built_with[1] if built_with else None
         self._lock = threading.Lock()
         self._loaded: _Model | None = None
@@ -124,9 +124,9 @@ class Encoder:
     def _model(self) -> _Model:
         with self._lock:
             if self._loaded is None:
-                model = _load(_locate(self._source, _WEIGHTS), _locate(self._source, [_TOKENIZER]))
+                model = _load(_locate(self.source, _WEIGHTS), _locate(self.source, [_TOKENIZER]))
                 if self._fingerprint not in (None, model.fingerprint):
-                    raise InputError(f"The weights of {self._source} are not those that built the index.")
+                    raise InputError(f"The weights of {self.source} are not those that built the index.")
                 self._loaded = model
             return self._loaded
 

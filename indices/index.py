@@ -126,7 +126,7 @@ class Index:
         warnings += [
             f"The trained part {name!r} is damaged. Train it again." for name in self.parts.damaged()
         ]
-        warnings += self.parts.misfits().values()
+        warnings += (self.parts.misfits() | self.parts.outdated()).values()
         span = self.profile.span
         return {
             "facts": sum(relation.facts for relation in self.profile.relations),

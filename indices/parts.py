@@ -21,6 +21,8 @@ _PLAIN_DATA = (".safetensors", ".onnx", ".json", ".jsonl", ".faiss", ".txt", ".m
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04")
 # These refer to the graph by words and names alone, never by id, so other facts leave them valid.
 _FIT_ANY_FACTS = ("planner", "retriever", "reasoner", "logical-form", "sparql", "shapes")
+# These refer to ids, which an update keeps.
+_OUTLAST_UPDATES = ("kge", "aqua")
 _MADE_BY = {"groups": "Run `tkgqa embed`"}
 
 
@@ -116,9 +118,10 @@ class Parts:
             same_encoder = origin.encoder_fingerprint == self._manifest.encoder_fingerprint
         else:
             same_encoder = card.encoder == self._manifest.encoder
+        versions = (self._manifest.version, *(self._manifest.numbered_as if name in _OUTLAST_UPDATES else ()))
         if not same_encoder:
             cause, remedy = f"with another encoder ({card.encoder})", "with that encoder"
-        elif card.facts_version != self._manifest.version and name not in _FIT_ANY_FACTS:
+        elif card.facts_version not in versions and name not in _FIT_ANY_FACTS:
             cause, remedy = "on other facts", "from those facts"
         else:
             return None
@@ -140,6 +143,15 @@ class Parts:
         """For each whole part that cannot be used, the cause and the remedy."""
         found = {name: read for name in self._stored if (read := self._read(name))}
         return {name: message for name, read in found.items() if (message := self._misfit(name, *read))}
+
+    def outdated(self) -> dict[str, str]:
+        """For each part that is used although the facts have been updated since, what to do."""
+        return {
+            name: f"The trained part {name!r} is older than the facts, and knows nothing of what was added "
+            f"or removed since. Run `tkgqa train {name}` again."
+            for name, card in self.cards().items()
+            if name in _OUTLAST_UPDATES and card.facts_version != self._manifest.version
+        }
 
     def stored(self, name: str) -> tuple[Path, Card] | None:
         """The files and card of a whole part, even one that does not fit, for making its successor."""

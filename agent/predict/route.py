@@ -20,6 +20,7 @@ from agent.predict.parts import open_aqua
 from agent.predict.ranking import MOST_READINGS, SURE, Reading, Readings, blended, in_order
 from agent.predict.wording import with_predictions
 from agent.settings import Settings
+from indices.embeddings.tables import PART as KGE
 from indices.embeddings.tables import Embeddings
 from indices.index import Index
 from indices.terms import TermKind
@@ -37,6 +38,7 @@ _ASKING_FOR_THINGS = ("who", "whom", "whose", "what", "which", "where", "none")
 _LEAST_UNNAMED = 0.2
 """The probability that a reading needs if the question names nothing."""
 _GUESSED = "the reading is uncertain, so no answer counts as known"
+_OUTDATED = "the embeddings are older than the facts, so train them again"
 _ONLY_ENTITIES = "only entities are predicted"
 
 
@@ -48,6 +50,7 @@ class Predictor:
     ) -> None:
         self._index, self._knowledge, self._settings, self._client = index, knowledge, settings, client
         self._links = Links(Embeddings.of(index))
+        self._is_outdated = KGE in index.parts.outdated()
         self._aqua = open_aqua(index, knowledge.graph, self._links.embeddings, settings.predictor)
 
     def answer(
@@ -104,15 +107,16 @@ class Predictor:
             chance = score(likely[0][1] if likely else 0)
             return with_note(exact, f"if a fact is missing, this one scores {chance}")
         notes = [*(readings.soft.notes if likely else ()), *self._without_vectors(asked, session)]
+        notes += [_OUTDATED] * self._is_outdated
         return with_predictions(exact, likely, readings, self._index, session, self._settings, notes)
 
     def _without_vectors(self, plan: n.Terms, session: LocalSession) -> list[str]:
         named = [session.term_ids(node) for node in walk(plan) if isinstance(node, n.Term)]
         terms, names = np.unique(np.concatenate([NOTHING, *named])), self._index.terms
         lacking = terms[(self._links.embeddings.rows_of(terms) < 0) & (names.kinds[terms] <= TermKind.EVENT)]
+        cause = "it is new or " * self._is_outdated + "no fact links it to another entity"
         return [
-            f"{names.name(term)} has no vector, since no fact links it to another entity, so nothing is "
-            "predicted from it"
+            f"{names.name(term)} has no vector, since {cause}, so nothing is predicted from it"
             for term in lacking.tolist()
         ]
 
@@ -138,7 +142,7 @@ class Predictor:
         most = settings.max_predictions + (0 if is_sure else len(certain))
         known, likely = in_order(scores, certain if is_sure else NOTHING, most)
         exact = self._exact(text, found[0].plan, found[0].chance, session)
-        notes = [] if is_sure else [_GUESSED]
+        notes = [_GUESSED] * (not is_sure) + [_OUTDATED] * self._is_outdated
         if heard.strays:
             words = listed([f'"{word}"' for word in heard.strays], settings.max_names, "or")
             notes.append(f"nothing in this graph matches {words}")

@@ -42,7 +42,7 @@ def encoding(
 
 def _job(encoder: Encoder, device: str) -> Job[Sequence[str], Vectors]:
     """A worker loads the encoder from where this process did, and checks that the weights are the same."""
-    return Job(partial(_start, encoder._source, (encoder.name, encoder.fingerprint), device))
+    return Job(partial(_start, encoder.source, (encoder.name, encoder.fingerprint), device))
 
 
 def _start(source: str, built_with: tuple[str, str], device: str) -> Embed:

@@ -12,7 +12,9 @@ from indices.reading.problems import shown
 _DRESSED = re.compile(r"([-+]?)[$€£¥₹]? ?([-+]?)([\d.,' ]*\d(?:[eE][-+]?\d\d?)?) ?[%$€£¥₹]?", re.ASCII)
 TWO_WAY = r"^-?[1-9]\d{0,2}\.\d{3}$"
 """A plain number whose point might as well group thousands."""
-_PLAIN = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": "'"})
+_PLAIN = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": "'"}) | str.maketrans(
+    "０１２３４５６７８９．，", "0123456789.,"
+)
 # Longer runs of digits are codes, and a float would not hold them.
 _WHOLE = (
     r"0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[%(group)s' ]\d{3}){1,4}|[1-9]\d?(?:[%(group)s]\d\d)+[%(group)s]\d{3}"

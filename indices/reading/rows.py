@@ -11,13 +11,14 @@ import polars as pl
 from indices.errors import InputError
 from indices.options import BuildOptions
 from indices.progress import Progress
-from indices.reading.columns import TIMES, TRIPLE
+from indices.reading.bodies import body, check_edges
+from indices.reading.columns import TIMES
 from indices.reading.headers import find_layout, with_earlier_flags
 from indices.reading.layout import Layout
 from indices.reading.problems import Problems
-from indices.reading.sheets import SEVERAL, Sheet
+from indices.reading.sheets import SEVERAL
 from indices.reading.sources import Table
-from indices.reading.times import is_date, read_spans
+from indices.reading.times import read_spans
 from indices.storage.segments import TableFlags
 
 TYPE = "type"
@@ -50,10 +51,12 @@ def read_rows(
         raise InputError(f"{table.name} is empty.")
     options = with_earlier_flags(first, options, earlier)
     layout, times = find_layout(first, options), pl.Categorical(pl.Categories.random())
-    batches, exact, count = [], set[str](), 0
+    batches: list[pl.DataFrame] = []
+    exact, count, top = set[str](), 0, first.rows
     for sheet in chain([first], sheets):
-        body = _well_formed(sheet, layout, _body(sheet, layout, problems), problems)
-        batch = pl.concat(_facts(body, layout, table.name), how="diagonal")
+        rows = body(sheet, layout, problems)
+        top = top if batches else rows[:2]
+        batch = pl.concat(_facts(rows, layout, table.name), how="diagonal")
         batch = batch.sort("line", maintain_order=True) if layout.values or layout.periods else batch
         batch = batch if sheet.separator else _one_by_one(batch)
         kinds = {name: times if name in TIMES else cells for name in batch.columns if name != "line"}
@@ -61,57 +64,13 @@ def read_rows(
             batch.select("line", *(pl.col(c).fill_null("").cast(kind) for c, kind in kinds.items()))
         )
         exact |= sheet.exact
-        progress(f"Reading {table.name}", count := count + body.height, None)
+        progress(f"Reading {table.name}", count := count + rows.height, None)
+    check_edges(top, rows, layout, table.name, problems)
     facts, spans = _with_spans(pl.concat(batches), table.name, options, problems)
     flags = (
         TableFlags(header=layout.header or [], flags=options.column_flags) if options.column_flags else None
     )
     return Rows(table.name, facts, spans, layout, flags, frozenset(exact))
-
-
-def _body(sheet: Sheet, layout: Layout, problems: Problems) -> pl.DataFrame:
-    """The rows below the title and header, less any repeats of the header."""
-    rows = sheet.rows.filter(pl.col("line") >= layout.first_line)
-    if layout.header is None:
-        return rows
-    columns = [layout.roles[role] for role in TRIPLE if role in layout.roles]
-    columns += [column for _, column in (*layout.values, *layout.periods.items())][:4]
-    above = sheet.rows.filter(
-        pl.col("line") < layout.first_line,
-        pl.col("width") >= layout.width,
-        *(pl.col(str(column)) != "" for column in columns),
-    )
-    reason = f"looks like a fact, but the header is below, on line {layout.first_line}"
-    problems.add(sheet.source, above if len(columns) > 2 else above.clear(), reason)
-    return rows.filter(~pl.all_horizontal(pl.col(str(column)) == layout.header[column] for column in columns))
-
-
-def _well_formed(sheet: Sheet, layout: Layout, rows: pl.DataFrame, problems: Problems) -> pl.DataFrame:
-    is_long = pl.any_horizontal(
-        pl.lit(False), *(pl.col(name) != "" for name in sheet.columns[layout.width :])
-    )
-    is_short = pl.col("width") < layout.width
-    if sheet.separator == "\t":
-        # Editors trim trailing tabs. A date in the object's place means that a cell is missing instead.
-        at = layout.roles.get("object", -1)
-        cut = rows.filter(is_short, pl.col("width") == at + 1)[str(max(at, 0))].unique()
-        is_short &= pl.col(str(max(at, 0))).is_in([cell for cell in cut if is_date(cell)])
-    count = pl.format(f"has {{}} cells instead of {layout.width}", "width")
-    too_many = count + "; put quotes around a cell that holds the separator"
-    faults = [
-        (is_short, count),
-        (is_long, too_many if sheet.separator else pl.lit("has a cell with no heading")),
-    ]
-    faults += [
-        (pl.col(str(layout.roles[role])) == "", pl.lit(f"the {role} is empty"))
-        for role in TRIPLE
-        if role in layout.roles
-    ]
-    for is_bad, reason in faults:
-        if not (bad := rows.filter(is_bad)).is_empty():
-            problems.add(sheet.source, bad, reason)
-            rows = rows.filter(~is_bad)
-    return rows
 
 
 def _qualifiers(layout: Layout) -> pl.Expr:

@@ -10,7 +10,7 @@ import polars as pl
 SEVERAL = "\x1f"
 """Stands between the items of a cell that held a list."""
 _FORMULA = r"'*\s*[=+\-@＝＋－＠]"
-_BLANKS = " \t\n\r\f\v\u00a0\u2009\u200b\u202f\u3000\ufeff"
+_BLANKS = "\0 \t\n\r\f\v\u00a0\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ _AMOUNT_WORD = re.compile(
 )
 _TEXT_WORD = re.compile(r"\b(abstract|bio|biography|comment|description|motto|notes?|summary)$")
 _MISSING = NO_VALUE | UNKNOWN
+ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+"""What a spreadsheet saves for a formula that failed."""
 
 
 def _share(cells: Sequence[str], test: Callable[[str], object]) -> float:

@@ -74,3 +74,9 @@ def test_an_unusable_folder_is_explained(copy):
     (copy / "tokenizer.json").unlink()
     with pytest.raises(InputError, match=r"has no tokenizer\.json"):
         Encoder(str(copy)).vector("a")
+
+
+def test_the_runtime_is_told_not_to_report():
+    code = "import os, indices.encoder; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    without = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=without, text=True) == "1\n"

@@ -18,6 +18,7 @@ from agent.planner.local import LocalPlanner
 from agent.predict.networks.aqua import Aqua, Design
 from agent.predict.networks.extractor import Extractor, Signed
 from agent.predict.parts import AQUA, FORMAT
+from indices.embeddings.tables import PART as KGE
 from indices.embeddings.tables import Embeddings
 from indices.errors import InputError
 from indices.index import Index
@@ -48,6 +49,8 @@ class Training:
     ) -> None:
         self._index, self._knobs, self._work, self._progress = index, knobs, work, progress
         self._graph, self._embeddings = LocalGraph(index), Embeddings.of(index)
+        if outdated := index.parts.outdated().get(KGE):
+            raise InputError(outdated)
         knowledge = LocalPlanner(self._graph).knowledge
         self._teacher = Teacher(index, knowledge, self._embeddings, knobs, client, progress)
         self._by_model = knobs.by_model if client else ()

@@ -17,6 +17,7 @@ from agent.planner.workspace import Workspace
 from retriever.lexicon.words import word_set
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import first_of, union
+from retriever.plan import nodes as n
 
 _NAMES, _MOST_CONDITIONS = 6, 4
 _LOCATING = word_set("in at during")
@@ -121,6 +122,7 @@ def _offer(space: Workspace, beam: Beam, words: EventWords, conditions: Sequence
             continue
         signals = ["pass", f"pass asks {'itself' if relation == occasions.typing else trigger is not None}"]
         signals += ["pass verb"] * bool(verbs)
+        ends: tuple[n.Terms | None, n.Terms | None]
         if relation == occasions.typing:
             ends, focus, within = (None, kind.terms if kind else None), 0, tuple(tests)
         else:

@@ -52,16 +52,14 @@ class Frozen(nn.Module):
 
     def _first_fit(self, row: int) -> Array:
         """For each role, how many facts the entity has in it."""
-        fit, counts = (
-            np.zeros(len(self.roles), np.float32),
-            self._graph.roles(int(self.embeddings.terms[row])),
-        )
+        fit = np.zeros(2 * len(self._graph.relations), np.float32)
+        counts = self._graph.roles(int(self.embeddings.terms[row]))
         fit[list(counts)] = np.log1p(list(counts.values())) / 2
-        return fit
+        return fit[: len(self.roles)]  # An update may have added relations.
 
     def _next_fit(self, role: int) -> Array:
         """For each role, the share of what this role leads to that has it."""
-        return np.sqrt(self._graph.profile.overlap(role ^ 1))
+        return np.sqrt(self._graph.profile.overlap(role ^ 1)[: len(self.roles)])
 
     def batch(self, heard: Sequence[Heard]) -> Batch:
         device = self.entities.device

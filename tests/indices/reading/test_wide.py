@@ -107,6 +107,13 @@ def test_a_skipped_row_is_listed_and_leaves_no_fact(facts):
     ("text", "flags", "message"),
     [
         (STAFF, {}, "--subject"),
+        (
+            YEARS + "Total,,120,225\n",
+            {"subject": "town", "relation": "boats"},
+            ":4: looks like a row of totals",
+        ),
+        (RACES.replace("\n", "\n,,,,km\n", 1), {"event": "race"}, ":2: looks like a row of units"),
+        (RACES.replace(",4", ",#DIV/0!"), {"event": "race"}, ":3: a cell holds a spreadsheet's error"),
         ("town,2019,2020\nEastport,120,130\nWestlow,90,95\n", {}, "is a header"),
         (YEARS, {"subject": "town"}, "are times.*--relation population"),
         (

@@ -7,6 +7,7 @@ import pytest
 import tokenizers
 import transformers
 
+import tkgqa
 from agent.agent import Agent
 from agent.evaluation.questions import Question
 from agent.llm.client import ModelClient
@@ -142,6 +143,21 @@ def test_a_time_is_not_dropped_on_an_undated_graph(taught, time):
     agent, question = Agent.open(taught.path, routes="predict"), f"What is the tongue of {PEOPLE[1]}"
     assert agent.ask(f"{question}?").status == agent.ask(f"{question} now?").status == "answered"
     assert agent.ask(f"{question} {time}?").status != "answered"
+
+
+def test_predictions_outlast_an_update_and_say_so(taught, tmp_path):
+    agent = tkgqa.open(copied(taught, tmp_path).path, routes="predict", predictor="both")
+    (new := tmp_path / "new.csv").write_text(f"subject,relation,object\n{SILENT[0]},admires,Zeb Quark\n")
+    agent.add(new)
+    answer = agent.ask(f"What is the tongue of {SILENT[0]}?")
+    assert answer.answers[0] == TOWNS[HOME[SILENT[0]]] and "older than the facts" in answer.text
+    assert "has no vector, since it is new" in agent.ask("What is the tongue of Zeb Quark?").text
+    assert (sorted(agent.info()["parts"]), len(agent.info()["warnings"])) == (["aqua", "kge"], 2)
+    with pytest.warns(UserWarning, match="not used"):
+        rebuilt = tkgqa.index(new, tmp_path / "copy")
+    new.write_text("subject,relation,object\nAda,admires,Bo\n")
+    rebuilt.add(new)
+    assert rebuilt.info()["parts"] == {}
 
 
 def test_new_embeddings_put_aqua_aside(taught, tmp_path):
