@@ -44,8 +44,9 @@ def _held(facts: Facts, rows: Array) -> tuple[Array, Array]:
     """When each fact surely held. An interval's first and last periods are left to its neighbours."""
     timing = facts.timing[rows]
     lasting = (timing == Timing.INTERVAL) | (timing == Timing.ONGOING)
-    lo = np.where(lasting, facts.start_hi[rows] - 1, facts.start[rows])
-    hi = np.where(lasting, np.maximum(facts.end[rows], lo + 1), facts.end_hi[rows])
+    lo, hi, long = facts.start[rows], facts.end_hi[rows], rows[lasting]
+    lo[lasting] = facts.take("start_hi", long) - 1
+    hi[lasting] = np.maximum(facts.take("end", long), lo[lasting] + 1)
     timeless = (timing == Timing.UNDATED) | (timing == Timing.UNKNOWN_START_ONGOING)
     return np.where(timeless, -_FOREVER, lo), np.where(timeless | (timing == Timing.ONGOING), _FOREVER, hi)
 

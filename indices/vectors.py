@@ -70,9 +70,10 @@ class VectorIndex:
 
     @cached_property
     def _on_cpu(self) -> Any:
+        """A view of `_packed`, so that processes share the pages of a mapped file."""
         import faiss
 
-        return faiss.deserialize_index(self._packed)
+        return faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(self._packed), len(self._packed)))
 
     @cached_property
     def _on_gpus(self) -> Any:

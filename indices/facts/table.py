@@ -64,6 +64,18 @@ class Facts:
     def _column(self, name: str) -> Array:
         return self._by_row([segment.arrays[f"facts.{name}"] for segment in self._segments])
 
+    def take(self, name: str, rows: Array) -> Array:
+        """Some rows of a column, without merging the whole of it. `qualifiers` is not among them."""
+        if self._is_plain or name in self.__dict__:
+            return np.asarray(getattr(self, name)[rows])
+        positions = rows + self._live_before_dead.searchsorted(rows, "right") if self._tombstones else rows
+        columns = [segment.arrays[f"facts.{name}"] for segment in self._segments]
+        values = np.empty(len(rows), columns[0].dtype)
+        for column, first in zip(columns, self._firsts, strict=False):
+            own = (first <= positions) & (positions < first + len(column))
+            values[own] = column[positions[own] - first]
+        return values
+
     def _locate(self, row: int) -> tuple[FactSegment, int]:
         position = row + self._live_before_dead.searchsorted(row, "right") if self._tombstones else row
         number = int(self._firsts.searchsorted(position, "right")) - 1
@@ -132,10 +144,11 @@ class Facts:
         some = dated.argmax()
         first = (dated & (self.start == self.start.min(where=dated, initial=self.start[some]))).argmax()
         last = (dated & (self.end_hi == self.end_hi.max(where=dated, initial=self.end_hi[some]))).argmax()
-        return (
-            Time(int(self.start[first]), Precision(self.start_precision[first])),
-            Time(int(self.end[last]), Precision(self.end_precision[last])),
-        )
+        return self._time("start", int(first)), self._time("end", int(last))
+
+    def _time(self, end: str, row: int) -> Time:
+        second, precision = (self.take(name, np.array([row])).item() for name in (end, f"{end}_precision"))
+        return Time(second, Precision(precision))
 
     @property
     def sources(self) -> list[str]:

@@ -47,9 +47,9 @@ def _frames(content: SegmentContent, index: Index) -> tuple[pl.DataFrame, pl.Dat
         index.facts,
     )
     rows = facts.match(np.unique(content.facts["subject"]), None, None)
-    near = pl.DataFrame({"row": rows} | {name: getattr(facts, name)[rows] for name in _TRIPLE})
+    near = pl.DataFrame({"row": rows} | {name: facts.take(name, rows) for name in _TRIPLE})
     rows = near.join(given, on=_TRIPLE, how="semi")["row"].to_numpy()
-    held = pl.DataFrame({"row": rows} | {name: getattr(facts, name)[rows] for name in SAME_FACT})
+    held = pl.DataFrame({"row": rows} | {name: facts.take(name, rows) for name in SAME_FACT})
     positions, every = facts.qualifier_table()
     return given, held.with_columns(qualifiers=pl.Series(every, dtype=pl.String).gather(positions[rows]))
 

@@ -103,6 +103,14 @@ def test_matching_agrees_with_a_scan(request, state):
         assert facts.roles(term) == Counter(roles)
 
 
+@pytest.mark.parametrize("state", ["plain", "updated"])
+def test_some_rows_of_a_column_are_those_of_the_whole(request, state):
+    index = request.getfixturevalue(state)[0]
+    facts, rows = Index.open(index.path).facts, np.random.default_rng(0).permutation(len(index.facts))
+    for name in ("id", "object", "end", "end_precision"):
+        assert facts.take(name, rows).tolist() == getattr(index.facts, name)[rows].tolist()
+
+
 def test_appended_terms_names_and_sources_are_read(updated):
     index, expected = updated
     terms, names, facts = index.terms, index.names, index.facts
