@@ -7,18 +7,19 @@ import sys
 
 import pytest
 
+import tkgqa
 from indices import index as index_module
 from indices.building import build_index
 from indices.errors import InputError
 from indices.index import Index
 from indices.storage.manifest import read_manifest
 
-# Builds an index, and stops to be killed just before or just after the manifest is swapped.
-PAUSED_BUILD = """
+# Runs a command, and stops to be killed just before or just after the manifest is swapped.
+PAUSED = """
 import pathlib, sys
-from indices.building import build_index
+import tkgqa
 
-source, out, moment = sys.argv[1:]
+verb, source, out, moment = sys.argv[1:]
 swap = pathlib.Path.replace
 
 def paused_swap(draft, target):
@@ -28,7 +29,7 @@ def paused_swap(draft, target):
     sys.stdin.read()
 
 pathlib.Path.replace = paused_swap
-build_index([source], out)
+tkgqa.index(source, out) if verb == "index" else getattr(tkgqa.open(out), verb)(source)
 """
 
 
@@ -44,8 +45,8 @@ def newer(tmp_path):
     return path
 
 
-def kill_build(source, out, moment):
-    command = [sys.executable, "-c", PAUSED_BUILD, source, out, moment]
+def kill(verb, source, out, moment):
+    command = [sys.executable, "-c", PAUSED, verb, source, out, moment]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as build:
         try:
             assert build.stdout.readline() == "paused\n"
@@ -61,18 +62,31 @@ def stored(folder):
 
 @pytest.mark.parametrize(("moment", "facts"), [("before", 1), ("after", 2)])
 def test_a_killed_build_leaves_a_whole_index_and_the_next_clears_up(folder, newer, moment, facts):
-    kill_build(newer, folder, moment)
+    kill("index", newer, folder, moment)
     assert Index.open(folder).summary()["facts"] == facts
     assert len(build_index([newer], folder).facts) == 2
     assert len(stored(folder)) == 3
 
 
+@pytest.mark.parametrize(
+    ("verb", "moment", "facts"), [("add", "before", 1), ("add", "after", 3), ("remove", "after", 0)]
+)
+@pytest.mark.filterwarnings("ignore:Facts that the index does not hold")
+def test_a_killed_update_leaves_a_whole_index_and_can_be_repeated(folder, newer, verb, moment, facts):
+    if verb == "remove":
+        newer.write_text("Mira,met,Ivo,2020\n")
+    kill(verb, newer, folder, moment)
+    assert Index.open(folder).summary()["facts"] == facts
+    getattr(agent := tkgqa.open(folder), verb)(newer)
+    assert agent.info()["facts"] == (3 if verb == "add" else 0)
+
+
 def test_a_killed_first_build_can_be_run_again(tmp_path, newer):
-    kill_build(newer, tmp_path / "index", "before")
+    kill("index", newer, tmp_path / "index", "before")
     assert len(build_index([newer], tmp_path / "index").facts) == 2
 
 
-def test_a_failed_build_changes_nothing(folder, newer, tmp_path, monkeypatch):
+def test_a_failed_write_changes_nothing(folder, newer, tmp_path, monkeypatch):
     def full_disk(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -83,6 +97,8 @@ def test_a_failed_build_changes_nothing(folder, newer, tmp_path, monkeypatch):
     for out in (folder, tmp_path / "new"):
         with pytest.raises(InputError, match="No space left"):
             build_index([newer], out)
+    with pytest.raises(InputError, match="No space left"):
+        tkgqa.open(folder).add(newer)
     assert stored(folder) == before
     assert not (tmp_path / "new").exists()
     assert len(Index.open(folder).facts) == 1

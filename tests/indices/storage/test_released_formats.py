@@ -1,0 +1,59 @@
+"""What a release stored must open in every later one, so an archive here is never made again.
+
+Each holds an index that was built, updated twice, embedded and trained, and a conversation about it.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tkgqa
+from agent.dialogue.conversation import Conversation
+from agent.dialogue.stores import sqlite_store
+from indices.storage.manifest import FORMAT
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def stored(request, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{request.param}.zip"), tmp_path)
+    return tmp_path
+
+
+def test_its_facts_and_sources_are_whole(stored):
+    agent = tkgqa.open(stored / "index")
+    assert (agent.info()["facts"], agent.info()["warnings"]) == (48, [])
+    agent.export(stored / "facts.csv")
+    rows = (stored / "facts.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert {row for row in rows[1:] if "visited" not in row} == {
+        "Ada Lovell,mayor of,Eastport,2004-05-01,2012-04-30,first term",
+        "Bo Strand,mayor of,Eastport,2012-05-01,2020-04-30,",
+        "Di Fjeld,mayor of,Eastport,2020-05-01,,",
+        "Cy Marsh,mayor of,Westlow,2010,2014,",
+        "Cy Marsh,met,Bo Strand,2013-02-03T14:30,2013-02-03T14:30,",
+        "Ada Lovell,speaks,Norwegian,,,",
+        "Eastport,boats,120,2019,2019,",
+    }
+    assert agent.ask("Where did Ada Lovell visit in 2005?").answers == ["Eastport"]
+    assert agent.ask("Who was mayor of Eastport in 2021?").evidence[0].source == "later.csv:3"
+
+
+def test_its_trained_parts_work(stored):
+    agent = tkgqa.open(stored / "index")
+    assert sorted(agent.info()["parts"]) == ["groups", "kge", "planner"]
+    assert agent.ask("Who ran Eastport in 2015?").answers == ["Bo Strand"]
+    assert "Norwegian" in str(agent.search("Which language does Ada Lovell speak?", top_k=1))
+    assert agent.ask("Where did Bo Strand visit?", route="predict").status == "predicted"
+
+
+def test_it_can_be_updated(stored):
+    agent = tkgqa.open(stored / "index")
+    agent.close_fact("Di Fjeld", "mayor of", end="2024")
+    assert agent.ask("Who was mayor of Eastport in 2025?").status == "no_facts"
+
+
+def test_its_conversation_goes_on(stored):
+    with sqlite_store(stored / "chats.sqlite") as store:
+        chat = Conversation(tkgqa.open(stored / "index"), store, "harbour", "first")
+        assert [fact.source for fact in chat.ask("Why?").evidence] == ["first.csv:2"]
+        assert chat.ask("And in 2015?").answers == ["Bo Strand"]
