@@ -18,6 +18,7 @@ from pathlib import Path
 import tkgqa
 
 FACTS = 60_000
+SMALL_DISK_BYTES = 200_000_000
 
 
 def write(path, numbers):
@@ -96,6 +97,8 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--small-disk", type=Path)
     given = parser.parse_args()
+    if given.small_disk and shutil.disk_usage(given.small_disk).total > SMALL_DISK_BYTES:
+        parser.error(f"{given.small_disk} would be filled, so it must be on a file system of at most 200 MB")
     with tempfile.TemporaryDirectory() as scratch:
         trial, chance = Trial(Path(scratch), Path(scratch, "index")), random.Random(0)
         names = list(trial.commands)

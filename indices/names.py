@@ -90,8 +90,8 @@ class Names:
     def vectors(self, entries: ArrayLike) -> Vectors:
         wanted = np.asarray(entries, np.int64)
         homes = self._firsts.searchsorted(wanted, "right") - 1
-        if len(wanted) and (homes == homes[0]).all():
-            return self._indexes[homes[0]].vectors(wanted - self._firsts[homes[0]])
+        if len(wanted) and (homes == (home := int(homes[0]))).all():
+            return self._indexes[home].vectors(wanted - self._firsts[home])
         pieces = [
             index.vectors(wanted[homes == number] - self._firsts[number])
             for number, index in enumerate(self._indexes)

@@ -73,7 +73,8 @@ class VectorIndex:
         """A view of `_packed`, so that processes share the pages of a mapped file."""
         import faiss
 
-        return faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(self._packed), len(self._packed)))
+        reader = faiss.ZeroCopyIOReader  # type: ignore[attr-defined]  # Missing from faiss's stubs.
+        return faiss.read_index(reader(faiss.swig_ptr(self._packed), len(self._packed)))
 
     @cached_property
     def _on_gpus(self) -> Any:
