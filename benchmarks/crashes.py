@@ -6,6 +6,7 @@ DIR is an empty folder on a file system of a few tens of megabytes, which is fil
 """
 
 import argparse
+import gc
 import random
 import shutil
 import subprocess
@@ -55,6 +56,7 @@ class Trial:
             self.seconds[name], self.new[name] = time.perf_counter() - began, state(folder)
 
     def reset(self):
+        gc.collect()  # A deleted file keeps its room while an agent still maps it.
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(self.base, self.folder)
 
