@@ -9,20 +9,22 @@ from agent.planner.knowledge import Knowledge
 from agent.planner.linked import Linked
 from agent.planner.occasions import Occasions
 from agent.planner.weights import Factor
-from retriever.lexicon.words import LIGHT_VERBS, lemma, root, word_set
+from retriever.lexicon.words import DETERMINERS, LIGHT_VERBS, lemma, root, word_set
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import Token, last_of, mask_of, positions, span, union
 
 HOSTING = frozenset(map(lemma, word_set("host stage")))
-_TAKING_PART = word_set(
-    "play meet met face take took taken part participate attend involve compete appear feature present"
-    " against versus vs v opponent happen occur place hold held"
+LOCATING = word_set("in at during")
+_OPPOSING = word_set("play meet met face against versus vs v opponent")
+_TAKING_PART = _OPPOSING | word_set(
+    "take took taken part participate attend involve compete appear feature present"
+    " happen occur place hold held"
 )
 _IDLE = LIGHT_VERBS | word_set(
     "list show tell find name know come ever often just each other time people person anyone someone"
     " different distinct altogether actually exactly both either much many together far"
 )
-_LIGHT, _HARMLESS = (frozenset(map(lemma, words)) for words in (_TAKING_PART, _IDLE))
+_MEETING, _LIGHT, _HARMLESS = (frozenset(map(lemma, words)) for words in (_OPPOSING, _TAKING_PART, _IDLE))
 _NAMING = {"own name", "own word", "own synonym", "sense 0"}
 _DESCRIBING = ("suits own", "suits in names>3", "suits called so>0.5", "suits kind>0.15")
 
@@ -40,6 +42,7 @@ class EventWords:
         own = {root(graph.terms.name(term).lower()) for term in graph.profile.examples(role)}
         self.light = self._where(lambda token: token.lemma in _LIGHT or token.root in own) & ~noun
         """The words that say only that an event took place, or who was in it. "Beat" says more."""
+        self._meeting = self._where(lambda token: token.lemma in _MEETING or token.root in own) & ~noun
         self.hosting = self._where(lambda token: token.lemma in HOSTING)
         self._headings = self._find_headings()
         self._headed = union(mask for masks in self._headings.values() for mask in masks)
@@ -77,6 +80,24 @@ class EventWords:
             is_word = self._linked.question.tokens[trigger.head].content and not trigger.mask & taken
             if trigger.relation == relation and is_word and not _NAMING.isdisjoint(trigger.signals):
                 yield trigger, factor
+
+    def means_opponents(self, trigger: Trigger) -> bool:
+        """As in "Which countries did Norway play?", and not in "Which countries did Norway play in?"."""
+        question = self._linked.question
+        if trigger.relation not in self.occasions.homes or not trigger.mask & mask_of(question.targets):
+            return False
+        given = self._linked.named | union(time.mask for time in question.times)
+        words = [
+            "" if given >> at & 1 and token.word not in LOCATING else token.word
+            for at, token in enumerate(question.tokens)
+            if token.folded and token.word not in DETERMINERS - {"which", "what"}
+        ]
+        # A name or a time, blanked above, takes one preposition. Any other belongs to what is asked.
+        is_located = any(
+            word == "where" or (word in LOCATING and following not in ("", "all", "total"))
+            for word, following in zip(words, [*words[1:], "?"], strict=True)
+        )
+        return bool(self._meeting) and not (is_located or self.hosting)
 
     def _is_about_events(self, clause: Clause) -> bool:
         return set(clause.relations) <= {self.occasions.typing, *self.occasions.relations}

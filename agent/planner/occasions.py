@@ -22,6 +22,8 @@ class Occasions:
     sides: tuple[int, ...]
     """Those that give the same participants a role, such as the home team."""
     circumstances: tuple[int, ...]
+    homes: tuple[int, ...]
+    """The circumstances whose values also take part, such as the country where national teams meet."""
 
     @property
     def relations(self) -> tuple[int, ...]:
@@ -38,12 +40,21 @@ class Occasions:
         named = [r for r in own if graph.relations.value_kind(r) == TermKind.ENTITY]
         shared = tuple(r for r in named if profiles[r].facts >= _SEVERAL * profiles[r].subjects)
         sides = tuple(r for r in named if r not in shared and any(_repeats(graph, r, all) for all in shared))
-        return cls(typing[0], shared, sides, tuple(r for r in own if r not in shared + sides))
+        around = tuple(r for r in own if r not in shared + sides)
+        homes = tuple(r for r in around if r in named and any(_takes_part(graph, r, all) for all in shared))
+        return cls(typing[0], shared, sides, around, homes)
 
 
 def having(ref: str, terms: n.Terms) -> n.Terms:
     """The events that have one of the terms in a relation."""
     return n.Ends("subject", n.Match(None, (ref,), terms))
+
+
+def _takes_part(graph: Graph, relation: int, shared: int) -> bool:
+    """Whether most of a relation's typical values are participants."""
+    session, terms = graph.session(Time.today()), graph.profile.examples(2 * relation + 1)[:_EXAMPLES]
+    events = (having(graph.relations.ref(shared), n.Term(graph.terms.ref(term))) for term in terms)
+    return 2 * sum(bool(session.size(own)) for own in events) > len(terms)
 
 
 def _repeats(graph: Graph, relation: int, shared: int) -> bool:

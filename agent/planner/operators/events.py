@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, product
 from typing import NamedTuple
 
 from agent.planner.beam import Beam
 from agent.planner.clause import Argument, Clause, joined
-from agent.planner.event_words import HOSTING, EventWords
+from agent.planner.event_words import HOSTING, LOCATING, EventWords
 from agent.planner.occasions import having
 from agent.planner.operators.patterns import blank
 from agent.planner.operators.sets import pairs
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
-from retriever.lexicon.words import word_set
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import first_of, union
 from retriever.plan import nodes as n
 
 _NAMES, _MOST_CONDITIONS = 6, 4
-_LOCATING = word_set("in at during")
 _LINKING = ("before", "after", "or", "not", "succeed", "precede")
 
 
@@ -64,7 +63,7 @@ def _conditions(space: Workspace, words: EventWords, name: Argument) -> Iterator
         [r for r in own if r in held] for own in (occasions.shared, occasions.circumstances)
     )
     following = space.question.tokens[name.mask.bit_length() :][:1]
-    is_located = space.syntax.lead(name.mask) in _LOCATING or any(t.lemma in HOSTING for t in following)
+    is_located = space.syntax.lead(name.mask) in LOCATING or any(t.lemma in HOSTING for t in following)
     # A participant that has never been a place still is one in "in Norway", and the answer is then empty.
     likes = [r for r in occasions.circumstances if is_located and space.fit(name, 2 * r + 1)]
     unspoken = (around or likes) if is_located else taking_part or around
@@ -81,11 +80,19 @@ def _conditions(space: Workspace, words: EventWords, name: Argument) -> Iterator
                 yield _Condition(name, relation, name.mask | trigger.mask, (*factors, factor, near))
 
 
-def _asked(space: Workspace, words: EventWords) -> Iterator[tuple[int, Trigger | None, tuple[Factor, ...]]]:
+def _asked(
+    space: Workspace, words: EventWords, conditions: Sequence[_Condition]
+) -> Iterator[tuple[int, Trigger | None, tuple[Factor, ...]]]:
     """The relations whose objects may be wanted, and the typing relation for the events themselves."""
     question, knowledge, occasions = space.question, space.knowledge, words.occasions
+    participants = [one.name for one in conditions if one.relation not in occasions.circumstances]
+    is_alone = len(participants) == 1 and participants[0].kind != "pair"
     for relation in occasions.relations:
-        yield from ((relation, trigger, (factor,)) for trigger, factor in words.spoken[relation])
+        for trigger, factor in words.spoken[relation]:
+            if is_alone and words.means_opponents(trigger):
+                yield from ((own, replace(trigger, relation=own), (factor,)) for own in occasions.shared)
+            else:
+                yield relation, trigger, (factor,)
     if question.form in ("who", "what", "none") or any(t.lemma == "opponent" for t in question.tokens):
         yield from ((relation, None, ()) for relation in occasions.shared)
     if question.form == "where":
@@ -108,7 +115,7 @@ def _offer(space: Workspace, beam: Beam, words: EventWords, conditions: Sequence
         kind.factors if kind else ()
     )
     is_one_kind = space.knowledge.graph.profile.relations[occasions.typing].objects == 1
-    for relation, trigger, spoken in _asked(space, words):
+    for relation, trigger, spoken in _asked(space, words, conditions):
         is_other = relation in occasions.shared + occasions.sides
         if trigger and (trigger.mask & said or space.syntax.lead(trigger.mask) == "as"):
             continue

@@ -60,3 +60,31 @@ def test_what_the_table_does_not_say_is_declined(agent, question, status):
 
 def test_a_table_of_events_has_example_questions(agent):
     assert len(agent.examples(3)) == 3
+
+
+REGATTAS = """
+date,first_crew,second_crew,country
+2019-04-06,Norway,Chile,Denmark
+2019-08-17,Denmark,Norway,Chile
+2020-05-23,Kenya,Norway,Denmark
+2021-07-03,Chile,Denmark,Norway
+2021-09-11,Norway,Kenya,Denmark
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Which countries did Norway face?", ["Chile", "Denmark", "Kenya"]),
+        ("Which country did Norway race against in 2020?", ["Kenya"]),
+        ("Which country has Norway faced most often?", ["Kenya"]),
+        ("Which countries did Norway race in?", ["Chile", "Denmark"]),
+        ("In which country did Norway race in 2020?", ["Denmark"]),
+        ("Which countries did Norway play in during 2020?", ["Denmark"]),
+        ("Which country has Norway raced in most often?", ["Denmark"]),
+        ("Which country hosted Kenya?", ["Denmark"]),
+    ],
+)
+def test_a_place_that_also_takes_part_is_the_opponent_unless_it_is_located(make_index, question, answers):
+    agent = Agent.open(make_index(REGATTAS, event="race").path)
+    assert sorted(agent.ask(question).answers) == answers
