@@ -15,6 +15,7 @@ from retriever.linking.tokens import Token, last_of, mask_of, positions, span, u
 
 HOSTING = frozenset(map(lemma, word_set("host stage")))
 LOCATING = word_set("in at during")
+_OPENING = LOCATING | word_set("before after since until between from on")
 _OPPOSING = word_set("play meet met face against versus vs v opponent")
 _TAKING_PART = _OPPOSING | word_set(
     "take took taken part participate attend involve compete appear feature present"
@@ -49,6 +50,9 @@ class EventWords:
         by_root = knowledge.wordings.by_root
         self._vague = self._where(lambda token: len(by_root.get(token.root, ())) > 1) & ~self._headed & ~noun
         """Words such as "score" beside a home score and an away score."""
+        sides = {word for r in occasions.sides for word in graph.profile.relations[r].words.split()}
+        self._sided = self._where(lambda token: token.word in sides and not token.content) & ~self._headed
+        """Words such as "away", which are slight anywhere else."""
         self.spoken = {relation: list(self._spoken(relation)) for relation in occasions.relations}
 
     def _where(self, test: Callable[[Token], bool]) -> int:
@@ -88,7 +92,7 @@ class EventWords:
             return False
         given = self._linked.named | union(time.mask for time in question.times)
         words = [
-            "" if given >> at & 1 and token.word not in LOCATING else token.word
+            "" if given >> at & 1 and token.word not in _OPENING else token.word
             for at, token in enumerate(question.tokens)
             if token.folded and token.word not in DETERMINERS - {"which", "what"}
         ]
@@ -130,5 +134,7 @@ class EventWords:
         )
         headings = (own for r, masks in self._headings.items() if r not in clause.relations for own in masks)
         return (
-            words | union(headings) & left | self._vague & mask & ~union(name.mask for name in clause.names)
+            words
+            | (union(headings) | self._sided) & left
+            | self._vague & mask & ~union(name.mask for name in clause.names)
         )

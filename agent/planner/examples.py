@@ -39,6 +39,12 @@ def _predicate(knowledge: Knowledge, relation: int, name: str, many: bool = Fals
 
 def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tuple[str, n.Plan]]:
     graph, refs = knowledge.graph, (knowledge.refs[relation],)
+    if flag := knowledge.flags.get(relation):
+        words = graph.profile.relations[relation].words
+        stated = words if words.split()[0] in ("is", "has") else f"is {words}"
+        for term in flag.yes if len(flag.yes) == 1 else ():
+            yield f"Who {stated}?", n.Ends("subject", n.Match(None, refs, n.Term(graph.terms.ref(term))))
+        return
     if knowledge.roles.sort(2 * relation + 1) in ("number", "time"):
         for subject in graph.profile.examples(2 * relation)[:1]:
             words = graph.profile.relations[relation].words.removeprefix("has ")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from agent.planner.cues import COMPARISONS, Cue
+from agent.planner.flags import unread_flags
 from agent.planner.knowledge import Knowledge
 from agent.planner.question import Question
 from agent.planner.search import Reading
@@ -35,6 +36,7 @@ def dropped(space: Workspace, reading: Reading) -> int:
         cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
     )
     found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
+    found |= unread_flags(question, space.linked.flags, reading.names)
     found |= space.event_words.unread(clause, reading.mask, left) if space.event_words else 0
     if _mixes_units(space, reading.plan):
         return union(cue.mask for cue in question.cues) or reading.mask

@@ -12,6 +12,7 @@ from retriever.graph import Graph
 from retriever.lexicon.vectors import LexiconVectors
 from retriever.lexicon.words import lemma
 from retriever.linking.entities import EntityLinker
+from retriever.linking.flags import flag_of
 from retriever.linking.looks import Looks
 from retriever.linking.relations import RelationLinker
 from retriever.linking.roles import RoleKinds
@@ -38,6 +39,7 @@ class Knowledge:
         self.refs = [graph.relations.ref(relation) for relation in range(len(graph.relations))]
         self.timings = [self._timing(relation) for relation in range(len(graph.relations))]
         self.occasions = Occasions.of(graph)
+        self.flags = {r: flag for r in range(len(graph.relations)) if (flag := flag_of(graph, r))}
         self._most_facts = max(relation.facts for relation in graph.profile.relations)
         self.use(weights)
 

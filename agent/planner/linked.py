@@ -9,6 +9,7 @@ from functools import cache, partial
 
 from agent.planner.clause import Argument, Sort
 from agent.planner.context import Context, pronoun_arguments, recalled_times
+from agent.planner.flags import read_flags
 from agent.planner.grammar import Use, uses
 from agent.planner.knowledge import Knowledge
 from agent.planner.leaning import context_for
@@ -56,6 +57,8 @@ class Linked:
     """How likely each relation is, before any word is taken to stand for it."""
     sorts: Mapping[int, Sort]
     """The class that each term stands for, where the question names it as a noun."""
+    flags: int
+    """The tokens that state the value of a yes/no column."""
     guide: Guide | None = None
 
 
@@ -82,9 +85,10 @@ def link(
     triggers = [trigger for trigger in triggers if not _cuts(trigger.mask, whole)]
     triggers = [trigger for trigger in triggers if not _takes_a_superlative(knowledge, question, trigger)]
     triggers += _learned(knowledge, question, free & ~question.grammar, guide)
+    flagged, flags, triggers = read_flags(knowledge, question, triggers, named)
     pronouns = list(pronoun_arguments(knowledge, question, context))
     leftovers = Leftovers(
-        knowledge, question, used, triggers, mentions, union(whole), union(p.mask for p in pronouns)
+        knowledge, question, used, triggers, mentions, union(whole) | flags, union(p.mask for p in pronouns)
     )
     if guide:
         mentions = [m for m in mentions if (guide.families if m.family else m.terms[0] in guide.terms)]
@@ -102,7 +106,7 @@ def link(
     for trigger, factor in wordings:
         leftovers.hope(trigger.mask, factor.score + prior(trigger.relation).score)
     limit = float("inf") if guide else _MOST_REGRET
-    arguments = _best_arguments(knowledge, names, leftovers, limit)
+    arguments = flagged + _best_arguments(knowledge, names, leftovers, limit)
     phrases = noun_phrases(knowledge, question, used, arguments)
     arguments = phrases.arguments + pronouns
     best = _best_triggers(prior, wordings, arguments, leftovers, limit)
@@ -110,7 +114,9 @@ def link(
         leftovers.hope(argument.mask, argument.steps + _ATTACHING_ADDS)
     for cue in question.cues_of("succeed", "successor", "predecessor", "before", "after"):
         leftovers.hope(cue.mask, 0.0)
-    return Linked(question, context, arguments, best, leftovers, used, named, prior, phrases.sorts, guide)
+    return Linked(
+        question, context, arguments, best, leftovers, used, named, prior, phrases.sorts, flags, guide
+    )
 
 
 def _is_marked(name: Sequence[Token]) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from indices.terms import TermKind
 from retriever.execution.resolving import relation_id, term_ids
 from retriever.execution.spans import SpansOf
+from retriever.linking.flags import flag_of
 from retriever.plan import nodes as n
 from retriever.plan.glossary import Glossary, Occurrence
 
@@ -29,6 +30,9 @@ class IndexGlossary(Glossary):
 
     def objects(self, relation: str) -> TermKind:
         return self._index.relations.value_kind(relation_id(self._index, relation))
+
+    def is_flag(self, relation: str) -> bool:
+        return flag_of(self._index, relation_id(self._index, relation)) is not None
 
     def is_momentary(self, relation: str) -> bool:
         return not self._index.profile.relations[relation_id(self._index, relation)].interval

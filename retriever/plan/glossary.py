@@ -22,6 +22,10 @@ class Glossary:
     def objects(self, relation: str) -> TermKind:
         return TermKind.ENTITY
 
+    def is_flag(self, relation: str) -> bool:
+        """Whether its objects are yes and no."""
+        return False
+
     def is_momentary(self, relation: str) -> bool:
         """Whether every dated fact of the relation is a point event."""
         return False

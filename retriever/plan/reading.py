@@ -90,9 +90,15 @@ class _Reader:
         joint = {"and": ", that are also ", "or": ", together with ", "except": ", except "}[plan.operator]
         return Cases(joint.join([first, *rest]))
 
+    def _wording(self, ref: str) -> Wording:
+        known, name = self._glossary, self._glossary.relation(ref)
+        if known.is_flag(ref):
+            return Wording("had", "have", noun=f'"{name}"')
+        return wording(name, known.objects(ref))
+
     def _pattern(self, plan: n.Match) -> Clause:
         known = self._glossary
-        relations = tuple(wording(known.relation(ref), known.objects(ref)) for ref in plan.relations)
+        relations = tuple(map(self._wording, plan.relations))
         subject, object_ = (Party(end, self._terms) if end else None for end in (plan.subject, plan.object))
         momentary = bool(relations) and all(map(known.is_momentary, plan.relations))
         return Clause(subject, relations or (_ANY_RELATION,), object_, plan.either, momentary)

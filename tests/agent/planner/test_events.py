@@ -58,6 +58,12 @@ def test_what_the_table_does_not_say_is_declined(agent, question, status):
     assert agent.ask(question).status == status
 
 
+def test_a_side_that_is_only_half_named_is_not_passed_over(make_index):
+    games = DEBATES.replace("first_speaker", "home_team").replace("second_speaker", "away_team")
+    answer = Agent.open(make_index(games, event="game").path).ask("Who did Ada Moss play away in 2019?")
+    assert (answer.status, answer.unplaced) == ("not_understood", ["away"])
+
+
 def test_a_table_of_events_has_example_questions(agent):
     assert len(agent.examples(3)) == 3
 
@@ -82,6 +88,7 @@ date,first_crew,second_crew,country
         ("In which country did Norway race in 2020?", ["Denmark"]),
         ("Which countries did Norway play in during 2020?", ["Denmark"]),
         ("Which country has Norway raced in most often?", ["Denmark"]),
+        ("Which countries did Norway play in after 2019?", ["Denmark"]),
         ("Which country hosted Kenya?", ["Denmark"]),
     ],
 )
