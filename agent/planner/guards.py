@@ -5,7 +5,7 @@ from __future__ import annotations
 from agent.planner.cues import COMPARISONS, Cue
 from agent.planner.flags import unread_flags
 from agent.planner.knowledge import Knowledge
-from agent.planner.question import Question
+from agent.planner.question import Question, unit_of
 from agent.planner.search import Reading
 from agent.planner.strays import strays
 from agent.planner.workspace import Workspace
@@ -38,6 +38,7 @@ def dropped(space: Workspace, reading: Reading) -> int:
     found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
     found |= unread_flags(question, space.linked.flags, reading.names)
     found |= space.event_words.unread(clause, reading.mask, left) if space.event_words else 0
+    found |= _groupings(space, reading)
     if _mixes_units(space, reading.plan):
         return union(cue.mask for cue in question.cues) or reading.mask
     return found | _names(space, reading) & left & ~_repeats(space, reading)
@@ -52,6 +53,20 @@ def _mixes_units(space: Workspace, plan: n.Plan) -> bool:
                 if space.session.size(n.Ends("object", given)) > 1:
                     return True
     return False
+
+
+def _groupings(space: Workspace, reading: Reading) -> int:
+    """The words that ask for a sum or average for each value of a relation, as "by department" does."""
+    knowledge, tokens = space.knowledge, space.question.tokens
+    named = union(name.mask | name.mask >> 1 for name in reading.names)
+    return union(
+        span(at - 1, at)
+        for at in range(1, len(tokens) if reading.head.kind in ("sum", "average") else 0)
+        if tokens[at - 1].word in ("by", "per", "each")
+        and not named >> at & 1
+        and unit_of(tokens[at]) is None
+        if not all(map(knowledge.is_numeric, knowledge.wordings.by_root.get(tokens[at].root, ())))
+    )
 
 
 def _quantities(space: Workspace, reading: Reading) -> int:
@@ -81,7 +96,10 @@ def _binds(space: Workspace, reading: Reading, cue: Cue) -> bool:
     before = question.tokens[: first_of(cue.mask)][-1:]
     after = question.tokens[last_of(cue.mask) + 1 :][:1]
     if cue.kind == "not":
-        return cue.wording in DENIALS and not (space.asks == "yes/no" and cue.head < 2)
+        is_lack = cue.wording == "no" and any(
+            t.mask & reading.mask & cue.mask << 1 for t, _ in space.linked.triggers
+        )
+        return (cue.wording in DENIALS or is_lack) and not (space.asks == "yes/no" and cue.head < 2)
     if cue.kind == "number":
         compared = any(last_of(c.mask) + 1 == first_of(cue.mask) for c in question.cues_of(*COMPARISONS))
         return compared or question.is_of_time(cue) or any(token.word == "between" for token in before)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -10,11 +11,12 @@ from typing import NamedTuple
 from indices.terms import TermKind
 from indices.time.value import Time
 from retriever.graph import Graph
-from retriever.lexicon.words import word_set
 from retriever.plan import nodes as n
 
 NEARLY_ALL = 0.95
-_SORTING_NOUNS = word_set("category type kind genre classification")
+_SORTING = re.compile(
+    r"\b(category|type|kind|genre|classification|job|job title|occupation|profession|role)$"
+)
 _SAMPLE = 8
 _LEAST_OVERLAP = 0.01
 
@@ -42,7 +44,7 @@ class Classes:
             for relation, profile in enumerate(graph.profile.relations)
             if profile.undated > 0.999
             and graph.relations.value_kind(relation) in (TermKind.ENTITY, TermKind.TEXT)
-            and (profile.typing or not _SORTING_NOUNS.isdisjoint(profile.words.split()[-1:]))
+            and (profile.typing or _SORTING.search(profile.words))
         ]
         """The relations whose objects are classes or categories."""
         self.of = lru_cache(maxsize=5_000)(self._of)
