@@ -68,7 +68,8 @@ def outline(
     keys = {record.key: relation for relation, record in enumerate(content.relations)}
     censuses = {keys[key_of(p)]: census for p, census in survey.censuses.items() if key_of(p) in keys}
     standing = _standing(reading, content, censuses)
-    segment = pack_segment(replace(content, terms=list(reading.terms)), encoder, progress)
+    packed = replace(content, terms=list(reading.terms), facts=dict(content.facts))
+    segment = pack_segment(packed, encoder, progress)
     progress("Profiling", 0, None)
     names, facts = Names([segment]), Facts([segment], [])
     terms = Terms([segment], names)

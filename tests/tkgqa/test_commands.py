@@ -39,7 +39,13 @@ def test_index_flags_reach_the_index(cli, tmp_path):
 
 
 def test_every_build_option_has_a_flag():
-    flags = inspect.signature(indexing.index).parameters.keys() - {"files", "out", "endpoint", "sample"}
+    flags = inspect.signature(indexing.index).parameters.keys() - {
+        "files",
+        "out",
+        "endpoint",
+        "sample",
+        "dry_run",
+    }
     assert flags == {field.name for field in dataclasses.fields(BuildOptions)}
 
 
