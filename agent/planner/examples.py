@@ -42,8 +42,9 @@ def _about(knowledge: Knowledge, session: Session, relation: int) -> Iterator[tu
     if flag := knowledge.flags.get(relation):
         words = graph.profile.relations[relation].words
         stated = words if words.split()[0] in ("is", "has") else f"is {words}"
-        for term in flag.yes if len(flag.yes) == 1 else ():
-            yield f"Who {stated}?", n.Ends("subject", n.Match(None, refs, n.Term(graph.terms.ref(term))))
+        if len(flag.yes) == 1:
+            yes = n.Term(graph.terms.ref(flag.yes[0]))
+            yield f"Who {stated}?", n.Ends("subject", n.Match(None, refs, yes))
         return
     if knowledge.roles.sort(2 * relation + 1) in ("number", "time"):
         for subject in graph.profile.examples(2 * relation)[:1]:

@@ -58,8 +58,10 @@ def read_flags(knowledge: Knowledge, question: Question, triggers: Sequence[Trig
 
 def unread_flags(question: Question, flags: int, names: Sequence[Argument]) -> int:
     """The stated flags that a reading leaves, and a "nor" that joins one to anything else."""
+    if not flags:
+        return 0
     nor = mask_of(at for at, token in enumerate(question.tokens) if token.word == "nor")
-    return flags and flags & ~union(name.mask for name in names) | nor & ~flags
+    return flags & ~union(name.mask for name in names) | nor & ~flags
 
 
 def _value(knowledge: Knowledge, relation: int, mask: int, ids: tuple[int, ...]) -> Argument:

@@ -57,11 +57,13 @@ def _mixes_units(space: Workspace, plan: n.Plan) -> bool:
 
 def _groupings(space: Workspace, reading: Reading) -> int:
     """The words that ask for a sum or average for each value of a relation, as "by department" does."""
+    if reading.head.kind not in ("sum", "average"):
+        return 0
     knowledge, tokens = space.knowledge, space.question.tokens
     named = union(name.mask | name.mask >> 1 for name in reading.names)
     return union(
         span(at - 1, at)
-        for at in range(1, len(tokens) if reading.head.kind in ("sum", "average") else 0)
+        for at in range(1, len(tokens))
         if tokens[at - 1].word in ("by", "per", "each")
         and not named >> at & 1
         and unit_of(tokens[at]) is None

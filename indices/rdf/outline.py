@@ -68,6 +68,7 @@ def outline(
     keys = {record.key: relation for relation, record in enumerate(content.relations)}
     censuses = {keys[key_of(p)]: census for p, census in survey.censuses.items() if key_of(p) in keys}
     standing = _standing(reading, content, censuses)
+    # Packing empties the columns that it is given, and they are needed again below.
     packed = replace(content, terms=list(reading.terms), facts=dict(content.facts))
     segment = pack_segment(packed, encoder, progress)
     progress("Profiling", 0, None)
