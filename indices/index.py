@@ -18,6 +18,7 @@ from indices.relations import Relations
 from indices.storage.arrays import unpack_json
 from indices.storage.manifest import DamagedIndexError, Manifest, read_manifest
 from indices.storage.segments import TableFlags
+from indices.tables.store import Tables
 from indices.terms import Terms
 from indices.vectors import describe_devices
 
@@ -56,6 +57,7 @@ class Index:
             self.rdf = RdfView(segments, self.terms, self.relations, self.facts)
         except (KeyError, ValueError, TypeError) as error:
             raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
+        self.tables = Tables((), ())
         self.parts = Parts(self.folder, manifest)
 
     @classmethod
@@ -85,7 +87,7 @@ class Index:
         return self.rdf.source.endpoint
 
     @property
-    def tables(self) -> list[TableFlags]:
+    def table_flags(self) -> list[TableFlags]:
         stored = (unpack_json(segment["tables"]) for segment in self.segments if "tables" in segment)
         return [TableFlags(**table) for tables in stored for table in tables]
 

@@ -40,7 +40,7 @@ def read_graph(
     """`inputs` are paths and data frames. `known` is the index that their facts are to change."""
     zone_named(options.timezone)
     findings = findings or Findings()
-    is_narrow = options.subject or options.event or options.relation or (known and known.tables)
+    is_narrow = options.subject or options.event or options.relation or (known and known.table_flags)
     rdf, tables = gather(inputs, options, 2 if is_narrow else len(TRIPLE), findings.problems)
     readers: list[Reader] = []
     if rdf:

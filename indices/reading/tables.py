@@ -51,7 +51,7 @@ def read_tables(
     With `known`, a relation that it has is read as it was there.
     """
     problems, cells = findings.problems, pl.Categorical(pl.Categories.random())
-    earlier = known.tables if known else ()
+    earlier = known.table_flags if known else ()
     tables = [read_rows(table, cells, options, earlier, problems, progress) for table in given]
     findings.layouts.update((table.name, table.layout) for table in tables)
     progress("Numbering", 0, 1)
