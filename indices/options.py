@@ -40,6 +40,7 @@ class BuildOptions:
     ignore: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     skip_bad_rows: bool = False
+    schema: Path | None = None
 
     def __post_init__(self) -> None:
         for tag in self.languages:
@@ -62,7 +63,7 @@ class BuildOptions:
             raise InputError(f"There is no option {unknown[0]}. There are: {', '.join(known)}.")
         values = {name: value for name, value in options.items() if value is not None}
         for name, value in values.items():
-            if name == "labels":
+            if name in ("labels", "schema"):
                 values[name] = Path(value)
             elif defaults[name] == () and isinstance(value, Mapping):
                 values[name] = tuple(f"{relation}={kind}" for relation, kind in value.items())

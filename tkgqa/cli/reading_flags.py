@@ -36,6 +36,9 @@ with_reading_flags = with_flags(
             "A column of those who take part in the event. Repeatable.", "--participant", list[str]
         ),
         "ignore": _column("A column to leave out. Repeatable.", "--ignore", list[str]),
+        "schema": _column(
+            "A schema that `tkgqa schema` printed, as you edited it.", "--schema", Path, "FILE"
+        ),
         "header": _cells("Whether the first row names the columns.", "--header/--no-header"),
         "sheets": _cells("A workbook's sheet, by name or number. Repeatable.", "--sheet", list[str], "NAME"),
         "labels": _cells(
