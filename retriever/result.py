@@ -34,10 +34,10 @@ class Window:
 
 @dataclass(frozen=True, slots=True)
 class ResultTable:
-    """A key and its measure in each row."""
+    """A result with several columns. A cell with no value is None."""
 
     columns: list[str]
-    rows: list[list[str | int | float]]
+    rows: list[list[str | int | float | None]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,6 +46,7 @@ class Answer(BaseModel):
     route: str | None = None
     plan: str | None = None
     sparql: str | None = None
+    sql: str | None = None
     evidence: list[Evidence] = []
     evidence_total: int = 0
     windows: list[Window] = []

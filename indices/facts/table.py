@@ -163,6 +163,14 @@ class Facts:
         segment, position = self._locate(row)
         return segment.place(position)
 
+    def places(self) -> tuple[Array, list[str], Array]:
+        """Each row's position in a list of files, that list, and each row's line."""
+        positions, names = [], list[str]()
+        for segment in self._segments:
+            positions.append(segment.arrays["facts.source"].astype(np.int64) + len(names))
+            names += segment.sources
+        return self._by_row(positions), names, self._column("line")
+
     def _by_row(self, columns: Sequence[Array]) -> Array:
         column = columns[0] if len(columns) == 1 else np.concatenate(columns)
         return np.delete(column, self._dead) if self._tombstones else column
