@@ -7,7 +7,7 @@ from agent.answering.wording import dated, fact_line, listed, noted, period, rou
 from retriever.graph import NotExpressibleError, Session
 from retriever.plan import nodes
 from retriever.plan.printer import digits, to_text
-from retriever.plan.walk import grouping, walk
+from retriever.plan.walk import walk
 from retriever.result import Evidence, Result
 
 _DATED_NAMES = 10
@@ -81,7 +81,7 @@ def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
         case nodes.Times():
             items = [period(time) for time in result.answers]
         case nodes.Table() if result.table:
-            shown = _average if grouping(plan).measure == "average" else digits
+            shown = _average if nodes.grouping(plan).measure == "average" else digits
             items = [f"{key} ({shown(float(measure))})" for key, measure in result.table.rows]
         case nodes.Terms() | nodes.Facts() if len(result.answers) == 1 and result.dates[0]:
             items = [f"{first}, {dated(result.dates[0])}"]

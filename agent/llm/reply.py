@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from agent.llm.language import UNKNOWN
 from indices.errors import InputError
 from retriever.plan.nodes import Plan
+from retriever.plan.operators import is_relational
 from retriever.plan.parser import parse
 from retriever.plan.syntax import PlanError
 
@@ -43,6 +44,8 @@ def read_plan(reply: str, max_depth: int) -> Plan | None:
         raise errors[0]
     if len(set(plans)) != 1:
         raise BadReplyError("The reply holds several plans." if plans else "The reply holds no plan.")
+    if is_relational(plans[0]):
+        raise BadReplyError("Use only the operators of the guide.")
     return plans[0]
 
 

@@ -15,7 +15,6 @@ from retriever.execution.rows import FactRows, concatenate
 from retriever.execution.scope import Scope
 from retriever.plan import nodes as n
 from retriever.plan.printer import digits
-from retriever.plan.walk import grouping
 from retriever.result import ResultTable
 
 _HEADINGS = {"duration": "days"}
@@ -75,7 +74,7 @@ def answers(evaluator: Evaluator, plan: n.Plan) -> Answers:
 
 
 def result_table(plan: n.Table, names: list[str], measures: list[float]) -> ResultTable:
-    groups = grouping(plan)
+    groups = n.grouping(plan)
     key = groups.key.name.lower() if isinstance(groups.key, Precision) else groups.key
     values = [int(value) if value.is_integer() else value for value in measures]
     rows: list[list[str | int | float]] = [[name, value] for name, value in zip(names, values, strict=True)]

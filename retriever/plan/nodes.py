@@ -1,4 +1,4 @@
-"""The nodes of the plan language. docs/plans.md gives their text form and the time rules.
+"""The nodes over facts. docs/plans.md gives their text form and the time rules.
 
 Every node has one sort: Facts, Terms (entities or literal values), Times, Number, Truth or Table.
 `None` in a slot is an open end, written `_`.
@@ -10,18 +10,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indices.time.value import Precision, Time
+from retriever.plan.declaring import Amount, Position, node
+from retriever.plan.declaring import Plan as Plan
 
 End = Literal["subject", "object"]
 Comparison = Literal["<", "<=", "=", "!=", ">=", ">"]
 SetOperator = Literal["and", "or", "except"]
 TimeTest = Literal["during", "before", "after", "starts-in", "ends-in"]
 Measure = Literal["count", "subjects", "objects", "duration", "sum", "average"]
-
-
-class Plan:
-    """Any node."""
-
-    __slots__ = ()
 
 
 class Facts(Plan):
@@ -51,7 +47,7 @@ class Table(Plan):
 # Facts
 
 
-@dataclass(frozen=True, slots=True)
+@node(either={"facts": False, "linked": True})
 class Match(Facts):
     """The facts that fit a pattern; no `relations` means any.
 
@@ -65,7 +61,7 @@ class Match(Facts):
     either: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class Timed(Facts):
     """The facts that pass a time test. The facts that `times` came from never pass."""
 
@@ -74,24 +70,24 @@ class Timed(Facts):
     times: Times
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class Extreme(Facts):
     """The `count` facts at one extreme of start, duration or object value, with all that tie."""
 
     kind: Literal["first", "last", "longest", "shortest", "highest", "lowest"]
     facts: Facts
-    count: int = 1
+    count: Amount = 1
 
 
-@dataclass(frozen=True, slots=True)
+@node("nth")
 class Nth(Facts):
     """The fact at a position by start (1 is the first, -1 the last), with all that tie."""
 
     facts: Facts
-    position: int
+    position: Position
 
 
-@dataclass(frozen=True, slots=True)
+@node("where")
 class Where(Facts):
     """The facts whose object is a number or time that compares so with `value`."""
 
@@ -100,14 +96,14 @@ class Where(Facts):
     value: Number | Times
 
 
-@dataclass(frozen=True, slots=True)
+@node("dated")
 class Dated(Facts):
     """The facts whose object is a time, seen as point events at that time."""
 
     facts: Facts
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class FactSet(Facts):
     operator: SetOperator
     operands: tuple[Facts, ...]
@@ -123,7 +119,7 @@ class Term(Terms):
     ref: str
 
 
-@dataclass(frozen=True, slots=True)
+@node(end={"subjects": "subject", "objects": "object"})
 class Ends(Terms):
     """What stands at one end of the facts."""
 
@@ -131,13 +127,13 @@ class Ends(Terms):
     facts: Facts
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class TermSet(Terms):
     operator: SetOperator
     operands: tuple[Terms, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node("named")
 class Named(Terms):
     """The terms whose name holds these whole words in this order, whatever their case or accents."""
 
@@ -145,7 +141,7 @@ class Named(Terms):
     terms: Terms | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@node("of-type")
 class OfType(Terms):
     """The entities that the graph's typing relations put in a class or in one of its subclasses."""
 
@@ -153,27 +149,31 @@ class OfType(Terms):
     terms: Terms | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@node("keys")
 class Keys(Terms):
     """The entities in the first column of a table that is grouped by subject or object."""
 
     table: Table
 
+    def fault(self) -> str | None:
+        is_by_time = isinstance(grouping(self.table).key, Precision)
+        return "a table grouped by subject or object (use periods for this one)" if is_by_time else None
+
 
 # Times
 
 
-@dataclass(frozen=True, slots=True)
+@node("date")
 class Date(Times):
     time: Time
 
 
-@dataclass(frozen=True, slots=True)
+@node("now")
 class Now(Times):
     """The `as_of` time."""
 
 
-@dataclass(frozen=True, slots=True)
+@node("range")
 class Range(Times):
     """From the start of `first` to the end of `last`, both included."""
 
@@ -181,7 +181,7 @@ class Range(Times):
     last: Times | None
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class TimesOf(Times):
     """The whole time of each fact, or one end of it."""
 
@@ -189,7 +189,7 @@ class TimesOf(Times):
     facts: Facts
 
 
-@dataclass(frozen=True, slots=True)
+@node("coarse")
 class Coarse(Times):
     """Each time widened to the day, month, year or other unit that holds it."""
 
@@ -197,18 +197,22 @@ class Coarse(Times):
     times: Times
 
 
-@dataclass(frozen=True, slots=True)
+@node("shift")
 class Shift(Times):
     times: Times
     amount: int
     unit: Precision
 
 
-@dataclass(frozen=True, slots=True)
+@node("periods")
 class Periods(Times):
     """The periods in the first column of a table that is grouped by time."""
 
     table: Table
+
+    def fault(self) -> str | None:
+        is_by_time = isinstance(grouping(self.table).key, Precision)
+        return None if is_by_time else "a table grouped by a unit of time (use keys for this one)"
 
 
 # Numbers
@@ -219,12 +223,12 @@ class Constant(Number):
     value: float
 
 
-@dataclass(frozen=True, slots=True)
+@node("count")
 class Count(Number):
     items: Facts | Terms | Times
 
 
-@dataclass(frozen=True, slots=True)
+@node("duration")
 class Duration(Number):
     """The summed length of the facts, in whole units."""
 
@@ -232,7 +236,7 @@ class Duration(Number):
     unit: Precision = Precision.DAY
 
 
-@dataclass(frozen=True, slots=True)
+@node("gap")
 class Gap(Number):
     """The whole units between the earliest starts of two times, whichever comes first."""
 
@@ -241,7 +245,7 @@ class Gap(Number):
     unit: Precision = Precision.DAY
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class Aggregate(Number):
     """The sum or average of the facts' numeric objects."""
 
@@ -252,23 +256,23 @@ class Aggregate(Number):
 # Truth
 
 
-@dataclass(frozen=True, slots=True)
+@node("exists")
 class Exists(Truth):
     items: Facts | Terms
 
 
-@dataclass(frozen=True, slots=True)
+@node("not")
 class Not(Truth):
     operand: Truth
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class Logic(Truth):
     operator: Literal["and", "or"]
     operands: tuple[Truth, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node("compare")
 class Compare(Truth):
     left: Number
     comparison: Comparison
@@ -278,7 +282,7 @@ class Compare(Truth):
 # Tables
 
 
-@dataclass(frozen=True, slots=True)
+@node("group")
 class Group(Table):
     """One row for each subject, object or period in which facts start, with a measure of its facts."""
 
@@ -287,17 +291,25 @@ class Group(Table):
     measure: Measure = "count"
 
 
-@dataclass(frozen=True, slots=True)
+@node()
 class Top(Table):
     """The `count` rows with the highest or lowest measure, with all that tie."""
 
     kind: Literal["top", "bottom"]
     table: Table
-    count: int = 1
+    count: Amount = 1
 
 
-@dataclass(frozen=True, slots=True)
+@node("having")
 class Having(Table):
     table: Table
     comparison: Comparison
     value: float
+
+
+def grouping(table: Table) -> Group:
+    """The node that makes a table's rows."""
+    while isinstance(table, Top | Having):
+        table = table.table
+    assert isinstance(table, Group)
+    return table

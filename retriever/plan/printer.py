@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from indices.time.value import Precision
 from retriever.plan import nodes as n
+from retriever.plan.declaring import DECLARED, Clause, Several, Shape, SubPlan, Whole, Word
+from retriever.plan.expressions import Column, Text
+from retriever.plan.rows import Expression
 from retriever.plan.syntax import quote
 
 
 def to_text(plan: n.Plan) -> str:
-    # A bare string would be read as a name wherever a name may stand.
-    return f"(date {_text(plan)})" if isinstance(plan, n.Date) else _text(plan)
+    return _plan(plan, (n.Terms,))
 
 
 def digits(value: float) -> str:
@@ -19,86 +22,53 @@ def digits(value: float) -> str:
     return np.format_float_positional(value + 0.0, trim="-")
 
 
-def _text(part: n.Plan | str | float | None) -> str:
-    match part:
-        case None:
-            return "_"
-        case str():
-            return part
-        case Precision():
-            return part.name.lower()
-        case int():
-            return str(part)
-        case float():
-            return digits(part)
-        case n.Term():
-            return quote(part.ref)
-        case n.Date():
-            return quote(str(part.time))
-        case n.Constant():
-            return digits(part.value)
-        case n.Plan():
-            return f"({' '.join(map(_text, _parts(part)))})"
-
-
-def _unless(value: n.Plan | int | None, default: int | None) -> tuple[n.Plan | int | None, ...]:
-    return () if value == default else (value,)
-
-
-def _parts(plan: n.Plan) -> tuple[n.Plan | str | float | None, ...]:
+def _plan(plan: n.Plan, sorts: tuple[type[n.Plan], ...]) -> str:
+    """`sorts` are those that may stand in its place, which decide what a bare string would be read as."""
     match plan:
-        case n.Match(subject, relations, object_, either):
-            names = " ".join(map(quote, relations))
-            listed = f"({names})" if len(relations) > 1 else names or None
-            return "linked" if either else "facts", subject, listed, object_
-        case n.Timed(test, facts, times):
-            return test, facts, times
-        case n.Extreme() | n.Top():
-            return plan.kind, plan.table if isinstance(plan, n.Top) else plan.facts, *_unless(plan.count, 1)
-        case n.Nth(facts, position):
-            return "nth", facts, position
-        case n.Where(facts, comparison, value):
-            return "where", facts, comparison, value
-        case n.Dated(facts):
-            return "dated", facts
-        case n.FactSet() | n.TermSet() | n.Logic():
-            return plan.operator, *plan.operands
-        case n.Ends(end, facts):
-            return f"{end}s", facts
-        case n.Named(words, terms):
-            return "named", quote(words), *_unless(terms, None)
-        case n.OfType(name, terms):
-            return "of-type", quote(name), *_unless(terms, None)
-        case n.Keys(table):
-            return "keys", table
-        case n.Now():
-            return ("now",)
-        case n.Range(first, last):
-            return "range", first, last
-        case n.TimesOf(part, facts):
-            return part, facts
-        case n.Coarse(unit, times):
-            return "coarse", unit, times
-        case n.Shift(times, amount, unit):
-            return "shift", times, amount, unit
-        case n.Periods(table):
-            return "periods", table
-        case n.Count(items):
-            return "count", to_text(items)
-        case n.Duration(facts, unit):
-            return "duration", facts, *_unless(unit, Precision.DAY)
-        case n.Gap(first, second, unit):
-            return "gap", first, second, *_unless(unit, Precision.DAY)
-        case n.Aggregate(kind, facts):
-            return kind, facts
-        case n.Exists(items):
-            return "exists", items
-        case n.Not(operand):
-            return "not", operand
-        case n.Compare(left, comparison, right):
-            return "compare", left, comparison, right
-        case n.Group(facts, key, measure):
-            return "group", facts, key, measure
-        case n.Having(table, comparison, bound):
-            return "having", table, comparison, bound
-    raise TypeError(f"Not a plan node: {plan!r}")
+        case n.Term():
+            return quote(plan.ref)
+        case n.Constant():
+            return digits(plan.value)
+        case n.Date() if n.Terms not in sorts and Expression not in sorts:
+            return quote(str(plan.time))
+        case Text():
+            return quote(plan.value)
+        case Column(name) if name.isprintable() and "[" not in name and "]" not in name:
+            return f"[{name}]"
+    declaration = DECLARED[type(plan)]
+    parts: list[str] = []
+    is_needed = False
+    # From the end, since an argument that has its default can be left out only if those after it are.
+    for parameter in reversed(declaration.parameters):
+        value = getattr(plan, parameter.name)
+        if isinstance(parameter.shape, Clause):
+            parts += [_argument(value, parameter.shape)] if value else []
+        elif is_needed := is_needed or value != parameter.default or _is_measure(plan, parameter.name):
+            parts.append(_argument(value, parameter.shape))
+    return f"({' '.join([declaration.operator_of(plan), *reversed(parts)])})"
+
+
+def _is_measure(plan: n.Plan, name: str) -> bool:
+    """`(group F year count)` is clearer than `(group F year)`."""
+    return isinstance(plan, n.Group) and name == "measure"
+
+
+def _argument(value: Any, shape: Shape) -> str:
+    match shape:
+        case SubPlan(sorts):
+            return "_" if value is None else _plan(value, sorts)
+        case Several(item):
+            return " ".join(_plan(part, item.sorts) for part in value)
+        case Clause(keyword, item):
+            return f"({keyword} {_argument(value, Several(item))})"
+        case Word(choices):
+            return next(word for word, meant in choices.items() if meant == value)
+        case Whole():
+            return str(value)
+        case "number":
+            return digits(value)
+        case "string" | "date":
+            return quote(str(value))
+        case "relations":
+            names = " ".join(map(quote, value))
+            return f"({names})" if len(value) > 1 else names or "_"

@@ -9,7 +9,7 @@ from typing import Literal
 
 from indices.errors import InputError
 
-_TOKEN = re.compile(r'[()]|"(?:[^"\\]++|\\.)*+"|"|[^\s()"]+', re.DOTALL)
+_TOKEN = re.compile(r'\[[^\[\]]*+\]|[()]|"(?:[^"\\]++|\\.)*+"|"|[^\s()"]+', re.DOTALL)
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _SHOWN = 40
 

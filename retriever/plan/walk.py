@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from retriever.plan.nodes import Group, Having, Plan, Table, Top
+from retriever.plan.nodes import Plan
 
 
 def _fields(plan: Plan) -> list[Any]:
@@ -34,14 +34,6 @@ def depth(plan: Plan) -> int:
     while level:
         levels, level = levels + 1, [child for node in level for child in children(node)]
     return levels
-
-
-def grouping(table: Table) -> Group:
-    """The node that makes a table's rows."""
-    while isinstance(table, Top | Having):
-        table = table.table
-    assert isinstance(table, Group)
-    return table
 
 
 def rebuild(plan: Plan, transform: Callable[[Plan], Plan]) -> Plan:

@@ -8,7 +8,7 @@ from indices.facts.timing import WITH_END, Timing
 from indices.time.value import Precision
 from retriever.execution import notes
 from retriever.plan import nodes as n
-from retriever.plan.walk import children, grouping, walk
+from retriever.plan.walk import children, walk
 from retriever.remote.fetching import Fact, Fetcher
 
 FETCHED = 1000
@@ -104,7 +104,7 @@ class Trace:
                 self._facts(typings, hop + (plan.terms is not None), n.Match(None, (), None))
 
     def _table(self, plan: n.Table, needed: n.Terms | None, hop: int) -> None:
-        group = grouping(plan)
+        group = n.grouping(plan)
         self.notes += [notes.STINTS_BY_GROUP] * (group.measure == "duration")
         if isinstance(group.key, Precision):
             self._facts(n.Timed("starts-in", group.facts, n.Periods(plan)), hop, group.facts)

@@ -23,7 +23,6 @@ from retriever.graph import EVIDENCE_LIMIT, TIME_LIMIT, Graph
 from retriever.plan import nodes as n
 from retriever.plan.printer import digits
 from retriever.plan.reading import to_english
-from retriever.plan.walk import grouping
 from retriever.remote.evidence import Trace, chronology, is_latest_first, nearest
 from retriever.remote.fetching import MOST_ROWS, Fact, Fetcher, number
 from retriever.result import Evidence, Result, Window
@@ -104,7 +103,7 @@ class RemoteSession:
 
     def _answers(self, plan: n.Plan) -> list[_Answer]:
         fetcher = self._fetcher
-        if isinstance(plan, n.Keys) and not isinstance(grouping(plan.table).key, Precision):
+        if isinstance(plan, n.Keys) and not isinstance(n.grouping(plan.table).key, Precision):
             return self._answers(plan.table)
         if isinstance(plan, n.Facts):
             return self._facts(plan)
@@ -119,7 +118,7 @@ class RemoteSession:
         if isinstance(plan, n.Number):
             return [_Answer(text := digits(number(row[0])), text) for row in rows]
         is_text = isinstance(plan, n.Truth) or (
-            isinstance(plan, n.Table) and isinstance(grouping(plan).key, Precision)
+            isinstance(plan, n.Table) and isinstance(n.grouping(plan).key, Precision)
         )
         answers = []
         for node, *rest in rows:
