@@ -17,6 +17,8 @@ class RelationRecord:
     name: str
     aliases: tuple[str, ...]
     value_kind: TermKind
+    momentary: bool = False
+    """Whether its facts with an empty end were found to be events. Later additions are read alike."""
 
 
 def pack_relations(relations: Sequence[RelationRecord]) -> Arrays:
@@ -27,7 +29,11 @@ class Relations:
     def __init__(self, segments: Sequence[Arrays]) -> None:
         self._records = [
             RelationRecord(
-                entry["key"], entry["name"], tuple(entry["aliases"]), TermKind(entry["value_kind"])
+                entry["key"],
+                entry["name"],
+                tuple(entry["aliases"]),
+                TermKind(entry["value_kind"]),
+                entry.get("momentary", False),
             )
             for segment in segments
             for entry in unpack_json(segment["relations"])

@@ -14,11 +14,12 @@ from indices.errors import InputError
 from indices.facts.repeats import first_occurrences
 from indices.options import BuildOptions
 from indices.progress import Progress
+from indices.reading.empty_ends import settle_empty_ends
 from indices.reading.events import name_events
 from indices.reading.labels import Labels, read_labels
 from indices.reading.layout import Layout
 from indices.reading.objects import PAIR, ValueReader, decide_kinds
-from indices.reading.overrides import open_ends, value_kinds
+from indices.reading.overrides import value_kinds
 from indices.reading.problems import Problems
 from indices.reading.rows import Rows, read_rows
 from indices.reading.sources import Table
@@ -78,7 +79,9 @@ def read_tables(
     facts = {name: rows[name].to_numpy() for name in ("relation", "span", "source", "line")}
     facts["qualifiers"] = looked_up(rows["qualifiers"], qualifiers, np.arange(len(qualifiers)))
     del rows, pairs
-    facts = _distinct(facts | {"subject": subject, "object": object_}, spans, relations, options, known)
+    facts, relations = _distinct(
+        facts | {"subject": subject, "object": object_}, spans, relations, options, known
+    )
     progress("Numbering", 1, 1)
     flags = [table.flags for table in tables if table.flags]
     return SegmentContent(
@@ -167,16 +170,12 @@ def _distinct(
     relations: Sequence[RelationRecord],
     options: BuildOptions,
     known: Index | None,
-) -> Arrays:
-    """The columns of a segment."""
-    names = {relation.key: relation.name for relation in relations}
-    chosen = open_ends(options, names, known.open_end if known else ())
-    by_relation, span = (
-        np.array([chosen[relation.key] for relation in relations], np.uint8),
-        facts.pop("span"),
-    )
-    is_open, timing = (spans[name].to_numpy()[span] for name in ("open_end", "timing"))
-    facts["timing"] = np.where(is_open, by_relation[facts["relation"]], timing)
+) -> tuple[Arrays, list[RelationRecord]]:
+    """The columns of a segment, and its relations."""
+    span = facts.pop("span")
+    own = {name: spans[name].to_numpy()[span] for name in ("open_end", "timing", "start", "start_precision")}
+    facts["timing"], relations = settle_empty_ends(facts | own, own["open_end"], relations, options, known)
+    del own
     period = (
         spans.select(pl.struct("start", "start_hi", "end", "end_hi").rank("dense")).to_series().to_numpy()
     )
@@ -184,4 +183,6 @@ def _distinct(
     kept = first_occurrences([*identity, period[span]])
     if not kept.all():
         facts, span = {name: column[kept] for name, column in facts.items()}, span[kept]
-    return facts | {name: spans[name].to_numpy()[span] for name in _TIMES} | {"id": np.arange(len(span))}
+    return facts | {name: spans[name].to_numpy()[span] for name in _TIMES} | {
+        "id": np.arange(len(span))
+    }, relations
