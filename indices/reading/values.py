@@ -12,17 +12,17 @@ from indices.text import relation_words
 
 _MOSTLY = 0.8
 _SAMPLED = 1000
-_WORDS_IN_TEXT = 10
-_TIME_WORD = re.compile(
+WORDS_IN_TEXT = 10
+TIME_WORD = re.compile(
     r"\b(year|date|born|birth|died|death|founded|established|inception|released|published|opened|closed|"
     r"built|since|until)\b"
 )
-_AMOUNT_WORD = re.compile(
+AMOUNT_WORD = re.compile(
     r"\b(age|amount|area|attendance|budget|capacity|cost|count|distance|elevation|employees|height|length|"
     r"number|pages|points|population|price|quantity|rank|rating|rent|revenue|salary|score|seats|size|total|"
     r"value|votes|weight)\b"
 )
-_TEXT_WORD = re.compile(r"\b(abstract|bio|biography|comment|description|motto|notes?|summary)$")
+TEXT_WORD = re.compile(r"\b(abstract|bio|biography|comment|description|motto|notes?|summary)$")
 _MISSING = NO_VALUE | UNKNOWN
 ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 """What a spreadsheet saves for a formula that failed."""
@@ -40,8 +40,8 @@ def decide_kind(name: str, objects: Sequence[str], subjects: Container[str], ids
     """The kind of a relation's distinct objects. `ids` are the keys known to stand for entities."""
     cells = [cell for cell in objects[:: len(objects) // _SAMPLED + 1] if cell.lower() not in _MISSING]
     words = relation_words(name)
-    measuring = bool(_AMOUNT_WORD.search(words))
-    dating = bool(_TIME_WORD.search(words)) and not measuring
+    measuring = bool(AMOUNT_WORD.search(words))
+    dating = bool(TIME_WORD.search(words)) and not measuring
     if not cells or _share(cells, ids.__contains__) > (_MOSTLY if dating else 0.5):
         return TermKind.ENTITY
     if not dating and not measuring and _share(cells, subjects.__contains__) > 0.5:
@@ -56,7 +56,7 @@ def decide_kind(name: str, objects: Sequence[str], subjects: Container[str], ids
             return TermKind.NUMBER
         if _share(cells, is_date) >= _MOSTLY:
             return TermKind.TIME
-    is_prose = _TEXT_WORD.search(words) or _share(cells, lambda cell: cell.count(" ") >= _WORDS_IN_TEXT) > 0.5
+    is_prose = TEXT_WORD.search(words) or _share(cells, lambda cell: cell.count(" ") >= WORDS_IN_TEXT) > 0.5
     return TermKind.TEXT if is_prose else TermKind.ENTITY
 
 

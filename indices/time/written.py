@@ -1,11 +1,14 @@
 """Dates as people write them in files."""
 
 import re
+from calendar import monthrange
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from indices.time.parsing import at_clock, quarter_of
 from indices.time.value import MONTH_NAMES, Precision, Time
 
+FOOTNOTE = re.compile(r"(?: ?(?:\[[\w ]{1,12}\]|[*†‡§]))+$")
+"""The marks after a number or date that point to a note."""
 _MONTHS = {
     spelling: number
     for number, name in enumerate(map(str.lower, MONTH_NAMES), 1)
@@ -43,6 +46,19 @@ _DATES = [
         r"ad (?P<year>\d{1,4})",
     )
 ]
+_SHORT_DATES = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        r"\d\d?(?P<gap>[-/.])\d\d?(?P=gap)(?P<year>\d\d)",
+        rf"{_DAY}(?:{_GAP})?{_MONTH}(?:{_GAP})?['’]?(?P<year>\d\d)",
+        rf"{_MONTH}{_GAP}{_DAY}{_GAP}['’]?(?P<year>\d\d)",
+        rf"{_MONTH}(?:[-/]| ?['’])(?P<year>\d\d)",
+        r"q[1-4](?:[-/ ]| ?['’])(?P<year>\d\d)",
+    )
+]
+_YEARLESS = [
+    re.compile(pattern, re.ASCII) for pattern in (rf"{_DAY}{_GAP}(?:of )?{_MONTH}", rf"{_MONTH}{_GAP}{_DAY}")
+]
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})(?!\d)", re.ASCII)
 _SHORT_YEAR = re.compile(r"\d\d?[-/. ](?:\d\d?|[a-z]{3})[-/. ]\d\d|([a-z]{3}-)?\d\d", re.ASCII)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
@@ -52,11 +68,33 @@ _CLOCK = re.compile(
     r" ?(?P<zone>z|utc|gmt)?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
     re.ASCII,
 )
+LEAP_YEAR = 2000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def _tidy(text: str) -> str:
-    return _WEEKDAY.sub("", " ".join(text.lower().replace("−", "-").split()))
+    return _WEEKDAY.sub("", FOOTNOTE.sub("", " ".join(text.lower().replace("−", "-").split())))
+
+
+def split_short_year(text: str) -> tuple[str, int, str] | None:
+    """What stands before a two-digit year, the year, and what follows it."""
+    text = _tidy(text)
+    clocked = _CLOCK.fullmatch(text)
+    for pattern in _SHORT_DATES:
+        if found := pattern.fullmatch(clocked["date"] if clocked else text):
+            before = re.sub(" ?['’]$", " ", text[: found.start("year")])
+            return before, int(found["year"]), text[found.end("year") :]
+    return None
+
+
+def read_yearless(text: str) -> tuple[int, int] | None:
+    """The month and day of a date such as `25 Feb`."""
+    text = _tidy(text)
+    for pattern in _YEARLESS:
+        if found := pattern.fullmatch(text):
+            month, day = _MONTHS[found["month"]], int(found["day"])
+            return (month, day) if 1 <= day <= monthrange(LEAP_YEAR, month)[1] else None
+    return None
 
 
 def day_and_month(text: str) -> tuple[int, int] | None:

@@ -1,0 +1,1 @@
+"""Reads the cells of a table as people write them, a column at a time."""

@@ -1,0 +1,91 @@
+"""What a heading hints about the cells under it. The cells have the last word."""
+
+from __future__ import annotations
+
+import re
+
+from indices.reading.units import CURRENCY, SCALE_LETTERS, SCALE_WORDS, is_currency, known_unit
+from indices.reading.values import AMOUNT_WORD, TEXT_WORD, TIME_WORD
+from indices.text import relation_words
+
+_AMOUNT = (
+    "sales?|profit|income|fees?|pay|wages?|balance|spend|spent|purse|prize money|earnings|qty|units|crowd|"
+    "goals|pts|elo|calories|width|depth|volume|sum|per|avg|average|mean|views|followers|users|gross"
+)
+_TIME = (
+    "years|yr|dates|season|dob|birthday|birthdate|dateof\\w+|\\w+date|\\w+year|timestamp|datetime|month|period|"
+    "term|tenure|from|to|start|end|started|ended|joined|left|elected|hired|created|updated|when|fy|fiscal"
+)
+_CODE = "zip|zipcode|postcode|postal|post code|phone|telephone|tel|fax|version|isbn|issn|ssn|iban|ean|upc"
+_LABEL = (
+    "id|code|key|sku|ref|no|nr|number|route|line|room|seat|gate|platform|model|size|class|grade|name|title"
+)
+
+
+class Heading:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = relation_words(text)
+        self.unit, self.power = _unit_and_power(text)
+        """Of `Revenue ($ millions)`: the dollar, and 6."""
+
+    def has(self, words: str) -> bool:
+        """`words` is a pattern of whole words, such as "from|to"."""
+        return bool(re.search(rf"\b(?:{words})\b", self.words))
+
+    @property
+    def is_amount(self) -> bool:
+        is_measured = self.unit not in (None, "year") or bool(self.power)
+        return is_measured or self.has(_AMOUNT) or bool(AMOUNT_WORD.search(self.words))
+
+    @property
+    def is_time(self) -> bool:
+        if re.search(r"^(year|date) (of|id)\b|(?<!per )(?<!this )(?<!last )\b(date|year)$", self.words):
+            return not self.has("per") and self.unit in (None, "year")
+        return not self.is_amount and (self.has(_TIME) or bool(TIME_WORD.search(self.words)))
+
+    @property
+    def is_birth(self) -> bool:
+        return self.has("born|birth|dob|birthday|birthdate|dateofbirth")
+
+    @property
+    def is_code(self) -> bool:
+        """Whether digits under it are never a number."""
+        ending = "number|no|nr|code|[0-9]+"
+        return bool(re.search(rf"\b({_CODE}|mobile(?= (number|no)))( ?({ending}))?$", self.words))
+
+    @property
+    def is_label(self) -> bool:
+        """Whether its cells name things, so that `12A` among numbers is as good as the others."""
+        return self.text == "#" or bool(re.search(rf"\b({_LABEL})$", self.words))
+
+    @property
+    def is_id(self) -> bool:
+        return bool(re.search(r"(^id\b|\b(id|code|key|sku|uuid|no|nr|number)$)", self.words))
+
+    @property
+    def is_prose(self) -> bool:
+        return bool(TEXT_WORD.search(self.words))
+
+
+def _unit_and_power(heading: str) -> tuple[str | None, int]:
+    heading = " ".join(heading.split())
+    if found := re.search(r"[(\[]([^()\[\]]+)[)\]]$", heading) or re.search(r"(?:, | in )(.+)$", heading):
+        text = found[1].strip().removeprefix("in ")
+        if unit := known_unit(text):
+            return unit, 0
+        text = re.sub(r"['’]?\b000s?$", " thousand", text)
+        words = [word for word in re.split(rf"({CURRENCY})|\s", text) if word and word != "of"]
+        units = [unit for word in words if word not in SCALE_LETTERS and (unit := known_unit(word))]
+        scales = SCALE_WORDS | (SCALE_LETTERS if any(map(is_currency, units)) else {})
+        powers = [scales[key] for word in words if (key := word.lower().removesuffix("s")) in scales]
+        if len(units) <= 1 and len(powers) <= 1 and len(units) + len(powers) == len(words):
+            return next(iter(units), None), sum(powers)
+    if "%" in heading:
+        return "%", 0
+    # Without brackets, a single letter or a word such as `in`, `min` or `year` is seldom a unit.
+    *others, last = re.split("[ _]", heading)
+    unit = known_unit(last) or (last.upper() if last in ("usd", "eur", "gbp") else None)
+    is_word = unit in ("in", "min", "ms", "day", "week", "month", "year", "°") or "per" in others
+    is_letter = len(last) == 1 and last.isalpha()
+    return (unit if others and not is_word and not is_letter else None), 0
