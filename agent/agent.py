@@ -165,6 +165,10 @@ class Agent:
         """The index's counts, time span, sources and trained parts."""
         return self._resources.index.summary()
 
+    def schema(self) -> list[dict[str, Any]]:
+        """What each table means, with the fields of docs/tables.md. It is empty if there are only facts."""
+        return [table.meaning.model_dump(mode="json") for table in self._resources.index.tables]
+
     def examples(self, count: int = 6) -> list[str]:
         """Questions about this graph that the agent answers."""
         return self._resources.planner.examples(count)

@@ -30,6 +30,8 @@ class Column(_Part):
     decimal_comma: bool | None = None
     period: str | None = None
     """The time that the heading names, in a table with a column for each period."""
+    open_end: OpenEnd | None = None
+    """What an empty end means for this column's facts in the graph view, if not what it means for the row."""
 
 
 class ForeignKey(_Part):

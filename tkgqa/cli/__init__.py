@@ -18,6 +18,7 @@ from tkgqa.cli import (
     predict_training,
     query_training,
     reader_training,
+    schema,
     searching,
     training,
     updating,
@@ -31,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         app.command()(command)
     for command in (updating.add, updating.remove, updating.close, indexing.export):
         app.command()(command)
+    app.command()(schema.schema)
     app.command("eval")(evaluate)
     app.command()(searching.embed)
     app.command()(searching.search)

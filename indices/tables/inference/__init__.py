@@ -1,0 +1,1 @@
+"""Inferring what tables mean, from their values and, as hints, their headings."""

@@ -1,0 +1,114 @@
+"""What a row is called: the columns that name it, and the noun for its kind."""
+
+from __future__ import annotations
+
+from indices.tables.inference.draft import Draft, Profile, are_unique, determines
+from indices.tables.inference.headings import NAME, NOTE, Words, abbreviates, thing_named, vocabulary
+from indices.time.value import Precision
+
+_GIVEN = vocabulary("first f given fore forename")
+_FAMILY = vocabulary("last l family surname")
+_WHOLE = vocabulary("full display official common")
+
+
+def named_by_heading(draft: Draft) -> list[Profile]:
+    """`name`, `product name` in a table of products, or a first and a last name."""
+    texts = [
+        one for one in draft.profiles if one.is_text and one.filled_share >= 0.5 and not one.column.period
+    ]
+    own = [draft.words, draft.words[-1:], *(thing_named(one.words) for one in draft.key)]
+
+    def is_own(thing: Words) -> bool:
+        return not thing or any(thing == name or abbreviates(thing, name) for name in own)
+
+    def headed(needed: frozenset[str], allowed: frozenset[str]) -> list[Profile]:
+        return [
+            one
+            for one in texts
+            if one.mentions(needed)
+            and one.column.role != "identifier"
+            and is_own(tuple(word for word in one.words if word not in needed | allowed))
+        ]
+
+    given, family = headed(_GIVEN, NAME), headed(_FAMILY, NAME)
+    parts = [given[0], family[0]] if given and family else []
+    whole = [one for one in headed(frozenset({"name"}), _WHOLE) if one not in parts]
+    if whole and family and not given and family[0] is not whole[0]:
+        return [whole[0], family[0]]
+    titles = [one for one in headed(NAME, _WHOLE) if one.distinct_share >= 0.5 or one.words == ("label",)]
+    for_table = [one for one in texts if one.words in own[:2] and one.column.role != "identifier"]
+    return whole[:1] or parts or titles[:1] or for_table[:1]
+
+
+def infer_label(draft: Draft) -> None:
+    if not draft.is_stated("label"):
+        draft.infer(label=tuple(one.name for one in _label(draft)))
+    for name in draft.schema.label:
+        if draft[name].is_text and draft[name].column.role != "identifier":
+            draft[name].infer(role="name")
+
+
+def _label(draft: Draft) -> list[Profile]:
+    key, named = draft.key, named_by_heading(draft)
+    if key and all(one.is_text and one.column.role != "identifier" for one in key):
+        return named if set(named) == set(key) else key
+    if named and (key or named[-1].distinct_share >= 0.5):
+        return named
+    if draft.schema.participants or len(key) > 1:
+        return []
+    # Failing a heading: the first column of words, if it tells the things apart.
+    texts = [one for one in draft.profiles if one.is_text and one.column.role != "identifier"]
+    if not texts or texts[0].filled_share < 0.9 or texts[0].encoding.ambiguity:
+        return []
+    first, time = texts[0], draft.row_time
+    if first.column.role == "text":
+        is_lookup = bool(key) and len(draft.profiles) == 2 and first.mentions(NOTE)
+        return [first] if is_lookup else []
+    if key and draft.schema.key_repeats:
+        is_alias = determines(key[0], first) and determines(first, key[0])
+        return [first] if is_alias else []
+    if time and (time.position < first.position or (key and draft.height < 20)):
+        return []
+    return [first] if first.distinct_share >= 0.9 else []
+
+
+def is_series(draft: Draft) -> bool:
+    """Whether the table follows one thing through time, with a row for each day, say."""
+    time = draft.row_time
+    if time is None or draft.schema.label or any(one is not time for one in draft.key):
+        return False
+    if not any(one.column.role == "measure" for one in draft.profiles) or not are_unique([time]):
+        return False
+    if not any(one.tells_apart and len(one.distinct) > 1 and one.is_text for one in draft.profiles):
+        return True
+    steps = time.starts.drop_nulls().sort().diff().drop_nulls()
+    usual = steps.median()
+    return len(steps) >= 5 and ((steps - usual).abs() <= steps * 0.1).sum() >= 0.75 * len(steps)
+
+
+def infer_noun(draft: Draft) -> None:
+    draft.infer(noun=" ".join(_noun(draft)))
+
+
+def _noun(draft: Draft) -> Words:
+    """What the key is named for, else the table, else the label."""
+    foreign = {name for link in draft.schema.foreign_keys for name in link.columns}
+    own_key = [one for one in draft.key if one.name not in foreign and not one.is_time]
+    thing = thing_named(own_key[0].words) if len(own_key) == len(draft.key) == 1 else ()
+    is_other_word = bool(thing) and len(thing[-1]) > 3 and thing[-1] not in draft.words
+    is_telling = bool(thing) and (draft.schema.key_repeats or own_key[0].words != thing)
+    if is_other_word and is_telling and not abbreviates(thing, draft.words):
+        return thing
+    time = draft.row_time
+    if time and is_series(draft) and not draft.raw.name.lower().endswith("s"):
+        precision = time.encoding.precision
+        return (
+            ("observation",) if precision is None or precision > Precision.DAY else (precision.name.lower(),)
+        )
+    label = thing_named(draft[draft.schema.label[0]].words) if len(draft.schema.label) == 1 else ()
+    # A table of people may be named for what it says about them, as `salaries` is.
+    is_attribute = bool(draft.schema.label) and any(
+        one.words == draft.words and one.name not in (*draft.schema.key, *draft.schema.label)
+        for one in draft.profiles
+    )
+    return (() if is_attribute else draft.words) or thing or label or ("row",)
