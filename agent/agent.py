@@ -107,15 +107,14 @@ class Agent:
         self,
         plan: str,
         *,
-        language: Literal["plan", "sexpr", "sparql"] = "plan",
+        language: Literal["plan", "sexpr", "sparql", "sql"] = "plan",
         as_of: When = None,
         stop: threading.Event | None = None,
     ) -> Answer:
-        """Run a plan in its text form or, as `language` says, an S-expression or a SPARQL query."""
+        """Run a plan in its text form or, as `language` says, an S-expression, SPARQL or SQL."""
         from agent.querying import run_query
 
-        resources = self._resources
-        return run_query(plan, language, resources.graph, resources.settings, self._now(as_of), stop)
+        return run_query(plan, language, self._resources, self._now(as_of), stop)
 
     def export(self, file: Path | str, *, labels: Path | str | None = None) -> None:
         """Write the facts as .csv, .parquet, .ttl or .nt. `labels` is a CSV file for the names of the ids."""

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from agent.reader.reader import Reader
     from agent.shapes.prior import ShapePrior
     from indices.groups.store import FactGroups
+    from retriever.sql.engine import SqlEngine
 
 _UNTRAINED = "Answering without the trained planner."
 
@@ -57,9 +58,8 @@ class Resources:
         self._client = client
         self.index = index
         self.settings = settings
-        self.graph = graph_of(
-            index, settings.home, Limits(settings.max_query_length, settings.max_query_memory)
-        )
+        self._limits = Limits(settings.max_query_length, settings.max_query_memory)
+        self.graph = graph_of(index, settings.home, self._limits)
         self._planner = planner
         self._model = model
         self._finder: Finder | None = None
@@ -112,6 +112,12 @@ class Resources:
         except InputError as error:
             warnings.warn(f"Answering without the read route. {error}", stacklevel=1)
             return False
+
+    @cached_property
+    def sql(self) -> SqlEngine:
+        from retriever.sql.engine import SqlEngine
+
+        return SqlEngine(self.index, self._limits)
 
     @cached_property
     def _writers(self) -> list[WriterName]:

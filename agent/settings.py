@@ -64,7 +64,7 @@ class Settings(FromEnvironment):
     max_plan_depth: int = Field(32, ge=1, le=200)
     max_query_length: int = Field(1_000_000, ge=1)
     max_query_memory: int = Field(2048, ge=64)
-    """In MB, for each process that runs SPARQL."""
+    """In MB, for each process that runs SPARQL or SQL."""
     max_rows: int = Field(10_000, ge=1)
     time_limit: float = Field(10.0, gt=0)
     max_evidence: int = Field(50, ge=1)

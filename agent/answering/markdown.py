@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from agent.answering.answer import Answer
 from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
 from retriever.result import Evidence, ResultTable
+from retriever.sql import values
 
 _FACTS = 10
 _ROWS = 20
@@ -60,8 +61,8 @@ def _fact(fact: Evidence) -> str:
 
 
 def _table(table: ResultTable) -> str:
-    def line(cells: Sequence[object]) -> str:
-        texts = (rounded(cell) if isinstance(cell, float) else str(cell) for cell in cells)
+    def line(cells: Sequence[values.Cell]) -> str:
+        texts = (rounded(cell) if isinstance(cell, float) else values.written(cell) for cell in cells)
         return f"| {' | '.join(map(plain, texts))} |"
 
     rule = "| --- |" + " ---: |" * (len(table.columns) - 1)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from agent.answering.answer import Answer
+from retriever.sql import values
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -15,7 +16,7 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 def to_csv(answer: Answer) -> str:
     """The table of a grouped result; otherwise one row for each answer."""
-    rows: list[Iterable[object]]
+    rows: list[Iterable[values.Cell]]
     if answer.table:
         rows = [answer.table.columns, *answer.table.rows]
     elif answer.predictions:
@@ -25,7 +26,7 @@ def to_csv(answer: Answer) -> str:
     else:
         rows = [("answer", "answer_id"), *zip(answer.answers, answer.answer_ids, strict=True)]
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(str(cell)) for cell in row] for row in rows)
+    csv.writer(text).writerows([_inert(values.written(cell)) for cell in row] for row in rows)
     return text.getvalue()
 
 

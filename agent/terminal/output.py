@@ -38,7 +38,7 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, nume
         right = numeric and number > 0
         table.add_column(Text(visible(column)), justify="right" if right else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(visible(str(cell))) for cell in row))
+        table.add_row(*(Text("" if cell is None else visible(str(cell))) for cell in row))
     console().print(table)
 
 

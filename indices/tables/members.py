@@ -37,6 +37,11 @@ def load_members(index: Index, class_name: str) -> StoredTable:
     return derived_tables(index).load(index, _members(index, class_name))
 
 
+def load_class(index: Index, class_term: int, name: str) -> StoredTable:
+    """As `load_members`, for an item of `class_tables`."""
+    return derived_tables(index).load(index, _of_class(index, class_term, name))
+
+
 def _members(index: Index, class_name: str) -> DerivedTable:
     index.need_facts("A table of a class's members")
     tables, terms = class_tables(index), index.terms
@@ -47,8 +52,11 @@ def _members(index: Index, class_name: str) -> DerivedTable:
     if len(found) > 1:
         keys = ", ".join(repr(terms.key(term)) for term in found)
         raise InputError(f"{len(found)} classes are named {class_name!r}. Use the id of one: {keys}.")
-    name = tables[found[0]]
-    return derived_tables(index).get(name, lambda: _describe(index, found[0], name))
+    return _of_class(index, found[0], tables[found[0]])
+
+
+def _of_class(index: Index, class_term: int, name: str) -> DerivedTable:
+    return derived_tables(index).get(name, lambda: _describe(index, class_term, name))
 
 
 def _pointing_at(index: Index, relations: list[int], objects: Array | None) -> Array:

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from indices.tables.encoding import Encoding
+import string
+from typing import TYPE_CHECKING
+
 from indices.time.value import Precision
 
+if TYPE_CHECKING:
+    from indices.tables.encoding import Encoding
+
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _FORMATS = {
     Precision.MONTH: "%Y-%m",
     Precision.DAY: "%Y-%m-%d",
@@ -16,6 +22,11 @@ _FORMATS = {
 
 def identifier(name: str) -> str:
     return '"' + name.replace("\0", "\ufffd").replace('"', '""') + '"'
+
+
+def folded(name: str) -> str:
+    """Equal for the names that DuckDB takes to be one. It ignores the case of ASCII letters only."""
+    return name.translate(_ASCII_LOWER)
 
 
 def literal(text: str) -> str:

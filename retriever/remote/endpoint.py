@@ -11,8 +11,7 @@ from retriever.remote.errors import EndpointError
 from retriever.remote.paging import Query, split, with_prefixes
 from retriever.remote.results import Page, read_page
 from retriever.sparql.engine import ROW_LIMIT, Deadline, Limits, QueryError, Row, Solutions
-from retriever.sparql.guard import guarded, spelled_out
-from retriever.sparql.pool import Pool
+from retriever.sparql.guard import guarded, sparql_pool, spelled_out
 from retriever.sparql.tokens import without_escapes
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ class Endpoint:
     ) -> None:
         self._limits = limits or Limits()
         self._client = Client(url, self._limits.memory_mb)
-        self._checkers = Pool(None, self._limits.memory_mb)
+        self._checkers = sparql_pool(None, self._limits)
         self._prefixes = prefixes
         self.rows_seen = rows_seen
 

@@ -45,6 +45,17 @@ class Limits:
     memory_mb: int = 2048
     """For each worker process."""
 
+    def check_text(self, query: str) -> None:
+        if len(query) > self.length:
+            raise QueryError(
+                f"The query has {len(query):,} characters, and the limit is {self.length:,} "
+                "(TKGQA_MAX_QUERY_LENGTH)."
+            )
+        if not query.strip():
+            raise QueryError("The query is empty.")
+        if query.encode(errors="replace").decode() != query:
+            raise QueryError("The query is not valid UTF-8 text.")
+
 
 class Deadline:
     def __init__(self, seconds: float, stop: Event | None = None) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from retriever.sparql.engine import Deadline, Limits, QueryError
-from retriever.sparql.pool import Pool
 from retriever.sparql.tokens import Token, declarations, declared, expanded, tokenize, without_escapes
+from retriever.workers.pool import Pool
 
 _UPDATES = {"insert", "delete", "load", "clear", "drop", "create", "add", "move", "copy", "with"}
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
@@ -17,19 +18,16 @@ _USUAL_NAME = re.compile(r"[^:]*:([A-Za-z]\w*)?", re.ASCII)
 _SHOWN = 40
 
 
+def sparql_pool(store: Path | None, limits: Limits) -> Pool:
+    """With no `store`, its workers only check queries."""
+    return Pool(Path(__file__).with_name("worker.py"), limits.memory_mb, store)
+
+
 def guarded(
     pool: Pool, query: str, prefixes: Mapping[str, str], limits: Limits, deadline: Deadline, rows: int = 0
 ) -> dict[str, Any]:
     """The worker's reply. Raises QueryError."""
-    if len(query) > limits.length:
-        raise QueryError(
-            f"The query has {len(query):,} characters, and the limit is {limits.length:,} "
-            "(TKGQA_MAX_QUERY_LENGTH)."
-        )
-    if not query.strip():
-        raise QueryError("The query is empty.")
-    if query.encode(errors="replace").decode() != query:
-        raise QueryError("The query is not valid UTF-8 text.")
+    limits.check_text(query)
     request = {"query": query, "prefixes": dict(prefixes), "rows": rows}
     reply = pool.ask(request, deadline)
     if "syntax" in reply and (spelled := spelled_out(query, prefixes)) != query:

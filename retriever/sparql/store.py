@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 from indices.rdf.triples import Literal, Node, Triple
 from retriever.sparql.cache import build_store, store_name
 from retriever.sparql.engine import ROW_LIMIT, Deadline, Limits, Solutions
-from retriever.sparql.guard import guarded
-from retriever.sparql.pool import Pool
+from retriever.sparql.guard import guarded, sparql_pool
 from retriever.sparql.tokens import tokenize
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Store:
             cache = Path(tempfile.mkdtemp(prefix="tkgqa-"))
             weakref.finalize(self, shutil.rmtree, cache, ignore_errors=True)
             self._folder = cache / self._folder.name
-        self._pool = Pool(self._folder, self._limits.memory_mb)
+        self._pool = sparql_pool(self._folder, self._limits)
 
     def solve(
         self, query: str, time_limit: float, row_limit: int = ROW_LIMIT, stop: Event | None = None
@@ -56,7 +55,7 @@ class Store:
         except FileNotFoundError:
             with deadline.paused():
                 build_store(self._index, self._folder, deadline)
-            self._pool = Pool(self._folder, self._limits.memory_mb)
+            self._pool = sparql_pool(self._folder, self._limits)
         except OSError:
             pass
 

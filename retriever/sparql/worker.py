@@ -1,27 +1,21 @@
-"""The process that parses and runs SPARQL, so that a query can be killed.
-
-It is run as a file and imports nothing of tkgqa. A request and its reply are each one line of JSON.
-"""
+"""The process that parses and runs SPARQL, so that a query can be killed."""
 
 from __future__ import annotations
 
-import json
 import re
 import secrets
-import signal
 import string
 import sys
 from collections import defaultdict
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import pyoxigraph as ox
 
+from retriever.workers.loop import Message, serve
+
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _BITS = {"long": 64, "int": 32, "short": 16, "byte": 8}
-_MOST_CHARACTERS = 100_000_000
-_GRACE_SECONDS = 5
 
 
 def _spellings(*keywords: str) -> re.Pattern[str]:
@@ -93,38 +87,23 @@ def _solve(store: ox.Store, query: str, prefixes: dict[str, str], rows: int) -> 
     return {"variables": names if is_table else ["subject", "predicate", "object"], "rows": table}
 
 
-def _reply(store: ox.Store | None, request: dict[str, Any]) -> str:
+def _reply(store: ox.Store | None, request: Message) -> Message:
     query, prefixes = request["query"], request["prefixes"]
     try:
         if store is None:
             _check(query, prefixes, _FETCHING)
-            return "{}"
-        text = json.dumps(_solve(store, query, prefixes, request["rows"]))
-        return text if len(text) <= _MOST_CHARACTERS else '{"fault": "its result is over 100 MB"}'
+            return {}
+        return _solve(store, query, prefixes, request["rows"])
     except SyntaxError as error:
-        return json.dumps({"syntax": str(error)})
+        return {"syntax": str(error)}
     except (RuntimeError, ValueError, OSError) as error:
-        return json.dumps({"fault": str(error)})
+        return {"fault": str(error)}
 
 
-def main(memory: str, folder: str = "") -> None:
+def main(memory_mb: str, folder: str = "") -> None:
     """With no folder, queries are only checked for an endpoint."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     store = ox.Store.read_only(folder) if folder else None
-    if sys.platform != "win32":
-        import resource
-
-        for limit, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, int(memory))):
-            with suppress(ValueError, OSError):
-                resource.setrlimit(limit, (most, most))
-    alarm = getattr(signal, "alarm", lambda seconds: 0)
-    print("{}", flush=True)
-    for line in sys.stdin:
-        request = json.loads(line)
-        # The alarm ends a query whose parent died before it could.
-        alarm(int(min(request["seconds"], 2**30)) + _GRACE_SECONDS)
-        print(_reply(store, request), flush=True)
-        alarm(0)
+    serve(lambda request: _reply(store, request), int(memory_mb) << 20)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,6 @@ import math
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from retriever.plan.printer import digits
-
 Cell = str | int | float | None
 
 _SURE_DIGITS = 15
@@ -18,12 +16,17 @@ def cell(value: object) -> Cell:
     """A number stays one, if JSON can hold it without loss. NULL is None, and all else is text."""
     if value is None:
         return None
-    written = text(value)
+    plain = text(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal) or not math.isfinite(value):
-        return written
-    if "." not in written:
-        return int(written)
-    return float(written) if digits(float(written)) == written else written
+        return plain
+    if "." not in plain:
+        return int(plain)
+    return float(plain) if written(float(plain)) == plain else plain
+
+
+def written(shown: Cell) -> str:
+    """A cell as text. Unlike `text`, this keeps every digit of a number."""
+    return text(Decimal(repr(shown)) if isinstance(shown, float) else shown)
 
 
 def text(value: object) -> str:
@@ -34,11 +37,11 @@ def text(value: object) -> str:
             return "yes" if value else "no"
         case float() if value.is_integer() and abs(value) < 2**53:
             return str(int(value))
-        case float():
-            return digits(float(f"{value:.{_SURE_DIGITS}g}"))
+        case float() if math.isfinite(value):
+            return text(Decimal(f"{value:.{_SURE_DIGITS}g}"))
         case Decimal():
-            written = f"{value:f}"
-            return written.rstrip("0").rstrip(".") if "." in written else written
+            plain = f"{value:f}"
+            return plain.rstrip("0").rstrip(".") if "." in plain else plain
         case datetime() if value.time() == time.min and value.tzinfo is None:
             return value.date().isoformat()
         case date() | time():

@@ -19,7 +19,8 @@ AsCsv = Annotated[bool, Option("--csv", help="Print the answers, or a grouped re
 
 _PICKS_SHOWN = 10
 _PREPARING = "Running. The first query on a large index waits for its store to be built."
-_SPARQL = re.compile(r"\s*(prefix|base|select|ask|construct|describe)\b", re.IGNORECASE)
+_SPARQL = re.compile(r"\s*((prefix|base|ask|construct|describe)\b|select\b(?=.*\{)(?=.*[?$]\w))", re.I | re.S)
+_SQL = re.compile(r"\s*(--|/\*|(select|with|from|values)\b)", re.IGNORECASE)
 
 
 @options.with_settings()
@@ -53,24 +54,35 @@ def query(
     text: Annotated[
         str, Argument(metavar="TEXT", help="A plan in its text form, or - to read standard input.")
     ],
+    sql: Annotated[bool, Option("--sql", help="TEXT is one SQL SELECT over the index's tables.")] = False,
     sparql: Annotated[bool, Option("--sparql", help="TEXT is a SPARQL query.")] = False,
     sexpr: Annotated[bool, Option("--sexpr", help="TEXT is an S-expression.")] = False,
     as_json: options.AsJson = False,
     as_csv: AsCsv = False,
     as_of: options.AsOf = None,
 ) -> None:
-    """Run a plan, a SPARQL query or an S-expression."""
+    """Run a plan, SQL, SPARQL or an S-expression."""
     _check_format(as_json, as_csv)
-    if sparql and sexpr:
-        raise InputError("Give --sparql or --sexpr, not both.")
+    if (
+        len(flags := [flag for flag, on in (("--sql", sql), ("--sparql", sparql), ("--sexpr", sexpr)) if on])
+        > 1
+    ):
+        raise InputError(f"Give {flags[0]} or {flags[1]}, not both.")
     agent = tkgqa.open(directory, as_of=as_of)
     text = _piped() if text == "-" else text
-    if not sparql and _SPARQL.match(text):
-        raise InputError("This looks like SPARQL. Add --sparql.")
+    if not sql and not sparql and (language := _looks_like(text)):
+        raise InputError(f"This looks like {language}. Add --{language.lower()}.")
     screen = console(stderr=True)
     with screen.status(_PREPARING) if sparql and screen.is_terminal else nullcontext():
-        answer = agent.query(text, language="sparql" if sparql else "sexpr" if sexpr else "plan")
+        answer = agent.query(
+            text, language="sql" if sql else "sparql" if sparql else "sexpr" if sexpr else "plan"
+        )
     _print(answer, as_json, as_csv)
+
+
+def _looks_like(text: str) -> str | None:
+    """Both languages have SELECT, but only SPARQL's needs braces and variables."""
+    return "SPARQL" if _SPARQL.match(text) else "SQL" if _SQL.match(text) else None
 
 
 def _piped() -> str:

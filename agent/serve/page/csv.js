@@ -29,7 +29,7 @@ export function evidenceRows(facts) {
 }
 
 function cell(value) {
-  const text = String(value);
+  const text = String(value ?? "");
   const inert = FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

@@ -16,12 +16,18 @@ from typing import Any
 from retriever.sparql.engine import Deadline, QueryError
 
 _WORKERS = 4
+_UNCAUGHT_ERROR = 1
 _POLL_SECONDS = 0.05
+_START = (
+    "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); runpy.run_path(sys.argv.pop(1), {}, '__main__')"
+)
+"""Runs a file with the very copy of the packages that started it, however that was found."""
+_PACKAGES = Path(__file__).parents[2]
 
 
 class _Worker:
-    def __init__(self, arguments: list[str]) -> None:
-        command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py")), *arguments]
+    def __init__(self, script: Path, arguments: list[str]) -> None:
+        command = [sys.executable, "-P", "-c", _START, str(_PACKAGES), str(script), *arguments]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self._lines: SimpleQueue[bytes] = SimpleQueue()
@@ -57,10 +63,10 @@ class _Worker:
 
 
 class Pool:
-    """Threads may share it. With no `store`, its workers only check queries."""
+    """Threads may share it. Each worker runs `script`, with the memory limit and any `store` as arguments."""
 
-    def __init__(self, store: Path | None, memory_mb: int) -> None:
-        self.store, self._memory_mb = store, memory_mb
+    def __init__(self, script: Path, memory_mb: int, store: Path | None = None) -> None:
+        self._script, self._memory_mb, self.store = script, memory_mb, store
         self._places = threading.Semaphore(_WORKERS)
         self._idle: list[_Worker] = []
         weakref.finalize(self, _kill_all, self._idle)
@@ -71,11 +77,11 @@ class Pool:
         worker = None
         try:
             if (worker := self._waiting()) is None:
-                worker = _Worker([str(self._memory_mb << 20), str(self.store or "")])
+                worker = _Worker(self._script, [str(part) for part in (self._memory_mb, self.store) if part])
                 with deadline.paused():
                     if worker.receive(deadline) is None:
                         remedy = f" Delete {self.store}, and it is made again." if self.store else ""
-                        raise RuntimeError(f"The SPARQL worker did not start.{remedy}")
+                        raise RuntimeError(f"The worker for queries did not start.{remedy}")
             worker.send(request | {"seconds": min(deadline.left(), sys.maxsize)})
             if (reply := worker.receive(deadline)) is None:
                 raise QueryError(f"The query was stopped: {self._cause(worker.process.wait())}.")
@@ -95,6 +101,8 @@ class Pool:
         return None
 
     def _cause(self, code: int) -> str:
+        if code == _UNCAUGHT_ERROR:
+            return "its worker process failed"
         if code == -signal.SIGSEGV:
             return "it is nested too deeply"
         return f"it needs more than the limit of {self._memory_mb:,} MB of memory (TKGQA_MAX_QUERY_MEMORY)"
