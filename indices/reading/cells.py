@@ -21,6 +21,8 @@ from indices.reading.problems import Problems
 from indices.reading.sheets import Sheet
 
 _SEPARATORS = "\t|;,"
+NO_SEPARATOR = "\x1e"
+"""Stands for the separator of a file with one column."""
 _SAMPLED_LINES = 200
 _MOST_LINES_IN_A_CELL = 10_000
 _THREADS = 2
@@ -32,16 +34,34 @@ def _cell_pattern(separator: str) -> str:
     return f' *"{_INSIDE}" *[{separator}]|[^{separator}]*[{separator}]'
 
 
-def _choose_separator(lines: list[str], least: int) -> str | None:
+def _choose_separator(lines: list[str]) -> str:
     """The one that cuts the most lines into equally many cells. Names often hold commas, so those go last."""
+    widths = {
+        separator: [len(re.findall(_cell_pattern(separator), line + separator)) for line in lines]
+        for separator in _SEPARATORS
+        if any(separator in line for line in lines)
+    }
 
-    def agreement(separator: str) -> int:
-        widths = [len(re.findall(_cell_pattern(separator), line + separator)) for line in lines]
-        counts = Counter(width for width in widths if width >= least)
-        return counts.total() if separator == "\t" else max(counts.values(), default=0)
+    def agreement(separator: str) -> tuple[int, bool]:
+        counts = Counter(width for width in widths[separator] if width > 1)
+        usual, count = max(counts.items(), key=lambda pair: pair[::-1], default=(1, 0))
+        return counts.total() if separator == "\t" else count, usual > 2
 
-    best = max(_SEPARATORS, key=agreement)
-    return best if agreement(best) else None
+    best = max(widths, key=agreement, default=NO_SEPARATOR)
+    return NO_SEPARATOR if not widths or _is_one_column(lines, widths[best], best) else best
+
+
+def _is_one_column(lines: list[str], widths: list[int], separator: str) -> bool:
+    """Whether the separator is only punctuation. A table's rows are together, below any titles."""
+    cut = [at for at, width in enumerate(widths) if width > 1]
+    if not cut:
+        return True
+    if cut[0] == 0 or separator == "\t":
+        return False
+    is_scattered = 2 * len(cut) <= cut[-1] - cut[0] + 1 or (len(cut) == 1 and max(widths) == 2)
+    is_prose = cut[0] == 1 and all(f"{separator} " in lines[at] and widths[at] == 2 for at in cut)
+    are_numbers = all(re.fullmatch(r"\W*\d[\d.]*(,\d{3})*(,\d+|\.\d+)?\W*", lines[at]) for at in cut)
+    return is_scattered or is_prose or (are_numbers and separator == ",")
 
 
 def _leaves_quote_open(text: str, separator: str) -> bool:
@@ -69,16 +89,12 @@ def _closing_line(texts: pl.Series, opening: int, separator: str) -> int | None:
 class _Splitter:
     """Cuts the batches of one file's lines into cells. The first batch settles how."""
 
-    def __init__(self, lines: pl.DataFrame, source: str, least: int, problems: Problems) -> None:
+    def __init__(self, lines: pl.DataFrame, source: str, problems: Problems) -> None:
         sample = lines["text"].filter(lines["text"].str.contains(r"[^\s,;|]")).head(_SAMPLED_LINES)
         if sample.is_empty():
             raise InputError(f"{source} is empty.")
-        if (separator := _choose_separator(sample.to_list(), least)) is None:
-            raise InputError(
-                f"{source} has no row of {least} cells separated by commas, tabs, pipes or semicolons."
-                + " For a table of two columns, pass --subject." * (least > 2)
-            )
-        self._source, self._least, self._problems, self._separator = source, least, problems, separator
+        separator = _choose_separator(sample.to_list())
+        self._source, self._problems, self._separator = source, problems, separator
         self._usual = sample.str.count_matches(separator, literal=True).mode().max()
         self._waiting, self._kept = lines.clear(), 0
 
@@ -88,7 +104,7 @@ class _Splitter:
         if not self._kept:
             # One cell past the widest of the first rows is enough to notice a row that is too long.
             widths = _split(lines.head(10 * _SAMPLED_LINES), self._separator)["cells"].list.len()
-            self._kept = max(widths.filter(widths >= self._least).head(_SAMPLED_LINES), default=self._least)
+            self._kept = max(widths.filter(widths > 1).head(_SAMPLED_LINES), default=1)
         return lines
 
     def sheet(self, lines: pl.DataFrame) -> Sheet:
@@ -156,13 +172,13 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     return plain.merge_sorted(lines.filter(has_quote).select("line", cells=quoted_cells), "line")
 
 
-def read_delimited(path: Path, source: str, encoding: str, least: int, problems: Problems) -> Iterator[Sheet]:
-    """Reads, in batches, a file whose rows have `least` cells or more."""
+def read_delimited(path: Path, source: str, encoding: str, problems: Problems) -> Iterator[Sheet]:
+    """Reads a file in batches."""
     splitter, pending = None, deque[Future[Sheet]]()
     with ThreadPoolExecutor(_THREADS) as pool:
         for lines, following in pairwise(chain(read_lines(path, encoding), [None])):
             assert lines is not None
-            splitter = splitter or _Splitter(lines, source, least, problems)
+            splitter = splitter or _Splitter(lines, source, problems)
             pending.append(pool.submit(splitter.sheet, splitter.whole_rows(lines, following is None)))
             while len(pending) > (0 if following is None else _THREADS):
                 yield pending.popleft().result()
@@ -170,5 +186,5 @@ def read_delimited(path: Path, source: str, encoding: str, least: int, problems:
         raise InputError(f"{source} is empty.")
 
 
-def read_sheet(path: Path, source: str, encoding: str, least: int, problems: Problems) -> Sheet:
-    return Sheet.whole(read_delimited(path, source, encoding, least, problems))
+def read_sheet(path: Path, source: str, encoding: str, problems: Problems) -> Sheet:
+    return Sheet.whole(read_delimited(path, source, encoding, problems))

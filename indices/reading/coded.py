@@ -35,11 +35,11 @@ def name_files(folder: Path) -> dict[str, Path]:
 
 
 def split_files(folder: Path) -> list[Path]:
-    """The files of facts in a data set's folder."""
+    """The files of facts, if this is the folder of a link-prediction data set."""
     for stems in (_SPLITS, _OBJECT_SECOND):
         if found := [file for stem in stems for file in sorted(folder.iterdir()) if _stem(file) == stem]:
             return found
-    raise InputError(f"{folder} is a folder with no train, valid or test file. Name the files to read.")
+    return []
 
 
 def is_coded(path: Path, encoding: str) -> bool:

@@ -54,6 +54,10 @@ def sounds_like_header(triple: list[str]) -> bool:
     return any(usual[::2]) or sum(usual) + sum(bool(_HEADING.fullmatch(key)) for key in keys) > 1
 
 
+def is_heading_word(cell: str) -> bool:
+    return bool(_HEADING.fullmatch(column_key(cell)))
+
+
 def named_column(header: list[str], name: str) -> int | None:
     if name in header:
         return header.index(name)

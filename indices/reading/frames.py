@@ -15,6 +15,7 @@ from indices.reading.lines import unreadable
 from indices.reading.numbers import TWO_WAY
 from indices.reading.problems import shown
 from indices.reading.sheets import SEVERAL, Sheet
+from indices.tables.schema import ValueType
 
 _ROWS_AT_ONCE = 250_000
 
@@ -83,6 +84,11 @@ def _text(cell: pl.Expr, kind: Any, name: str) -> pl.Expr:
     return cell.cast(pl.String)
 
 
+def _value_type(kind: Any) -> ValueType | None:
+    """Text is not declared, since files are often saved with every column as text."""
+    return "number" if kind.is_numeric() else "time" if kind in (pl.Date, pl.Datetime) else None
+
+
 def _sheets(batches: Iterable[pl.DataFrame], source: str) -> Iterator[Sheet]:
     """A row's number, from 1, is its line."""
     first = 1
@@ -102,5 +108,6 @@ def _sheets(batches: Iterable[pl.DataFrame], source: str) -> Iterator[Sheet]:
         if is_named and first == 1:
             table = pl.concat([pl.DataFrame([(0, *names)], table.schema, orient="row"), table])
         sheet = Sheet.of(source, table, [pl.col(str(at)) for at in range(len(names))], pl.lit(len(names)))
-        yield replace(sheet, named=is_named, exact=exact)
+        types = {at: known for at, kind in enumerate(kinds) if (known := _value_type(kind))}
+        yield replace(sheet, named=is_named, exact=exact, types=types)
         first += batch.height

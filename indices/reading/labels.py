@@ -34,7 +34,7 @@ def display_names(spellings: pl.Series) -> dict[str, str]:
 def read_labels(path: Path, encoding: str, entities: Set[str], relations: Set[str]) -> Labels:
     """The name and then the aliases of each id that the facts use."""
     problems = Problems()
-    sheet = read_sheet(path, path.name, encoding, 2, problems)
+    sheet = read_sheet(path, path.name, encoding, problems)
     rows, key, name, width = sheet.rows, "0", "1", 2
     for line, cells in sheet.first_rows(_ROWS_SEARCHED):
         keys, names = (

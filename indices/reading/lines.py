@@ -31,21 +31,25 @@ def suffix_of(path: Path) -> str:
 
 def read_pieces(path: Path, encoding: str) -> Iterator[str]:
     """The text in pieces of whole lines."""
-    wrong_encoding = f"{path} is not {encoding} text. Name its encoding, such as --encoding cp1252 or utf-16."
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
             while piece := file.read(CHARACTERS_AT_ONCE) + file.readline():
                 if "\0" in piece:
-                    raise InputError(wrong_encoding)
+                    raise wrong_encoding(path, encoding)
                 yield piece
     except UnicodeError:
-        raise InputError(wrong_encoding) from None
+        raise wrong_encoding(path, encoding) from None
     except LookupError:
         raise InputError(f"--encoding {encoding} is not a known encoding.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is not a whole gzip file: {error}.") from error
     except OSError as error:
         raise unreadable(path, error) from error
+
+
+def wrong_encoding(path: Path, encoding: str) -> InputError:
+    advice = "Name its encoding, such as --encoding cp1252 or utf-16."
+    return InputError(f"{path} is not {encoding} text. {advice}")
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

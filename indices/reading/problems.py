@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -30,6 +31,9 @@ class Problems:
             because = pl.lit(reason) if isinstance(reason, str) else reason
             line = pl.col("line").cast(pl.Int64)
             self._found.append(rows.select(source=pl.lit(source), line=line, reason=because))
+
+    def add_lines(self, source: str, reasons: Mapping[int, str]) -> None:
+        self.add(source, pl.DataFrame({"line": list(reasons), "why": list(reasons.values())}), pl.col("why"))
 
     def _rows(self) -> pl.DataFrame:
         return pl.concat(self._found).unique(["source", "line"], keep="first").sort("source", "line")

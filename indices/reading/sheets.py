@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
+
+from indices.tables.schema import ValueType
 
 SEVERAL = "\x1f"
 """Stands between the items of a cell that held a list."""
@@ -27,15 +29,22 @@ class Sheet:
     """Whether the format itself names the columns. The names are then line 0."""
     exact: frozenset[str] = frozenset()
     """Cells such as `1.234` that the format stores as numbers, so that their point is a decimal one."""
+    types: Mapping[int, ValueType] = field(default_factory=dict)
+    """By position, where the format has types."""
+    merged: Mapping[int, Sequence[range]] = field(default_factory=dict)
+    """By line, the positions of the cells that a workbook merges across columns."""
+    hidden: Sequence[int] = ()
+    """The lines that a workbook does not show."""
+    errors: Mapping[int, str] = field(default_factory=dict)
+    """By line, the cell that holds a formula's error. It spoils a fact, but is a stray cell in a table."""
+    faults: Mapping[int, str] = field(default_factory=dict)
+    """By line, why a row is bad if it turns out to hold data."""
 
     @classmethod
     def of(cls, source: str, table: pl.DataFrame, cells: Sequence[pl.Expr], width: pl.Expr) -> Sheet:
         """`table` has the column `line`. Rows with nothing in them are left out."""
-        trimmed = (
-            cell.fill_null("").str.strip_chars(_BLANKS).alias(str(at)) for at, cell in enumerate(cells)
-        )
-        rows = table.select(pl.col("line").cast(pl.Int32), width.cast(pl.Int32).alias("width"), *trimmed)
-        rows = rows.with_columns(map(_plain, rows.get_columns()[2:]))
+        places = table.select(pl.col("line").cast(pl.Int32), width.cast(pl.Int32).alias("width"))
+        rows = places.hstack(trimmed(table, cells))
         return cls(source, rows.filter(pl.any_horizontal(pl.exclude("line", "width") != "")))
 
     @classmethod
@@ -49,7 +58,8 @@ class Sheet:
     @staticmethod
     def whole(batches: Iterable[Sheet]) -> Sheet:
         every = list(batches)
-        return replace(every[0], rows=pl.concat(batch.rows for batch in every))
+        exact = frozenset[str]().union(*(batch.exact for batch in every))
+        return replace(every[0], rows=pl.concat(batch.rows for batch in every), exact=exact)
 
     @property
     def columns(self) -> list[str]:
@@ -57,6 +67,12 @@ class Sheet:
 
     def first_rows(self, count: int) -> list[tuple[int, list[str]]]:
         return [(line, cells[:width]) for line, width, *cells in self.rows.head(count).iter_rows()]
+
+
+def trimmed(table: pl.DataFrame, cells: Sequence[pl.Expr]) -> pl.DataFrame:
+    """The cells as the columns "0", "1"..., with no nulls and no spaces around them."""
+    bare = (cell.fill_null("").str.strip_chars(_BLANKS).alias(str(at)) for at, cell in enumerate(cells))
+    return pl.DataFrame([_plain(column) for column in table.select(bare)])
 
 
 def _plain(cells: pl.Series) -> pl.Series:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -12,12 +12,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from indices.errors import InputError
 from indices.reading.lines import unreadable
 from indices.reading.numbers import TWO_WAY
-from indices.reading.problems import Problems, shown
 from indices.reading.sheets import Sheet
 
 _ROWS_AT_ONCE = 100_000
@@ -50,48 +47,34 @@ class Workbook:
                 f"{self._path} is not a whole .xlsx workbook, or it has a password: {error}."
             ) from error
 
-    def choose(self, wanted: Sequence[str]) -> list[str]:
-        """The sheets with these names or numbers, or else the only visible one that holds anything."""
-        pages = self._written.worksheets
-        titles = [page.title for page in pages]
-        if not wanted:
-            filled = [page.title for page in pages if page.sheet_state == "visible" and any(_stored(page))]
-            if len(filled) > 1:
-                raise InputError(
-                    f"{self._path} has the sheets {', '.join(map(shown, filled))}. Choose with --sheet, "
-                    "which may be repeated."
-                )
-            return filled or titles[:1]
-        known = {str(at): title for at, title in enumerate(titles, 1)}
-        known |= {title.strip().casefold(): title for title in titles}
-        for name in wanted:
-            if name.strip().casefold() not in known:
-                raise InputError(
-                    f"{self._path} has no sheet {shown(name)}. It has {', '.join(map(shown, titles))}."
-                )
-        return list(dict.fromkeys(known[name.strip().casefold()] for name in wanted))
+    @property
+    def titles(self) -> list[str]:
+        return [page.title for page in self._written.worksheets]
 
-    def read(self, title: str, source: str, problems: Problems) -> Iterator[Sheet]:
+    def is_visible(self, title: str) -> bool:
+        return bool(self._written[title].sheet_state == "visible")
+
+    def read(self, title: str, source: str) -> Iterator[Sheet]:
         """A row's number is its line."""
         page, written = self._values[title], self._written[title]
         cells: dict[int, dict[int, str]] = {}
-        exact, faults = set(), {}
+        exact, errors, faults = set(), {}, {}
         for cell in _stored(written):
             value = page.cell(cell.row, cell.column)
             if value.data_type == "e":
-                faults[cell.row] = f"the cell {cell.coordinate} holds the error {value.value}"
+                errors[cell.row] = f"the cell {cell.coordinate} holds the error {value.value}"
             elif value.value is None and value.data_type == "n":
                 faults[cell.row] = f"the formula in {cell.coordinate} has no result; save it in a spreadsheet"
             cells.setdefault(cell.row, {})[cell.column] = text = _shown(value.value, value.number_format)
             if value.data_type == "n" and re.match(TWO_WAY, text):
                 exact.add(text)
-        _fill_merged(page, cells)
-        bad = pl.DataFrame({"line": list(faults), "reason": list(faults.values())})
-        problems.add(source, bad, pl.col("reason"))
+        merged = _fill_merged(page, cells)
+        hidden = [line for line, row in page.row_dimensions.items() if row.hidden]
         width = max((column for row in cells.values() for column in row), default=0)
         rows = ((line, [cells[line].get(at + 1, "") for at in range(width)]) for line in sorted(cells))
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            yield replace(Sheet.of_rows(source, batch, width), exact=frozenset(exact))
+            sheet = replace(Sheet.of_rows(source, batch, width), exact=frozenset(exact))
+            yield replace(sheet, merged=merged, hidden=hidden, errors=errors, faults=faults)
 
 
 def _stored(page: Any) -> Iterator[Any]:
@@ -99,13 +82,17 @@ def _stored(page: Any) -> Iterator[Any]:
     return (cell for cell in page._cells.values() if cell.value is not None)
 
 
-def _fill_merged(page: Any, cells: dict[int, dict[int, str]]) -> None:
-    """A cell merged downwards holds for each of its rows. Across columns it is a title or a heading."""
+def _fill_merged(page: Any, cells: dict[int, dict[int, str]]) -> dict[int, list[range]]:
+    """A cell merged downwards holds for each of its rows. Those merged across columns are returned."""
+    across: dict[int, list[range]] = {}
     for span in page.merged_cells.ranges:
         text = cells.get(span.min_row, {}).get(span.min_col)
-        for line in range(span.min_row + 1, span.max_row + 1) if text else ():
+        for line in range(span.min_row, span.max_row + 1) if text else ():
             if line in cells:
                 cells[line][span.min_col] = text or ""
+                if span.max_col > span.min_col:
+                    across.setdefault(line, []).append(range(span.min_col - 1, span.max_col))
+    return across
 
 
 def _shown(value: object, number_format: str) -> str:

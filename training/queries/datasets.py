@@ -100,7 +100,7 @@ def _labels(path: Path) -> Iterable[tuple[object, object]]:
         from indices.reading.cells import read_sheet
         from indices.reading.problems import Problems
 
-        sheet = read_sheet(path, path.name, "utf-8", 2, problems := Problems())
+        sheet = read_sheet(path, path.name, "utf-8", problems := Problems())
         problems.stop_if_any()
         return sheet.rows.select("0", "1").iter_rows()
     try:

@@ -114,7 +114,6 @@ def test_all_bad_rows_are_listed_with_their_physical_lines(facts):
     [
         ("", "is empty"),
         (HEADER, "no facts"),
-        ("Mira Ivo\nIvo Zoë\n", "no row of 3 cells"),
         ("a1,b1,c1,d1,e1,f1\n", "6 columns and no header"),
         ("person,role,company\nMira,chef,Tern\n", "--no-header"),
         ("wer,tat,wem,wann\nMira,met,Ivo,2020\n", "--no-header"),
@@ -154,5 +153,5 @@ def test_further_columns_are_qualifiers_and_only_equal_rows_merge(read):
 
 
 def test_other_formats_are_named(facts):
-    with pytest.raises(InputError, match=r"\.ods files cannot be read"):
-        facts(b"PK", name="facts.ods")
+    with pytest.raises(InputError, match=r"\.numbers files cannot be read"):
+        facts(b"PK", name="facts.numbers")

@@ -148,8 +148,7 @@ def test_a_merged_cell_holds_for_each_of_its_rows(facts):
 
 def test_sheets_are_chosen_by_name_or_number(facts, read):
     saved = workbook([NAMES, *ROWS[:2]], [NAMES, ROWS[2]])
-    with pytest.raises(InputError, match=r"'Page A', 'Page B'. Choose with --sheet"):
-        facts(saved, name="f.xlsx")
+    assert facts(saved, name="f.xlsx") == FACTS
     assert facts(saved, name="f.xlsx", sheets=("page b",)) == FACTS[2:]
     assert read(saved, name="f.xlsx", sheets=("1", "2")).sources == ["f.xlsx[Page A]", "f.xlsx[Page B]"]
 

@@ -1,0 +1,1 @@
+"""Finding the tables in what a user gives: files, folders, workbooks, frames and databases."""

@@ -1,0 +1,101 @@
+"""A sheet, laid out as people write tables, as headings and rows of data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from indices.options import BuildOptions
+from indices.reading.cells import NO_SEPARATOR
+from indices.reading.problems import Problems
+from indices.reading.sheets import Sheet
+from indices.tables.content import RawTable
+from indices.tables.finding.bodies import (
+    SECTION,
+    Body,
+    drop_bad_rows,
+    drop_footnotes,
+    drop_repeated_header,
+    take_sections,
+)
+from indices.tables.finding.headings import Header, find_header, unique_headings
+from indices.tables.finding.notes import left_out, lines_named
+from indices.tables.finding.totals import drop_totals
+
+_NO_HEADING = re.compile(r"(Unnamed: \d+|__index_level_\d__|\.\.\.1)?")
+"""What data frames call the column of their row numbers."""
+
+
+def table_of(sheet: Sheet, name: str, options: BuildOptions, is_known: bool, problems: Problems) -> RawTable:
+    """`is_known` says that the sheet has the headings of a table that is already in the index."""
+    header = find_header(sheet, options, is_known)
+    top = header.rows[0].line if header.rows else header.body_line
+    above, start = (sheet.rows["line"].search_sorted(line) for line in (top, header.body_line))
+    body = Body(sheet.rows[start:], [*left_out(sheet.rows[:above], "a title"), *header.notes])
+    headings = _aligned(header, body, sheet)
+    drop_repeated_header(body, header)
+    sections = None
+    if not sheet.named:
+        drop_footnotes(body)
+        sections = take_sections(body, sheet, len(headings))
+    drop_totals(body)
+    drop_bad_rows(body, sheet, len(headings), problems)
+    rows = body.rows
+    kept = [
+        at for at, heading in enumerate(headings) if _is_kept(heading, rows[str(at)], at, header, body.notes)
+    ]
+    names, cells = [headings[at] for at in kept], [pl.col(str(at)) for at in kept]
+    if sections is not None:
+        rows = rows.join_asof(sections, on="line", check_sortedness=False)
+        names, cells = [*names, SECTION], [*cells, pl.col(SECTION)]
+    if len(hidden := rows["line"].filter(rows["line"].is_in(list(sheet.hidden)))):
+        body.notes.append(f"Read {lines_named(hidden)}, which the workbook hides.")
+    unique = unique_headings(names)
+    table = RawTable(
+        name=name,
+        source=sheet.source,
+        headings=tuple(unique),
+        cells=rows.select("line", *(cell.alias(str(at)) for at, cell in enumerate(cells))),
+        separator="" if sheet.separator == NO_SEPARATOR else sheet.separator,
+        exact=sheet.exact,
+        declared_types={
+            own: sheet.types[at] for own, at in zip(unique, kept, strict=False) if at in sheet.types
+        },
+    )
+    return replace(table, notes=tuple(body.notes))
+
+
+def _aligned(header: Header, body: Body, sheet: Sheet) -> Sequence[str]:
+    """A heading for each column that a row may fill. In a delimited file, a cell beyond them is a fault."""
+    if not sheet.separator:
+        return header.headings
+    sample = body.sample()
+    usual = max(body.rows["width"].head(len(sample)).mode(), default=1)
+    if not header.rows:
+        return header.headings[:usual]
+    width = max(row.width for row in header.rows)
+    is_numbered = len(sample) > 1 and all(row.cells[0] == str(at) for at, row in enumerate(sample, 1))
+    is_shifted = usual == width + 1 and any(row.cells[width] for row in sample)
+    # R writes no heading, not even an empty one, over its row numbers.
+    if is_numbered and is_shifted and not re.search(r"(?i)id$|n[or]\b|#|rank", header.headings[0]):
+        return ["", *header.headings[:width]]
+    return header.headings[:width]
+
+
+def _is_kept(heading: str, cells: pl.Series, position: int, header: Header, notes: list[str]) -> bool:
+    """A column without a heading is left out if it is empty, or only numbers the rows."""
+    if not _NO_HEADING.fullmatch(heading):
+        return True
+    if (cells == "").all():
+        return False
+    numbers = cells.cast(pl.Int64, strict=False)
+    if not header.rows or (position and not heading) or numbers.has_nulls() or not numbers.is_unique().all():
+        return True
+    # A frame that was filtered or sorted keeps its row numbers, but years and codes start higher.
+    if numbers.gt(max(len(numbers), 100)).all():
+        return True
+    notes.append(f"Left out column {position + 1}, which has no heading and numbers the rows.")
+    return False
