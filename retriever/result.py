@@ -57,3 +57,5 @@ class Result:
     evidence_total: int
     notes: list[str]
     reading: str
+    doubtful: list[Evidence] = field(default_factory=list)
+    """Where a yes or no has no value for want of a time: a few of the facts that lack it."""

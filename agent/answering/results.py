@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agent.answering.answer import Answer
-from agent.answering.wording import dated, fact_line, listed, noted, period, rounded, sentence
+from agent.answering.wording import dated, fact_line, listed, noted, period, rounded, sentence, undecided
 from retriever.graph import NotExpressibleError, Session
 from retriever.plan import nodes
 from retriever.plan.printer import digits, to_text
@@ -29,8 +29,8 @@ def is_supported(plan: nodes.Plan, result: Result) -> bool:
 def from_result(
     question: str, plan: nodes.Plan, result: Result, confidence: float, session: Session, max_names: int
 ) -> Answer:
-    nearby = [] if result.answers else session.nearby(plan)
-    text = _found(plan, result, max_names) if result.answers else _nothing(result.reading, nearby)
+    nearby = [] if result.answers else result.doubtful or session.nearby(plan)
+    text = _found(plan, result, max_names) if result.answers else _nothing(result, nearby)
     return Answer(
         question=question,
         status="answered" if result.answers else "no_facts",
@@ -98,6 +98,8 @@ def _average(value: float) -> str:
     return text if float(text) == value else f"about {text}"
 
 
-def _nothing(reading: str, nearby: list[Evidence]) -> str:
-    text = sentence(f"The graph has no facts for this: {reading}")
+def _nothing(result: Result, nearby: list[Evidence]) -> str:
+    if result.doubtful:
+        return undecided(result.reading, result.doubtful)
+    text = sentence(f"The graph has no facts for this: {result.reading}")
     return f"{text} The nearest that it has: {'; '.join(map(fact_line, nearby))}." if nearby else text

@@ -72,6 +72,18 @@ def fact_line(fact: Evidence) -> str:
     return f"{fact.subject} | {fact.relation} | {fact.object} ({fact_period(fact)})"
 
 
+def undecided(asked: str, doubtful: Sequence[Evidence]) -> str:
+    """Why there is neither a yes nor a no."""
+    causes = (f"{fact_line(fact)} has {_missing_time(fact)}" for fact in doubtful)
+    return f"{sentence(f'The data does not say: {asked}')} {'; '.join(causes)}."
+
+
+def _missing_time(fact: Evidence) -> str:
+    if fact.start:
+        return "an unknown end"
+    return "an unknown start" if fact.end or fact.ongoing else "no date"
+
+
 def score(chance: float) -> str:
     return f"{chance:.2f}" if chance >= _NEGLIGIBLE else "under 0.01"
 

@@ -11,6 +11,7 @@ from agent.reader.gathering import Gathered, asked_relations
 from agent.reader.prompt import Sheet
 from indices.index import Index
 from indices.storage.arrays import Array
+from retriever.execution.doubts import MOST_SHOWN, UNCERTAIN
 from retriever.execution.session import LocalSession
 from retriever.groups.naming import holding, rows_naming, with_one_of
 from retriever.groups.query import Hit
@@ -61,12 +62,22 @@ class Backing:
 
     def is_absent(self) -> bool:
         """Whether the whole index lacks what is sought. The sheet cannot show that: it may have been cut."""
+        return not len(self.session.passing(self._sought(), self.query.limits))
+
+    def doubtful(self) -> list[Evidence]:
+        """A few facts that would be what is sought, if their unknown times fitted."""
+        if not self.query.limits:
+            return []
+        rows = self.session.may_pass(self._sought(), self.query.limits)
+        return self.session.cite(rows[np.isin(self.index.facts.timing[rows], list(UNCERTAIN))][:MOST_SHOWN])
+
+    def _sought(self) -> Array:
         names, facts, relations = self.query.names, self.index.facts, list(self.query.relations)
         rows = rows_naming(self.index, names) if names else facts.match(None, relations or None, None)
         if relations and not self.query.broad:
             rows = rows[np.isin(facts.relation[rows], relations)]
         rows = rows[holding(self.index, rows, names).names >= min(len(names), 2)]
-        return not len(self.session.passing(self._of_the_class(rows), self.query.limits))
+        return self._of_the_class(rows)
 
     def _of_the_class(self, rows: Array) -> Array:
         return rows if self.query.members is None else with_one_of(self.index, rows, self.query.members)

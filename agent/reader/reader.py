@@ -103,7 +103,7 @@ class Reader:
         wording = Wording(draft.gathered, draft.sheet, session, self._settings)
         if draft.reply is None:
             backing = Backing(self.finder.index, session, draft.gathered, draft.sheet)
-            return wording.nothing(backing.is_absent())
+            return wording.nothing(backing.is_absent(), backing.doubtful())
         if draft.gathered.query.broad:
             return wording.summary(check_summary(read_prose(draft.reply), draft.sheet, as_of))
         if (reply := read_reply(draft.reply)) is None:

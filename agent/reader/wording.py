@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agent.answering.answer import Answer, Status
-from agent.answering.wording import counted, listed, noted, period, sentence
+from agent.answering.wording import counted, listed, noted, period, sentence, undecided
 from agent.reader.checks import Checked
 from agent.reader.gathering import Gathered, time_limits, time_windows
 from agent.reader.prompt import Sheet
@@ -13,6 +13,7 @@ from agent.reader.summaries import Summary
 from agent.settings import Settings
 from retriever.execution.notes import NO_END
 from retriever.execution.session import LocalSession
+from retriever.result import Evidence
 
 CONFIDENCE = 0.5
 """A model gives no probability that can be trusted, so all its checked answers get the same."""
@@ -57,13 +58,16 @@ class Wording:
             update={"answers": [summary.text], "answer_ids": [summary.text], "summary": True}
         )
 
-    def nothing(self, is_absent: bool) -> Answer:
+    def nothing(self, is_absent: bool, doubtful: Sequence[Evidence]) -> Answer:
         """For when no fact could back an answer. That shows an absence only if one relation was sought."""
         steps, query, found = self._gathered.steps, self._gathered.query, self._gathered.found
         if steps.anchor and not self._gathered.anchor_rows:
             return self._answer("no_facts", f'I found no dated fact for "{steps.anchor.words}".')
         if not is_absent or (found.hits and (len(query.relations) != 1 or len(query.names) > 2)):
             return self.declined("None of the facts that were retrieved could back an answer.")
+        if doubtful and steps.form == "yes/no":
+            unknown = self._answer("no_facts", undecided(self._sought(), doubtful))
+            return unknown.model_copy(update={"nearby": list(doubtful)})
         text = sentence(f"I found no facts for {self._sought()}")
         counts = steps.form == "how many" and not steps.asks_length
         absent = "no" if steps.form == "yes/no" else "0" if counts else None

@@ -67,3 +67,21 @@ def threshold(values: NDArray[Any], count: int, *, highest: bool) -> Any:
     count = min(count, len(values))
     position = len(values) - count if highest else count - 1
     return np.partition(values, position)[position]
+
+
+def ranks(*columns: Ints) -> list[Ints]:
+    """Small numbers that are in the same order as the values of all the columns together."""
+    values = unique(np.concatenate(columns))
+    return [values.searchsorted(column) for column in columns]
+
+
+def overlapping(lo: Ints, hi: Ints, period_lo: Ints, period_hi: Ints) -> Mask:
+    """Which stretches overlap any period: of the periods that begin in time, the farthest must reach them."""
+    if len(period_lo) == 1:
+        return (lo < period_hi.item(0)) & (hi > period_lo.item(0))
+    if not len(period_lo):
+        return np.zeros(len(lo), np.bool_)
+    order = period_lo.argsort()
+    reach = np.maximum.accumulate(period_hi[order])
+    begun = period_lo[order].searchsorted(hi)
+    return (begun > 0) & (reach[begun - 1] > lo)

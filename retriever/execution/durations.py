@@ -7,7 +7,7 @@ import numpy as np
 from indices.facts.timing import Timing
 from indices.time.value import MONTHS_IN, SECONDS_IN, Precision, Time
 from retriever.execution import calendar
-from retriever.execution.arrays import Ints
+from retriever.execution.arrays import Ints, ranks, run_starts
 from retriever.execution.rows import HAS_START, FactRows, timings
 from retriever.execution.spans import Spans
 
@@ -27,7 +27,22 @@ def lengths(lasting: FactRows, as_of: Time) -> Ints:
 
 def duration(facts: FactRows, unit: Precision, as_of: Time) -> float | None:
     lasting = stints(facts).distinct()
-    return _whole_units(lasting.start, lengths(lasting, as_of), unit) if len(lasting) else None
+    if not len(lasting):
+        return None
+    _, starts, seconds = unbroken_runs(lasting, np.zeros(len(lasting), np.int64), as_of)
+    return _whole_units(starts, seconds, unit)
+
+
+def unbroken_runs(lasting: FactRows, keys: Ints, as_of: Time) -> tuple[Ints, Ints, Ints]:
+    """Joins the stints of each key that overlap or touch. Gives each run's key, start and length, by key."""
+    order = np.lexsort((lasting.start, keys))
+    keys, starts = keys[order], lasting.start[order]
+    ends = starts + lengths(lasting, as_of)[order]
+    # Each key's times are moved past those of the key before, so that one pass serves all.
+    offsets = run_starts(keys).cumsum() * 2 * len(keys)
+    lo, hi = (offsets + rank for rank in ranks(starts, ends))
+    firsts = np.flatnonzero(np.r_[True, lo[1:] > np.maximum.accumulate(hi)[:-1]])
+    return keys[firsts], starts[firsts], np.maximum.reduceat(ends, firsts) - starts[firsts]
 
 
 def earliest_start(spans: Spans) -> Ints:
@@ -46,7 +61,7 @@ def gap(first: Spans, second: Spans, unit: Precision) -> float | None:
 
 
 def _whole_units(starts: Ints, seconds: Ints, unit: Precision) -> float:
-    """Each stint gives its calendar months; the days left over from several add up to mean months."""
+    """Each run gives its calendar months; the days left over from several add up to mean months."""
     if unit in SECONDS_IN:
         return float(seconds.sum(dtype=np.float64)) // SECONDS_IN[unit]
     months = calendar.whole_months(starts, starts + seconds)

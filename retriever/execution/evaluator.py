@@ -6,13 +6,25 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from indices.errors import InputError
-from retriever.execution import classes, durations, literals, matching, ranking, sets, spans, tables
+from indices.time.value import Precision
+from retriever.execution import (
+    classes,
+    doubts,
+    durations,
+    empty_periods,
+    literals,
+    matching,
+    ranking,
+    sets,
+    spans,
+    tables,
+)
 from retriever.execution.arrays import COMPARE, Ints, unique
 from retriever.execution.memo import Memo
 from retriever.execution.resolving import term_ids
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
-from retriever.execution.time_tests import passing
+from retriever.execution.time_tests import may_pass, passing
 from retriever.plan import nodes as n
 
 P = TypeVar("P", bound=n.Plan)
@@ -37,6 +49,20 @@ class Evaluator:
 
     def table(self, plan: n.Table) -> tables.Groups:
         return self._memo.node(self._table, plan)
+
+    def groups(self, plan: n.Group) -> tables.Groups:
+        """Only the rows that have facts."""
+        return self._memo.step(tables.group, self.scope, self.facts(plan.facts), plan.key, plan.measure)
+
+    def input_of(self, plan: n.Top | n.Having | n.Periods) -> tables.Groups:
+        if isinstance(plan.table, n.Group) and not empty_periods.sees_empty_periods(plan):
+            return self.groups(plan.table)
+        return self.table(plan.table)
+
+    def doubt(self, plan: n.Exists) -> n.Facts | n.Terms | None:
+        """The plan with the best case for unknown times, if only that finds something."""
+        widened = None if self._has_any(plan.items) else doubts.in_doubt(self.scope.index, plan.items)
+        return widened if widened and self._has_any(widened) else None
 
     def number(self, plan: n.Number) -> float | None:
         return self._memo.node(self._number, plan)
@@ -69,7 +95,7 @@ class Evaluator:
                 find = matching.match_either if plan.either else matching.match
                 return step(find, scope, subjects, plan.relations, objects)
             case n.Timed():
-                return step(passing, plan.test, self.facts(plan.facts), self.times(plan.times), scope.as_of)
+                return step(passing, scope, plan.test, self.facts(plan.facts), self.times(plan.times))
             case n.Extreme():
                 return step(ranking.extreme, scope, plan.kind, self.facts(plan.facts), plan.count)
             case n.Nth():
@@ -82,6 +108,8 @@ class Evaluator:
                 return step(literals.dated, scope, self.facts(plan.facts))
             case n.FactSet():
                 return self._combined(plan.operator, plan.operands, self.facts, sets.combine_facts)
+            case doubts.MayPass():
+                return step(may_pass, scope, plan.test, self.facts(plan.facts), self.times(plan.times))
         raise misplaced(plan, "facts")
 
     def _terms(self, plan: n.Terms) -> Ints:
@@ -118,18 +146,23 @@ class Evaluator:
             case n.Shift():
                 return step(spans.shift, self.times(plan.times), plan.amount, plan.unit)
             case n.Periods():
-                return step(tables.periods, self.table(plan.table))
+                return step(tables.periods, self.input_of(plan))
+            case doubts.GuessedTimes(part, facts, guess):
+                return step(doubts.guessed_times, part, self.facts(facts), guess, self.scope.as_of)
         raise misplaced(plan, "times")
 
     def _table(self, plan: n.Table) -> tables.Groups:
         step = self._memo.step
         match plan:
+            case n.Group(facts, Precision() as unit) if empty_periods.lists_empty_periods(plan):
+                asked = empty_periods.limits(facts, unit, self.scope.as_of)
+                return step(tables.with_empty_periods, self.groups(plan), asked)
             case n.Group():
-                return step(tables.group, self.scope, self.facts(plan.facts), plan.key, plan.measure)
+                return self.groups(plan)
             case n.Top():
-                return step(tables.top, plan.kind, self.table(plan.table), plan.count)
+                return step(tables.top, plan.kind, self.input_of(plan), plan.count)
             case n.Having():
-                return step(tables.having, self.table(plan.table), plan.comparison, plan.value)
+                return step(tables.having, self.input_of(plan), plan.comparison, plan.value)
         raise misplaced(plan, "a table")
 
     def _number(self, plan: n.Number) -> float | None:
@@ -151,7 +184,7 @@ class Evaluator:
     def _truth(self, plan: n.Truth) -> bool | None:
         match plan:
             case n.Exists(items):
-                return len(self.facts(items) if isinstance(items, n.Facts) else self.terms(items)) > 0
+                return self._has_any(items) or (None if self.doubt(plan) else False)
             case n.Not():
                 value = self.truth(plan.operand)
                 return None if value is None else not value
@@ -163,6 +196,9 @@ class Evaluator:
                 left, right = self.number(plan.left), self.number(plan.right)
                 return None if left is None or right is None else bool(COMPARE[plan.comparison](left, right))
         raise misplaced(plan, "a truth value")
+
+    def _has_any(self, items: n.Facts | n.Terms) -> bool:
+        return len(self.facts(items) if isinstance(items, n.Facts) else self.terms(items)) > 0
 
     def _among(self, found: Ints, terms: n.Terms | None) -> Ints:
         return (

@@ -8,11 +8,10 @@ import numpy as np
 
 from indices.facts.timing import Timing
 from indices.terms import TermKind
-from retriever.execution.arrays import COMPARE, Floats, Ints
+from retriever.execution.arrays import COMPARE, Floats, Ints, overlapping
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
 from retriever.execution.spans import Edge, Spans
-from retriever.execution.time_tests import overlapping
 from retriever.plan.nodes import Comparison
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from indices.facts.timing import Timing
 from indices.terms import TermKind
+from indices.time.value import Precision, Time
+from retriever.execution import empty_periods
 from retriever.execution.arrays import Ints
 from retriever.execution.rows import FactRows, timings
 from retriever.execution.scope import Scope
@@ -11,7 +13,7 @@ from retriever.execution.spans import Spans
 from retriever.plan import nodes as n
 
 SINGLE_STINTS = "stints were compared one by one, not summed"
-STINTS_BY_GROUP = "stints were summed"
+STINTS_BY_GROUP = "stints were summed, with any overlap counted once"
 NO_END = "no end recorded"
 _OPEN_ENDED = timings(Timing.ONGOING, Timing.UNKNOWN_END, Timing.UNKNOWN_START_ONGOING)
 
@@ -20,8 +22,34 @@ def open_ends(evidence: FactRows) -> list[str]:
     return [NO_END] if _OPEN_ENDED.take(evidence.timing).any() else []
 
 
-def summed_stints(count: int) -> list[str]:
-    return [f"{count} stints were summed"] if count > 1 else []
+def summed_stints(count: int, subjects: int) -> list[str]:
+    if subjects > 1:
+        return [
+            f"this is the time that {count} stints of {subjects} subjects cover together: overlaps count once"
+        ]
+    return [f"{count} {STINTS_BY_GROUP}"] if count > 1 else []
+
+
+def without_start(count: int) -> list[str]:
+    return [f"left out {count} fact{'s' * (count > 1)} with no date or no known start"] if count else []
+
+
+def unlisted_periods(plan: n.Group, rows: Spans, as_of: Time) -> list[str]:
+    """Says why a table by period, which has these rows, lists no empty periods."""
+    unit = plan.key
+    assert isinstance(unit, Precision)
+    if not len(rows):
+        return []
+    if (rows.first.precision != unit.value).any():
+        return [f"some facts are not dated to the {unit.name.lower()}, so no period is listed as empty"]
+    numbers = empty_periods.numbers(rows.first.lo, unit)
+    asked = empty_periods.limits(plan.facts, unit, as_of)
+    if (
+        len(empty_periods.listed_range(int(numbers.min()), int(numbers.max()), asked))
+        > empty_periods.MOST_PERIODS
+    ):
+        return [f"periods without facts are left out, as the range has over {empty_periods.MOST_PERIODS:,}"]
+    return []
 
 
 def occurrence(spans: Spans, used: Ints, which: str) -> list[str]:

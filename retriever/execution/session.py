@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retriever.execution import notes
+from retriever.execution import doubts, notes
 from retriever.execution.answers import answers, result_table
 from retriever.execution.arrays import Ints
 from retriever.execution.citing import cite
@@ -16,12 +16,13 @@ from retriever.execution.glossary import IndexGlossary
 from retriever.execution.nearby import nearest_facts
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
-from retriever.execution.time_tests import passing
+from retriever.execution.time_tests import may_pass, passing
 from retriever.execution.tracing import Trace
 from retriever.execution.windows import windows
 from retriever.graph import EVIDENCE_LIMIT, Graph
 from retriever.plan import nodes as n
 from retriever.plan.reading import to_english
+from retriever.plan.walk import walk
 from retriever.result import Evidence, Result, Window
 from retriever.sparql.compiling.queries import to_sparql
 
@@ -49,7 +50,13 @@ class LocalSession:
         found = answers(evaluator, plan)
         trace = Trace(evaluator, plan)
         evidence, own = trace.evidence()
+        doubtful: list[Evidence] = []
         if not found.names:
+            if isinstance(plan, n.Truth) and any(
+                isinstance(e, n.Exists) and evaluator.doubt(e) for e in walk(plan)
+            ):
+                uncertain = evidence[np.isin(evidence.timing, list(doubts.UNCERTAIN))]
+                doubtful = cite(self._scope, uncertain[: doubts.MOST_SHOWN])
             evidence = evidence[:0]
         table = None
         if isinstance(plan, n.Table):
@@ -63,6 +70,7 @@ class LocalSession:
             evidence_total=len(evidence),
             notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes)),
             reading=to_english(plan, IndexGlossary(self._scope.index, evaluator.times)),
+            doubtful=doubtful,
         )
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
@@ -89,9 +97,17 @@ class LocalSession:
         self._scope.start_clock()
         facts = FactRows(self._scope.index.facts, np.asarray(rows, np.int64))
         for test, times in tests:
-            facts = passing(test, facts, self._evaluator.times(times), self._scope.as_of)
+            facts = passing(self._scope, test, facts, self._evaluator.times(times))
         facts = facts.started() if started else facts
         return facts.at[facts.chronology()]
+
+    def may_pass(self, rows: ArrayLike, tests: Iterable[tuple[n.TimeTest, n.Times]]) -> Ints:
+        """The rows that pass every test with the best case for their unknown times."""
+        self._scope.start_clock()
+        facts = FactRows(self._scope.index.facts, np.asarray(rows, np.int64))
+        for test, times in tests:
+            facts = may_pass(self._scope, test, facts, self._evaluator.times(doubts.guessed(test, times)))
+        return facts.at
 
     def cite(self, rows: ArrayLike) -> list[Evidence]:
         self._scope.start_clock()

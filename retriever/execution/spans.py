@@ -20,7 +20,8 @@ from retriever.plan.nodes import Times
 
 FOREVER = 2**58
 _FARTHEST_SHIFT_YEARS = 10**7
-_ENDS_WITH_HANDOVER = timings(Timing.INTERVAL, Timing.UNKNOWN_START)
+_POINT = Timing.POINT.value
+ENDS_A_STINT = timings(Timing.INTERVAL, Timing.UNKNOWN_START)
 
 
 class Edge(NamedTuple):
@@ -61,6 +62,7 @@ class Spans:
 
     Spans that came from facts stay one to a fact, in `source`. With `anchoring`, those facts never pass a
     test against them. With `handover`, what follows an interval may start in the period in which it ends.
+    With `whole`, each is the unchanged time of its fact, whose last day may belong to a successor.
     """
 
     first: Edge
@@ -69,6 +71,7 @@ class Spans:
     source: FactRows | None = None
     anchoring: bool = False
     handover: bool = False
+    whole: bool = False
 
     def __len__(self) -> int:
         return len(self.timing)
@@ -91,7 +94,7 @@ class Spans:
         return positions
 
     def hands_over(self, position: int) -> bool:
-        return self.handover and bool(_ENDS_WITH_HANDOVER[self.timing[position]])
+        return self.handover and bool(ENDS_A_STINT[self.timing[position]])
 
     def distinct(self) -> Ints:
         """The position of one span for each text, in order of time."""
@@ -134,6 +137,8 @@ def times_of(part: Literal["when", "start", "end"], facts: FactRows, as_of: Time
     last = Edge(facts.end, facts.end_hi, facts.end_precision)
     if part != "when":
         return points(first if part == "start" else last, facts)
+    if not np.count_nonzero(facts.timing != _POINT):
+        return Spans(first, last, facts.timing, facts, anchoring=True)
     ended = HAS_END.take(facts.timing)
     if not ended.all():
         now = Edge.at(as_of)
@@ -141,7 +146,7 @@ def times_of(part: Literal["when", "start", "end"], facts: FactRows, as_of: Time
         last = last.where(ended, now.where(lasts, first))
     if not facts.ordered and not (started := HAS_START.take(facts.timing)).all():
         first = first.where(started, last)
-    return Spans(first, last, facts.timing, facts, anchoring=True, handover=True)
+    return Spans(first, last, facts.timing, facts, anchoring=True, handover=True, whole=True)
 
 
 def between(start: Spans | None, end: Spans | None) -> Spans:
@@ -169,7 +174,8 @@ def coarse(unit: Precision, spans: Spans) -> Spans:
         return edge.moved(edge.lo, np.minimum(edge.precision, unit.value))
 
     first = widened(spans.first)
-    return replace(spans, first=first, last=first if spans.last is spans.first else widened(spans.last))
+    last = first if spans.last is spans.first else widened(spans.last)
+    return replace(spans, first=first, last=last, whole=False)
 
 
 def check_shift(amount: int, unit: Precision) -> None:
@@ -191,4 +197,6 @@ def shift(spans: Spans, amount: int, unit: Precision) -> Spans:
 
     first, last = shifted(spans.first), shifted(spans.last)
     # A unit finer than the last period may move only the first one, and past it.
-    return replace(spans, first=first, last=last.where(last.hi > first.lo, first), anchoring=False)
+    return replace(
+        spans, first=first, last=last.where(last.hi > first.lo, first), anchoring=False, whole=False
+    )

@@ -8,9 +8,9 @@ import numpy as np
 
 from indices.errors import InputError
 from indices.time.value import DAY, Precision
-from retriever.execution import calendar
+from retriever.execution import calendar, empty_periods
 from retriever.execution.arrays import COMPARE, Floats, Ints, Mask, member, run_starts, threshold
-from retriever.execution.durations import lengths, stints
+from retriever.execution.durations import stints, unbroken_runs
 from retriever.execution.literals import numbers, numeric, totals
 from retriever.execution.rows import FactRows
 from retriever.execution.scope import Scope
@@ -75,12 +75,30 @@ def _measured(
     if measure == "sum" or measure == "average":
         return totals(measure, numbers(scope, facts)[order], starts)
     if measure == "duration":
-        return np.add.reduceat(lengths(facts, scope.as_of)[order], starts, dtype=np.float64) // DAY
+        owners, _, seconds = unbroken_runs(facts, keys, scope.as_of)
+        return np.add.reduceat(seconds, run_starts(owners).nonzero()[0], dtype=np.float64) // DAY
     if measure == "count":
         return np.diff(starts, append=len(order)).astype(np.float64)
     terms = facts.subject if measure == "subjects" else facts.object
     order = np.lexsort((terms, keys))
     return np.add.reduceat(run_starts(keys[order], terms[order]), starts, dtype=np.float64)
+
+
+def with_empty_periods(groups: Groups, asked: empty_periods.Limits) -> Groups:
+    """Adds a 0 for each. A fact that is dated more coarsely than the unit may lie in any, so it adds none."""
+    unit = groups.key
+    assert isinstance(unit, Precision)
+    if not len(groups) or (groups.keys % (1 << _PRECISION_BITS) != unit.value).any():
+        return groups
+    earliest, latest = empty_periods.numbers(groups.keys[[0, -1]] >> _PRECISION_BITS, unit).tolist()
+    listed = empty_periods.listed_range(earliest, latest, asked)
+    if len(listed) > empty_periods.MOST_PERIODS:
+        return groups
+    starts = empty_periods.first_seconds(np.arange(listed.start, listed.stop), unit)
+    keys = np.union1d(groups.keys, starts << _PRECISION_BITS | unit.value)
+    values = np.zeros(len(keys))
+    values[keys.searchsorted(groups.keys)] = groups.values
+    return replace(groups, keys=keys, values=values)
 
 
 def top(kind: str, groups: Groups, count: int) -> Groups:

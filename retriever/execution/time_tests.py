@@ -5,23 +5,50 @@ from __future__ import annotations
 import numpy as np
 
 from indices.time.value import Time
-from retriever.execution.arrays import Ints, Mask, member, unique
+from retriever.execution.arrays import Ints, Mask, member, overlapping, unique
+from retriever.execution.doubts import TESTED_PART, guessed_times
+from retriever.execution.handovers import overlaps
 from retriever.execution.rows import FactRows
+from retriever.execution.scope import Scope
 from retriever.execution.spans import Spans, times_of
 from retriever.plan.nodes import TimeTest
 
 
-def passing(test: TimeTest, facts: FactRows, spans: Spans, as_of: Time) -> FactRows:
+def passing(scope: Scope, test: TimeTest, facts: FactRows, spans: Spans) -> FactRows:
     if not len(spans) or not len(facts):
         return facts[:0]
     if test == "before":
-        passed = _before(facts, spans.first.lo.min(), as_of)
+        passed = _before(facts, spans.first.lo.min(), scope.as_of)
     elif test == "after":
         passed = _after(facts, spans)
+    elif test == "during":
+        own = times_of("when", facts, scope.as_of)
+        assert own.source is not None
+        passed = own.source[overlaps(scope.index, own, spans)]
     else:
-        tested, lo, hi = tested_time(test, facts, as_of)
+        tested, lo, hi = tested_time(test, facts, scope.as_of)
         passed = tested[overlapping(lo, hi, spans.first.lo, spans.last.hi)]
     return without_anchors(passed, spans)
+
+
+def may_pass(scope: Scope, test: TimeTest, facts: FactRows, spans: Spans) -> FactRows:
+    """The facts that pass with the best case for their unknown times."""
+    if not len(spans) or not len(facts):
+        return facts[:0]
+    own = guessed_times(TESTED_PART[test], facts, "wide", scope.as_of)
+    assert own.source is not None
+    anchor = spans.earliest.item(0)
+    if test == "before":
+        passed = own.first.lo < spans.first.lo[anchor]
+    elif test == "after" and spans.hands_over(anchor):
+        passed = own.last.hi > spans.last.lo[anchor]
+    elif test == "after":
+        passed = own.last.lo >= spans.last.hi[anchor]
+    elif test == "during":
+        passed = overlaps(scope.index, own, spans)
+    else:
+        passed = overlapping(own.first.lo, own.last.hi, spans.first.lo, spans.last.hi)
+    return without_anchors(own.source[passed], spans)
 
 
 def tested_time(test: TimeTest, facts: FactRows, as_of: Time) -> tuple[FactRows, Ints, Ints]:
@@ -32,18 +59,6 @@ def tested_time(test: TimeTest, facts: FactRows, as_of: Time) -> tuple[FactRows,
     spans = times_of("end" if test == "ends-in" else "when", facts, as_of)
     assert spans.source is not None
     return spans.source, spans.first.lo, spans.first.hi if test == "before" else spans.last.hi
-
-
-def overlapping(lo: Ints, hi: Ints, period_lo: Ints, period_hi: Ints) -> Mask:
-    """Which stretches overlap any period: of the periods that begin in time, the farthest must reach them."""
-    if len(period_lo) == 1:
-        return (lo < period_hi.item(0)) & (hi > period_lo.item(0))
-    if not len(period_lo):
-        return np.zeros(len(lo), np.bool_)
-    order = period_lo.argsort()
-    reach = np.maximum.accumulate(period_hi[order])
-    begun = period_lo[order].searchsorted(hi)
-    return (begun > 0) & (reach[begun - 1] > lo)
 
 
 def _before(facts: FactRows, bound: int, as_of: Time) -> FactRows:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from retriever.execution import classes, durations, literals, notes
-from retriever.execution.arrays import Ints, first_of_each, member, unique
+from indices.time.value import Precision
+from retriever.execution import classes, doubts, durations, empty_periods, literals, notes, tables
+from retriever.execution.arrays import Ints, first_of_each, member, overlapping, unique
 from retriever.execution.evaluator import Evaluator
+from retriever.execution.handovers import overlaps
 from retriever.execution.rows import FactRows
 from retriever.execution.sets import seen_in, shared
-from retriever.execution.spans import Spans
-from retriever.execution.time_tests import overlapping, tested_time
+from retriever.execution.spans import Spans, times_of
+from retriever.execution.time_tests import tested_time
 from retriever.plan import nodes as n
 
 
@@ -54,11 +56,14 @@ class Trace:
                 self._times(plan, np.arange(len(value.times(plan))), hop)
             case n.Table():
                 self._table(plan, value.table(plan).keys, hop)
-            case n.Count() | n.Exists():
+            case n.Exists():
+                self._whole(value.doubt(plan) or plan.items, hop)
+            case n.Count():
                 self._whole(plan.items, hop)
             case n.Duration():
                 lasting = durations.stints(value.facts(plan.facts))
-                self.notes += notes.summed_stints(len(lasting.distinct()))
+                once = lasting.distinct()
+                self.notes += notes.summed_stints(len(once), len(unique(once.subject)))
                 self._facts(plan.facts, lasting, hop)
             case n.Aggregate():
                 self._facts(plan.facts, literals.numeric(self._scope, value.facts(plan.facts)), hop)
@@ -89,6 +94,9 @@ class Trace:
                 self._facts(plan.facts, needed, hop)
                 if plan.test in ("before", "after"):
                     self._earliest(plan.times, hop + 1)
+                elif plan.test == "during" and len(needed) and (spans := value.times(plan.times)).whole:
+                    used = overlaps(self._scope.index, spans, times_of("when", needed, self._scope.as_of))
+                    self._times(plan.times, used.nonzero()[0], hop + 1)
                 else:
                     self._overlapped(
                         plan.times, *tested_time(plan.test, needed, self._scope.as_of)[1:], hop + 1
@@ -104,6 +112,9 @@ class Trace:
                 self._facts(plan.facts, seen_in(value.facts(plan.facts), needed), hop)
             case n.FactSet():
                 self._operands(plan, needed, hop)
+            case doubts.MayPass():
+                self._facts(plan.facts, needed, hop)
+                self._whole(plan.times, hop + 1)
 
     def _operands(self, plan: n.FactSet, needed: FactRows, hop: int) -> None:
         views = unique(needed.view)
@@ -148,14 +159,24 @@ class Trace:
             case n.Keys():
                 self._table(plan.table, needed, hop)
 
-    def _table(self, plan: n.Table, keys: Ints, hop: int) -> None:
+    def _table(self, plan: n.Table, keys: Ints, hop: int, with_empty: bool = True) -> None:
         match plan:
             case n.Top() | n.Having():
-                self._table(plan.table, keys, hop)
+                self._table(plan.table, keys, hop, empty_periods.sees_empty_periods(plan))
             case n.Group():
+                groups = self._value.groups(plan)
+                if isinstance(plan.key, Precision):
+                    self._note_undated(plan.facts)
+                if with_empty and empty_periods.lists_empty_periods(plan):
+                    self.notes += notes.unlisted_periods(plan, tables.periods(groups), self._scope.as_of)
                 if plan.measure == "duration":
                     self.notes.append(notes.STINTS_BY_GROUP)
-                self._facts(plan.facts, self._value.table(plan).facts_of(keys), hop)
+                self._facts(plan.facts, groups.facts_of(keys), hop)
+
+    def _note_undated(self, plan: n.Facts) -> None:
+        """Those that a time test has already left out are counted too."""
+        facts = self._value.facts(doubts.possibly(plan) if doubts.in_doubt(self._scope.index, plan) else plan)
+        self.notes += notes.without_start(len(facts.distinct()) - len(facts.started().distinct()))
 
     def _overlapped(self, plan: n.Times, lo: Ints, hi: Ints, hop: int) -> None:
         """With nothing found, it is all the times together that were missed."""
@@ -174,7 +195,7 @@ class Trace:
     def _times(self, plan: n.Times, needed: Ints, hop: int) -> None:
         spans: Spans = self._value.times(plan)
         match plan:
-            case n.TimesOf() if spans.source is not None:
+            case n.TimesOf() | doubts.GuessedTimes() if spans.source is not None:
                 self._facts(plan.facts, spans.source[needed], hop)
             case n.Coarse() | n.Shift():
                 self._times(plan.times, needed, hop)
@@ -184,4 +205,4 @@ class Trace:
                 if plan.last is not None:
                     self._occurrence(plan.last, self._value.times(plan.last).latest, hop, "latest")
             case n.Periods():
-                self._table(plan.table, self._value.table(plan.table).keys[needed], hop)
+                self._table(plan.table, self._value.input_of(plan).keys[needed], hop, with_empty=False)

@@ -233,7 +233,7 @@ class _Reader:
                     return f"the number of {counted}"
                 return f"the number of different answers for {counted}"
             case n.Duration():
-                return f"the total length in {units(plan.unit)} of {self._facts(plan.facts).cases()}"
+                return f"the number of {units(plan.unit)} covered by {self._facts(plan.facts).cases()}"
             case n.Gap():
                 first, second = (self._dated(times, "earliest") for times in (plan.first, plan.second))
                 return f"the number of {units(plan.unit)} between {first} and {second}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from indices.facts.timing import WITH_END, Timing
 from indices.time.value import Precision
-from retriever.execution import notes
+from retriever.execution import doubts, empty_periods, notes
 from retriever.plan import nodes as n
 from retriever.plan.walk import children, walk
 from retriever.remote.fetching import Fact, Fetcher
@@ -23,6 +23,7 @@ class Trace:
         self._hops: dict[int, list[Fact]] = {}
         self._unfetched = 0
         self.notes: list[str] = []
+        self.is_in_doubt = False
         self.supports: list[tuple[n.End, Fact]] = []
         """The facts whose end may be an answer."""
         self._whole(plan, 0)
@@ -50,13 +51,24 @@ class Trace:
                 self._table(plan, None, hop)
             case n.Duration():
                 stints = n.Extreme("longest", plan.facts, FETCHED)
-                self.notes += notes.summed_stints(len(self._facts(stints, hop, plan.facts)))
+                found = self._facts(stints, hop, plan.facts)
+                self.notes += notes.summed_stints(len(found), len({fact.subject for fact in found}))
+            case n.Exists():
+                self._whole(self._doubt(plan) or plan.items, hop)
             case n.Gap():
                 self._earliest(plan.first, hop)
                 self._earliest(plan.second, hop)
             case _:
                 for child in children(plan):
                     self._whole(child, hop)
+
+    def _doubt(self, plan: n.Exists) -> n.Facts | n.Terms | None:
+        """The plan with the best case for unknown times, if only that finds something."""
+        widened = doubts.in_doubt(self._fetcher.graph, plan.items)
+        if widened is None or self._fetcher.size(plan.items) or not self._fetcher.size(widened):
+            return None
+        self.is_in_doubt = True
+        return widened
 
     def _facts(self, plan: n.Facts, hop: int, source: n.Facts | None = None) -> list[Fact]:
         """`source` is the plan that `plan` narrows."""
@@ -77,7 +89,7 @@ class Trace:
                     self._terms(plan.object, n.Ends("object", found), hop)
             case n.Timed("before" | "after", _, times):
                 self._earliest(times, hop)
-            case n.Timed(_, _, value) | n.Where(_, _, value):
+            case n.Timed(_, _, value) | doubts.MayPass(_, _, value) | n.Where(_, _, value):
                 self._whole(value, hop)
             case n.Extreme("longest" | "shortest"):
                 self.notes.append(notes.SINGLE_STINTS)
@@ -107,10 +119,21 @@ class Trace:
         group = n.grouping(plan)
         self.notes += [notes.STINTS_BY_GROUP] * (group.measure == "duration")
         if isinstance(group.key, Precision):
+            self._note_left_out(plan, group)
             self._facts(n.Timed("starts-in", group.facts, n.Periods(plan)), hop, group.facts)
         else:
             keys = needed or (None if plan is group else n.Keys(plan))
             self._terms(n.Ends(group.key, group.facts), keys, hop)
+
+    def _note_left_out(self, plan: n.Table, group: n.Group) -> None:
+        fetcher, facts = self._fetcher, group.facts
+        if doubts.lacks_times(fetcher.graph, facts):
+            facts = doubts.possibly(facts)
+            started = n.Timed("starts-in", facts, n.Range(None, None))
+            self.notes += notes.without_start(fetcher.size(facts) - fetcher.size(started))
+        parents = (node for node in walk(plan) if isinstance(node, n.Top | n.Having) and node.table is group)
+        if empty_periods.lists_empty_periods(group) and all(map(empty_periods.sees_empty_periods, parents)):
+            self.notes += notes.unlisted_periods(group, fetcher.spans(n.Periods(group)), fetcher.as_of)
 
     def _earliest(self, plan: n.Times, hop: int) -> None:
         if len(spans := self._fetcher.spans(plan)):
@@ -170,7 +193,7 @@ def _narrowed(facts: n.Facts, end: n.End, needed: n.Terms | None) -> n.Facts:
             own = facts.subject if end == "subject" else facts.object
             both = needed if own is None else n.TermSet("and", (own, needed))
             return replace(facts, subject=both) if end == "subject" else replace(facts, object=both)
-        case n.Timed() | n.Where() | n.Dated():
+        case n.Timed() | doubts.MayPass() | n.Where() | n.Dated():
             return replace(facts, facts=_narrowed(facts.facts, end, needed))
         case n.Extreme() | n.Nth():
             return n.FactSet("and", (facts, _narrowed(facts.facts, end, needed)))

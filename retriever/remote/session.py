@@ -14,6 +14,7 @@ from indices.time.value import Precision, Time
 from retriever.execution.answers import result_table
 from retriever.execution.arrays import Ints
 from retriever.execution.citing import interval_text
+from retriever.execution.doubts import MOST_SHOWN, UNCERTAIN
 from retriever.execution.glossary import IndexGlossary
 from retriever.execution.resolving import term_ids
 from retriever.execution.rows import IS_ONGOING
@@ -80,7 +81,12 @@ class RemoteSession:
             evidence_total=total,
             notes=trace.all_notes() if found else trace.notes,
             reading=to_english(plan, IndexGlossary(self._graph, self._fetcher.spans)),
+            doubtful=self._doubtful(trace) if trace.is_in_doubt and not found else [],
         )
+
+    def _doubtful(self, trace: Trace) -> list[Evidence]:
+        uncertain = [fact for fact in trace.evidence()[0] if fact.stored.timing in UNCERTAIN]
+        return list(map(self._cited, uncertain[:MOST_SHOWN]))
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
         self._start()

@@ -42,6 +42,9 @@ class Compiler:
     def table(self, block: Block, plan: n.Table) -> tables.Entry:
         return tables.entries(self, block, plan)
 
+    def input_of(self, block: Block, plan: n.Periods) -> tables.Entry:
+        return tables.input_of(self, block, plan)
+
 
 def _counts_facts(node: n.Plan) -> bool:
     match node:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from retriever.execution.doubts import TESTED_PART, GuessedTimes, MayPass
 from retriever.execution.evaluator import misplaced
 from retriever.execution.resolving import relation_id
 from retriever.plan import nodes as n
-from retriever.sparql.compiling import matching, ranking, sets, times
+from retriever.sparql.compiling import handovers, matching, ranking, sets, times
 from retriever.sparql.compiling.blocks import Block
 from retriever.sparql.compiling.calendar import Edge
-from retriever.sparql.compiling.expressions import TRUE, Expr, choose
+from retriever.sparql.compiling.expressions import FALSE, TRUE, Expr, choose
 from retriever.sparql.compiling.rows import Period, Row
 from retriever.sparql.compiling.subqueries import distinct
 
@@ -25,7 +26,7 @@ def rows(c: Compiler, block: Block, plan: n.Facts, ends: Ends) -> Row:
     match plan:
         case n.Match():
             return _match(c, block, plan, ends)
-        case n.Timed():
+        case n.Timed() | MayPass():
             return _timed(c, block, c.facts(block, plan.facts, ends), plan)
         case n.Extreme():
             return ranking.extreme(c, block, plan, ends)
@@ -60,26 +61,63 @@ def _match(c: Compiler, block: Block, plan: n.Match, ends: Ends) -> Row:
     return row or matching.match(c, block, subject, relations, object_, plan.either)
 
 
-def _timed(c: Compiler, block: Block, row: Row, plan: n.Timed) -> Row:
-    part = {"starts-in": "start", "after": "start", "ends-in": "end"}.get(plan.test, "when")
-    own = times.span_of(block, row, part, c.as_of).period
+def _timed(c: Compiler, block: Block, row: Row, plan: n.Timed | MayPass) -> Row:
+    part = TESTED_PART[plan.test]
+    if isinstance(plan, MayPass):
+        own = times.guessed_span(block, row, part, "wide", c.as_of).period
+    else:
+        own = times.span_of(block, row, part, c.as_of).period
     if plan.test == "before":
         block.filter(own.start.min < times.one(c, block, plan.times, times.first_start).period.start.min)
     elif plan.test == "after":
         span = times.one(c, block, plan.times, times.earliest)
         end = span.period.end
-        block.filter(choose(span.hands_over, own.start.max >= end.min, own.start.min > end.max))
+        block.filter(choose(span.hands_over, own.end.max >= end.min, own.end.min > end.max))
+    elif plan.test == "during":
+        _during(c, block, replace(row, period=own), plan)
     else:
         block.filter(_overlap(c, block, own.start, own.end, plan.times))
     source = plan.times
     while isinstance(source, n.Coarse):
         source = source.times
-    if isinstance(source, n.TimesOf):
-        inner = block.child()
-        anchor = c.facts(inner, source.facts)
-        times.span_of(inner, anchor, source.part, c.as_of)
+    if isinstance(source, n.TimesOf | GuessedTimes):
+        anchor = c.facts(inner := block.child(), source.facts)
+        times.of_anchor(inner, anchor, source, c.as_of)
         sets.without_anchors(block, row, inner, anchor)
+    if isinstance(plan, MayPass):
+        return row
     return row.started(block) if part == "start" else row.ended(block) if part == "end" else row
+
+
+def _during(c: Compiler, block: Block, row: Row, plan: n.Timed | MayPass) -> None:
+    """The row's period must be what it covers. Keeps those that overlap a time, on more than a handover."""
+    inner, own = block if times.is_single(plan.times) else block.child(), row.period
+    is_stint = they_yield = succeeded = FALSE
+    if isinstance(source := plan.times, n.TimesOf | GuessedTimes) and source.part == "when":
+        anchor = c.facts(inner, source.facts)
+        theirs = times.of_anchor(inner, anchor, source, c.as_of).period
+        is_stint, they_yield = handovers.starts_a_stint(theirs), handovers.may_yield(theirs, own.start)
+        if they_yield != FALSE:
+            succeeded = they_yield & handovers.has_successor(c, inner, anchor, source.facts)
+    else:
+        theirs = c.times(inner, source).period
+    start, end = theirs.start, theirs.end
+    i_yield = handovers.may_yield(own, start)
+    if inner is not block and i_yield == they_yield == FALSE:
+        first, last = distinct(block, inner, [start.min, end.max])
+        start, end = replace(start, min=first), replace(end, max=last)
+    elif inner is not block:
+        columns = [start.min, start.precision, end.min, end.max, end.precision]
+        *columns, is_stint, they_yield, succeeded = distinct(
+            block, inner, [*columns, is_stint, they_yield, succeeded]
+        )
+        start = replace(start, min=columns[0], precision=columns[1])
+        end = replace(end, min=columns[2], max=columns[3], precision=columns[4])
+    block.filter((own.start.min <= end.max) & (own.end.max >= start.min))
+    block.filter(~(they_yield & handovers.yields(end, succeeded, own.start, handovers.starts_a_stint(own))))
+    if i_yield != FALSE:
+        succeeded = handovers.has_successor(c, block, row, plan.facts)
+        block.filter(~(i_yield & handovers.yields(own.end, succeeded, start, is_stint)))
 
 
 def _overlap(c: Compiler, block: Block, start: Edge, end: Edge, plan: n.Times) -> Expr:

@@ -6,11 +6,13 @@ from functools import reduce
 from operator import and_, or_
 from typing import TYPE_CHECKING
 
+from retriever.execution.doubts import in_doubt
 from retriever.execution.evaluator import misplaced
 from retriever.plan import nodes as n
+from retriever.plan.walk import children
 from retriever.sparql.compiling import durations, times
 from retriever.sparql.compiling.blocks import Block, braced
-from retriever.sparql.compiling.expressions import Expr, call, of
+from retriever.sparql.compiling.expressions import FALSE, TRUE, Expr, call, choose, of
 from retriever.sparql.compiling.subqueries import COUNT, aggregate, distinct
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ def number(c: Compiler, block: Block, plan: n.Number) -> Expr:
         case n.Count():
             return count(c, block, plan.items)
         case n.Duration():
-            return durations.duration(block, inner, c.facts(inner, plan.facts), plan.unit, c.as_of)
+            return durations.duration(block, lambda own: (c.facts(own, plan.facts), []), plan.unit, c.as_of)
         case n.Gap():
             one, other = (
                 times.one(c, block, own, times.first_known_start).period.start
@@ -67,11 +69,13 @@ def number(c: Compiler, block: Block, plan: n.Number) -> Expr:
 
 
 def truth(c: Compiler, block: Block, plan: n.Truth) -> Expr:
-    """A number without a value is unbound. SPARQL's errors then follow the same three-valued logic."""
+    """What has no value is unbound. SPARQL's errors then follow the same three-valued logic."""
     match plan:
         case n.Exists():
-            items(c, inner := block.child(), plan.items)
-            return inner.exists()
+            found = _exists(c, block, plan.items)
+            if (widened := in_doubt(c.graph, plan.items)) is None:
+                return found
+            return choose(found, TRUE, choose(_exists(c, block, widened), block.variable("unknown"), FALSE))
         case n.Not():
             return ~truth(c, block, plan.operand)
         case n.Logic():
@@ -83,19 +87,22 @@ def truth(c: Compiler, block: Block, plan: n.Truth) -> Expr:
     raise misplaced(plan, "a truth value")
 
 
-def always_has_value(plan: n.Plan) -> bool:
+def _exists(c: Compiler, block: Block, plan: n.Facts | n.Terms) -> Expr:
+    items(c, inner := block.child(), plan)
+    return inner.exists()
+
+
+def always_has_value(c: Compiler, plan: n.Plan) -> bool:
     match plan:
-        case n.Not():
-            return always_has_value(plan.operand)
-        case n.Logic():
-            return all(map(always_has_value, plan.operands))
-        case n.Compare():
-            return always_has_value(plan.left) and always_has_value(plan.right)
-    return isinstance(plan, n.Exists | n.Constant | n.Count)
+        case n.Exists():
+            return in_doubt(c.graph, plan.items) is None
+        case n.Not() | n.Logic() | n.Compare():
+            return all(always_has_value(c, child) for child in children(plan))
+    return isinstance(plan, n.Constant | n.Count)
 
 
 def _optional(c: Compiler, block: Block, plan: n.Number) -> Expr:
-    if always_has_value(plan):
+    if always_has_value(c, plan):
         return c.number(block, plan)
     inner = block.child()
     value = inner.named("number", c.number(inner, plan))

@@ -74,9 +74,10 @@ def _table(c: Compiler, block: Block, plan: n.Table, answer: Expr) -> Lines:
 
 def _truth(c: Compiler, block: Block, plan: n.Truth, answer: Expr) -> Lines:
     """ASK cannot say that there is no answer, so a truth that may lack a value is selected as a word."""
-    if isinstance(plan, n.Exists):
+    has_value = measures.always_has_value(c, plan)
+    if has_value and isinstance(plan, n.Exists):
         measures.items(c, block, plan.items)
-    elif measures.always_has_value(plan):
+    elif has_value:
         block.filter(measures.truth(c, block, plan))
     else:
         block.bind(answer, choose(measures.truth(c, block, plan), text("yes"), text("no")))

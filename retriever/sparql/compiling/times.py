@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from indices.facts.shapes import Clock
 from indices.time.value import MONTHS_IN, SECONDS_IN, Precision, Time
+from retriever.execution.doubts import FAR_FUTURE, FAR_PAST, Guess, GuessedTimes
 from retriever.execution.evaluator import misplaced
 from retriever.execution.spans import check_shift
 from retriever.plan import nodes as n
@@ -42,8 +43,8 @@ def spans(c: Compiler, block: Block, plan: n.Times) -> Span:
     match plan:
         case n.Date() | n.Now():
             return Span(Period.at(Edge.at(plan.time if isinstance(plan, n.Date) else c.as_of)))
-        case n.TimesOf():
-            return span_of(block, c.facts(block, plan.facts), plan.part, c.as_of)
+        case n.TimesOf() | GuessedTimes():
+            return of_anchor(block, c.facts(block, plan.facts), plan, c.as_of)
         case n.Range():
             return _range(c, block, plan)
         case n.Coarse():
@@ -56,8 +57,32 @@ def spans(c: Compiler, block: Block, plan: n.Times) -> Span:
                 span, period=replace(span.period, end=end.where(block, end.max >= start.min, start))
             )
         case n.Periods():
-            return Span(Period.at(c.table(block, plan.table).period()))
+            return Span(Period.at(c.input_of(block, plan).period()))
     raise misplaced(plan, "times")
+
+
+def of_anchor(block: Block, row: Row, plan: n.TimesOf | GuessedTimes, as_of: Time) -> Span:
+    if isinstance(plan, GuessedTimes):
+        return guessed_span(block, row, plan.part, plan.guess, as_of)
+    return span_of(block, row, plan.part, as_of)
+
+
+def guessed_span(block: Block, row: Row, part: str, guess: Guess, as_of: Time) -> Span:
+    """As `retriever.execution.doubts.guessed_times`."""
+    own = row.period
+    if part == "end":
+        block.filter(~own.ongoing)
+    now, past, future = map(Edge.at, (as_of, FAR_PAST, FAR_FUTURE))
+    running = own.start.where(block, own.started & (own.start.max >= now.max), now)
+    end, has_end = own.end.where(block, own.ended, running), own.ended | own.ongoing
+    early_start, late_end = own.start.where(block, own.started, past), end.where(block, has_end, future)
+    starts = early_start, own.start.where(block, own.started, late_end)
+    ends = end.where(block, has_end, early_start), late_end
+    first = (ends if part == "end" else starts)[guess == "late"]
+    last = (starts if part == "start" else ends)[guess != "early"]
+    if part != "when":
+        return Span(Period(first, last, TRUE, TRUE, FALSE, TRUE))
+    return Span(Period(first, last, TRUE, ~own.ongoing, own.ongoing, own.point), ~own.ongoing & ~own.point)
 
 
 def span_of(block: Block, row: Row, part: str, as_of: Time) -> Span:

@@ -57,7 +57,7 @@ def test_no_csv_cell_is_a_formula():
 
 def test_a_grouped_result_is_exported_as_its_table(guild_agent):
     rows = to_csv(guild_agent.query(f"(group {VISITS} year count)")).splitlines()
-    assert rows[1:] == ["2005,1", "2006,2", "2008,1"]
+    assert rows[1:] == ["2005,1", "2006,2", "2007,0", "2008,1"]
 
 
 @pytest.mark.parametrize(

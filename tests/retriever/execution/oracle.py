@@ -9,6 +9,7 @@ from operator import eq, ge, gt, le, lt, ne
 from indices.time.parsing import parse_time
 from indices.time.value import DAY, Precision, Time
 from retriever.plan import nodes as n
+from retriever.plan.walk import walk
 from tests.retriever.execution import oracle_time as rules
 
 COMPARE = {"<": lt, "<=": le, "=": eq, "!=": ne, ">=": ge, ">": gt}
@@ -40,6 +41,13 @@ class Fact:
     @property
     def order(self):
         return self.start.lo if self.start else math.inf, self.line
+
+
+@dataclass
+class Known:
+    """Stands in a plan for a value that has already been worked out."""
+
+    value: object
 
 
 def once(facts):
@@ -77,6 +85,7 @@ class Oracle:
             )
             for line, (s, r, o, start, end) in enumerate(rows, 1)
         ]
+        self.all = self.stored
         self.names = {row[0] for row in rows}
         self.numbers = {o: Fraction(o) for _, r, o, *_ in rows if r == "score"}
         self.dates = {o: parse_time(o) for _, r, o, *_ in rows if r == "due"}
@@ -106,7 +115,9 @@ class Oracle:
         return list(found.values())
 
     def Timed(self, plan):
-        spans = self.value(plan.times)
+        return self.tested(plan.test, self.value(plan.facts), self.value(plan.times), rules.passes)
+
+    def tested(self, test, facts, spans, passes):
         anchors = [span.anchor for span in spans if span.anchor]
 
         def is_anchor(f):
@@ -115,8 +126,43 @@ class Oracle:
                 for a in anchors
             )
 
-        facts = self.value(plan.facts)
-        return [f for f in facts if rules.passes(plan.test, f, spans, self.as_of) and not is_anchor(f)]
+        return [f for f in facts if passes(test, f, spans, self.as_of, self.all) and not is_anchor(f)]
+
+    def Known(self, plan):
+        return plan.value
+
+    def possible(self, plan):
+        """The value if every unknown time is as the plan's tests would have it."""
+
+        def known(part):
+            return part and Known(self.possible(part))
+
+        match plan:
+            case n.Timed(test, facts, times):
+                guess = {"before": "late", "after": "early"}.get(test, "wide")
+                return self.tested(test, self.possible(facts), self.guessed(times, guess), rules.may_pass)
+            case n.Match():
+                plan = replace(plan, subject=known(plan.subject), object=known(plan.object))
+            case n.Ends() | n.Where() | n.Dated():
+                plan = replace(plan, facts=known(plan.facts))
+            case n.Named() | n.OfType():
+                plan = replace(plan, terms=known(plan.terms))
+            case n.FactSet("except", (first, *rest)) | n.TermSet("except", (first, *rest)):
+                plan = replace(plan, operands=(known(first), *rest))
+            case n.FactSet() | n.TermSet():
+                plan = replace(plan, operands=tuple(map(known, plan.operands)))
+        return self.value(plan)
+
+    def guessed(self, plan, guess):
+        match plan:
+            case n.TimesOf(part, facts):
+                spans = (rules.guessed(part, fact, guess, self.as_of) for fact in self.value(facts))
+                return list(filter(None, spans))
+            case n.Coarse() | n.Shift():
+                plan = replace(plan, times=Known(self.guessed(plan.times, guess)))
+            case n.Range() if guess == "wide":
+                plan = n.Range(*(end and Known(self.guessed(end, guess)) for end in (plan.first, plan.last)))
+        return self.value(plan)
 
     def length(self, fact):
         stint = rules.stint(fact, self.as_of)
@@ -233,7 +279,7 @@ class Oracle:
         return [span.mapped(lambda time: time.shift(plan.amount, plan.unit)) for span in spans]
 
     def Periods(self, plan):
-        return [rules.moment(key) for key, _ in self.value(plan.table)]
+        return [rules.moment(key) for key, _ in self.rows(plan.table, False)]
 
     def Constant(self, plan):
         return plan.value
@@ -247,7 +293,7 @@ class Oracle:
             rules.stint(f, self.as_of)
             for f in once(f for f in self.value(plan.facts) if rules.stint(f, self.as_of))
         ]
-        return rules.whole_units(stints, plan.unit) if stints else None
+        return rules.whole_units(rules.union(stints), plan.unit) if stints else None
 
     def Gap(self, plan):
         starts = [
@@ -259,7 +305,13 @@ class Oracle:
         return self.measure(plan.kind, once(f for f in self.value(plan.facts) if f.object in self.numbers))
 
     def Exists(self, plan):
-        return bool(self.value(plan.items))
+        items = plan.items
+        if self.value(items):
+            return True
+        while isinstance(items, n.Ends) or getattr(items, "kind", "") in ("first", "last"):
+            items = items.facts
+        is_timed = any(isinstance(node, n.Timed) for node in walk(items))
+        return None if is_timed and self.possible(items) else False
 
     def Not(self, plan):
         return {True: False, False: True, None: None}[self.value(plan.operand)]
@@ -278,9 +330,46 @@ class Oracle:
         if measure in ("sum", "average"):
             total = sum(Fraction(float(fact.object)) for fact in facts)
             return rounded(total / (len(facts) if measure == "average" else 1)) if facts else None
-        return len(facts) if measure == "count" else sum(map(self.length, facts)) // DAY
+        if measure == "count":
+            return len(facts)
+        return (
+            sum(end - start for start, end in rules.union(rules.stint(f, self.as_of) for f in facts)) // DAY
+        )
 
     def Group(self, plan):
+        rows, unit = self.occupied(plan), plan.key
+        if not isinstance(unit, Precision) or plan.measure == "average" or not rows:
+            return rows
+        if any(key.precision != unit for key, _ in rows):
+            return rows
+        los, his, facts = [], [], plan.facts
+        while isinstance(facts, n.Timed | n.Where):
+            for span in self.fixed(facts.times) if isinstance(facts, n.Timed) else []:
+                los += {"during": [span.lo], "starts-in": [span.lo], "after": [span.hi]}.get(facts.test, [])
+                his += {"during": [span.hi], "starts-in": [span.hi], "before": [span.lo]}.get(facts.test, [])
+            facts = facts.facts
+        lo = max(filter(math.isfinite, los), default=rows[0][0].lo)
+        hi = min(filter(math.isfinite, his), default=rows[-1][0].hi)
+        hi = min(hi, max(rows[-1][0].hi, self.as_of.lo + 1))
+        period, empty = Time(lo, Precision.SECOND).coarsen(unit), {}
+        while period.lo < hi and len(empty) <= 10_000:
+            empty[period], period = 0, period.shift(1, unit)
+        return rows if len(empty) > 10_000 else sorted((empty | dict(rows)).items())
+
+    def fixed(self, plan):
+        """A time that no fact gives. An end of a range that comes from facts is open."""
+        match plan:
+            case n.Range():
+                ends = (self.fixed(end) for end in (plan.first, plan.last))
+                return self.value(n.Range(*(Known(end) if end else None for end in ends)))
+            case n.Coarse() | n.Shift():
+                return self.value(replace(plan, times=Known(self.fixed(plan.times))))
+        return self.value(plan) if isinstance(plan, n.Date | n.Now) else []
+
+    def rows(self, table, with_empty):
+        return self.occupied(table) if isinstance(table, n.Group) and not with_empty else self.value(table)
+
+    def occupied(self, plan):
         facts, by_time = self.value(plan.facts), isinstance(plan.key, Precision)
         if plan.measure == "duration":
             facts = [f for f in facts if self.length(f) is not None]
@@ -298,8 +387,9 @@ class Oracle:
         return sorted(rows, key=lambda row: row[0] if by_time else -row[1])
 
     def Top(self, plan):
-        rows, sign = self.value(plan.table), -1 if plan.kind == "top" else 1
-        return sorted(best(rows, lambda row: sign * row[1], plan.count, rows), key=lambda row: sign * row[1])
+        rows, sign = self.rows(plan.table, plan.kind == "bottom"), -1 if plan.kind == "top" else 1
+        ranked = sorted(rows, key=lambda row: sign * row[1])
+        return [row for row in ranked if sign * row[1] <= sign * ranked[: plan.count][-1][1]]
 
     def Having(self, plan):
         return [row for row in self.value(plan.table) if COMPARE[plan.comparison](row[1], plan.value)]

@@ -16,6 +16,8 @@ class Span:
     hands_over: bool = False
     anchor: object = None
     rank: int = 0
+    whole: bool = False
+    """Whether it is the unchanged time of the fact in `anchor`."""
 
     @property
     def lo(self):
@@ -37,7 +39,8 @@ class Span:
 
     def mapped(self, change):
         first, last = (time and change(time) for time in (self.first, self.last))
-        return replace(self, first=first, last=first if first and last and last.hi <= first.lo else last)
+        last = first if first and last and last.hi <= first.lo else last
+        return replace(self, first=first, last=last, whole=False)
 
 
 def moment(time, anchor=None):
@@ -46,6 +49,11 @@ def moment(time, anchor=None):
 
 def whole_time(fact, as_of):
     """None for an undated fact. `rank` settles which of two spans with the same bounds is the earlier."""
+    span = _covered(fact, as_of)
+    return span and replace(span, whole=True)
+
+
+def _covered(fact, as_of):
     start, end = fact.start, fact.end
     if start and end:
         return Span(start, end, hands_over=start != end, anchor=fact, rank=1 + (start != end))
@@ -63,7 +71,68 @@ def earliest(spans):
     )
 
 
-def passes(test, fact, spans, as_of):
+def is_stint(fact):
+    return fact.start != fact.end
+
+
+def has_successor(fact, stored):
+    """Another stint starts as it ends, and nothing else that shares as much with it runs right through."""
+    day = fact.end
+    stints = [f for f in stored if f.relation == fact.relation and f.start and is_stint(f)]
+    shared = [["subject"], ["subject", "object"]] + [["object"]] * (fact.relation not in ("score", "due"))
+    for ends in shared:
+        alike = [f for f in stints if all(getattr(f, end) == getattr(fact, end) for end in ends)]
+        through = [f for f in alike if f.start.hi <= day.lo and (f.ongoing or (f.end and f.end.lo >= day.hi))]
+        if any(f.start == day for f in alike) and not through:
+            return True
+    return False
+
+
+def gives_way(one, other, stored):
+    """Whether `other` starts on the last day of the stint `one`, and that day is no longer the stint's."""
+    fact, start = one.anchor, other.first
+    if not one.whole or not fact.end or not is_stint(fact) or fact.end.precision < Precision.DAY:
+        return False
+    if not start or start.precision < fact.end.precision or start.lo < fact.end.lo:
+        return False
+    if other.whole and is_stint(other.anchor) and other.anchor.start == fact.end:
+        return True
+    lines = fact.lines if fact.linked else {fact.line}
+    return all(has_successor(f, stored) for f in stored if f.line in lines)
+
+
+def meet(one, other, stored):
+    return one.overlaps(other) and not gives_way(one, other, stored) and not gives_way(other, one, stored)
+
+
+def guessed(part, fact, guess, as_of):
+    """The fact's time with each unknown end as `early` or `late` as can be, or as `wide`."""
+    past, future = (Time.of(year).coarsen(Precision.CENTURY) for year in (-500_000, 500_000))
+    last = whole_time(fact, as_of).last if fact.ongoing else fact.end
+    starts = (fact.start,) * 2 if fact.start else (past, last or future)
+    ends = (last,) * 2 if last else (fact.start or past, future)
+    if part == "end" and fact.ongoing:
+        return None
+    firsts, lasts = {"when": (starts, ends), "start": (starts, starts), "end": (ends, ends)}[part]
+    span = Span(firsts[guess == "late"], lasts[guess != "early"], anchor=fact, rank=1)
+    if part != "when" or (fact.start and not is_stint(fact)):
+        return span
+    return replace(span, whole=True, hands_over=not fact.ongoing, rank=2 + fact.ongoing)
+
+
+def may_pass(test, fact, spans, as_of, stored):
+    part = {"during": "when", "before": "when", "ends-in": "end"}.get(test, "start")
+    own = guessed(part, fact, "wide", as_of)
+    if not own or not spans:
+        return False
+    if test == "before":
+        return own.lo < earliest(spans).lo
+    if test == "after":
+        return passes(test, replace(fact, start=own.last), spans, as_of, stored)
+    return any(meet(own, span, stored) if test == "during" else own.overlaps(span) for span in spans)
+
+
+def passes(test, fact, spans, as_of, stored):
     whole = whole_time(fact, as_of)
     if whole is None or not spans:
         return False
@@ -75,9 +144,10 @@ def passes(test, fact, spans, as_of):
             precision = min(fact.start.precision, anchor.last.precision)
             return fact.start.coarsen(precision).lo >= anchor.last.coarsen(precision).lo
         return bool(fact.start) and fact.start.lo >= anchor.hi
+    if test == "during":
+        return any(meet(whole, span, stored) for span in spans)
     time = fact.start if test == "starts-in" else fact.end
-    tested = whole if test == "during" else time and moment(time)
-    return bool(tested) and any(tested.overlaps(span) for span in spans)
+    return bool(time) and any(moment(time).overlaps(span) for span in spans)
 
 
 def compares(time, comparison, spans):
@@ -96,6 +166,16 @@ def stint(fact, as_of):
     if fact.start and end and (fact.ongoing or end != fact.start):
         return fact.start.lo, max(end.lo, fact.start.lo)
     return None
+
+
+def union(stints):
+    runs = []
+    for start, end in sorted(stints):
+        if runs and start <= runs[-1][1]:
+            runs[-1][1] = max(runs[-1][1], end)
+        else:
+            runs.append([start, end])
+    return runs
 
 
 def whole_units(stints, unit):

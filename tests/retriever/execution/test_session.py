@@ -58,7 +58,7 @@ def test_evidence_is_only_what_the_answers_rest_on(run, plan, expected):
     ("plan", "note"),
     [
         ('(subjects (during (facts _ "leads" "Mill") (now)))', "no end recorded"),
-        ('(duration (facts "Bo" "leads" _))', "2 stints were summed"),
+        ('(duration (facts "Bo" "leads" _))', "2 stints were summed, with any overlap counted once"),
         ('(shortest (facts _ "leads" "Mill"))', "stints were compared one by one, not summed"),
         ('(where (facts _ "founded" _) > 1900)', "left out 2 facts whose value is not a number"),
     ],
@@ -69,8 +69,9 @@ def test_notes(run, plan, note):
 
 def test_a_table_has_its_keys_as_answers(run):
     result = run(f"(group {FAIR} year subjects)")
-    assert result.answers == ["2010", "2014"]
-    assert (result.table.columns, result.table.rows) == (["year", "subjects"], [["2010", 4], ["2014", 1]])
+    assert result.answers == ["2010", "2011", "2012", "2013", "2014"]
+    assert result.table.columns == ["year", "subjects"]
+    assert result.table.rows == [["2010", 4], ["2011", 0], ["2012", 0], ["2013", 0], ["2014", 1]]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,133 @@
+"""The facts that may pass a plan's time tests, for all that is known of their times.
+
+A "no" needs grounds: it is given only if the plan would find nothing even with the best case for each unknown
+start and end. `possibly` rewrites a plan to look for that, with two nodes that users cannot write.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+import numpy as np
+
+from indices.facts.timing import Timing
+from indices.time.value import Precision, Time
+from retriever.execution.resolving import relation_id
+from retriever.execution.rows import HAS_END, HAS_START, IS_ONGOING, FactRows
+from retriever.execution.spans import Edge, Spans
+from retriever.plan import nodes as n
+from retriever.plan.walk import walk
+
+if TYPE_CHECKING:
+    from indices.index import Index
+    from retriever.graph import Graph
+
+P = TypeVar("P", bound=n.Plan)
+Part = Literal["when", "start", "end"]
+Guess = Literal["early", "late", "wide"]
+"""What an unknown time is taken for: as early or as late as it can be, or all that lies between."""
+
+UNCERTAIN = frozenset(
+    (Timing.UNDATED, Timing.UNKNOWN_END, Timing.UNKNOWN_START, Timing.UNKNOWN_START_ONGOING)
+)
+MOST_SHOWN = 3
+FAR_PAST, FAR_FUTURE = (Time.of(year).coarsen(Precision.CENTURY) for year in (-(10**6), 10**6))
+TESTED_PART: dict[n.TimeTest, Part] = {
+    "during": "when",
+    "before": "when",
+    "after": "start",
+    "starts-in": "start",
+    "ends-in": "end",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class MayPass(n.Facts):
+    """The facts that pass the test, or would with some value for their unknown times."""
+
+    test: n.TimeTest
+    facts: n.Facts
+    times: n.Times
+
+
+@dataclass(frozen=True, slots=True)
+class GuessedTimes(n.Times):
+    """As `TimesOf`, but a fact that lacks the time is kept, with a guess."""
+
+    part: Part
+    facts: n.Facts
+    guess: Guess
+
+
+def in_doubt(graph: Index | Graph, plan: n.Facts | n.Terms) -> n.Facts | n.Terms | None:
+    """What has to be empty too before the plan is known to be, or None if it depends on no unknown time."""
+    while isinstance(plan, n.Ends) or (isinstance(plan, n.Extreme) and plan.kind in ("first", "last")):
+        plan = plan.facts
+    if not any(isinstance(node, n.Timed) for node in walk(plan)) or not lacks_times(graph, plan):
+        return None
+    widened = possibly(plan)
+    return None if widened == plan else widened
+
+
+def lacks_times(graph: Index | Graph, plan: n.Plan) -> bool:
+    """Whether a relation of the plan has a fact that is undated, or whose start or end is unknown."""
+    return any(UNCERTAIN & graph.rdf.shape(relation).timings for relation in relations_in(graph, plan))
+
+
+def relations_in(graph: Index | Graph, plan: n.Plan) -> list[int]:
+    matches = [node for node in walk(plan) if isinstance(node, n.Match)]
+    if not all(match.relations for match in matches):
+        return list(range(len(graph.relations)))
+    return sorted({relation_id(graph, ref) for match in matches for ref in match.relations})
+
+
+def possibly(plan: P) -> P:
+    """Rankings, tables and what `except` takes away stay as they are: more facts may give less there."""
+    widened: n.Plan = plan
+    match plan:
+        case n.Timed(test, facts, times):
+            widened = MayPass(test, possibly(facts), guessed(test, times))
+        case n.Match(subject, _, object_):
+            widened = replace(
+                plan, subject=subject and possibly(subject), object=object_ and possibly(object_)
+            )
+        case n.Ends() | n.Where() | n.Dated():
+            widened = replace(plan, facts=possibly(plan.facts))
+        case n.Named(_, n.Terms() as among) | n.OfType(_, n.Terms() as among):
+            widened = replace(plan, terms=possibly(among))
+        case n.FactSet() | n.TermSet():
+            count = 1 if plan.operator == "except" else len(plan.operands)
+            widened = replace(plan, operands=(*map(possibly, plan.operands[:count]), *plan.operands[count:]))
+    return widened  # type: ignore[return-value]
+
+
+def guessed(test: n.TimeTest, times: n.Times) -> n.Times:
+    """The times, with those that anchors lack chosen so that most facts pass the test."""
+    guess: Guess = "late" if test == "before" else "early" if test == "after" else "wide"
+    match times:
+        case n.TimesOf():
+            return GuessedTimes(times.part, times.facts, guess)
+        case n.Coarse() | n.Shift():
+            return replace(times, times=guessed(test, times.times))
+        case n.Range(first, last) if guess == "wide":
+            return n.Range(first and guessed(test, first), last and guessed(test, last))
+    return times
+
+
+def guessed_times(part: Part, facts: FactRows, guess: Guess, as_of: Time) -> Spans:
+    """One span for each fact, except that an ongoing fact is known to have no end."""
+    facts = facts[~IS_ONGOING.take(facts.timing)] if part == "end" else facts
+    started, ended, ongoing = (table.take(facts.timing) for table in (HAS_START, HAS_END, IS_ONGOING))
+    start = Edge(facts.start, facts.start_hi, facts.start_precision)
+    now, past, future = map(Edge.at, (as_of, FAR_PAST, FAR_FUTURE))
+    running = start.where(started & (start.hi >= now.hi), now)
+    end = Edge(facts.end, facts.end_hi, facts.end_precision).where(ended, running)
+    early_start, late_end = start.where(started, past), end.where(ended | ongoing, future)
+    starts = early_start, start.where(started, late_end)
+    ends = end.where(ended | ongoing, early_start), late_end
+    first = (ends if part == "end" else starts)[guess == "late"]
+    last = (starts if part == "start" else ends)[guess != "early"]
+    is_point = (facts.timing == Timing.POINT.value) | (part != "when")
+    timing = np.where(is_point, Timing.POINT, np.where(ongoing, Timing.ONGOING, Timing.INTERVAL))
+    return Spans(first, last, timing, facts, anchoring=True, handover=True, whole=part == "when")
