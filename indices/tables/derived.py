@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from indices.index import Index
 
 _SCHEMA = "derived"
-_PARTS = {"value": value_column, "written": written_column, "state": state_column}
+PARTS = {"value": value_column, "written": written_column, "state": state_column}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class CodedColumn:
 
     def gathered(self, position: int) -> list[pl.Series]:
         codes = pl.Series(self.codes, dtype=pl.Int64).set(pl.Series(self.codes < 0), None)
-        return [part.gather(codes).alias(_PARTS[part.name](position)) for part in self.cells.frame]
+        return [part.gather(codes).alias(PARTS[part.name](position)) for part in self.cells.frame]
 
 
 class DerivedTable:
@@ -53,7 +53,7 @@ class DerivedTable:
         self._columns, self._cited = columns, cited
         having = {
             part: frozenset(at for at, column in enumerate(columns) if part in column.cells.frame)
-            for part in _PARTS
+            for part in PARTS
         }
         self.stored = StoredTable(
             meaning=TableSchema(columns=tuple(column.column for column in columns), **meaning),

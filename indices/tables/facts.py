@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ from indices.facts.timing import WITH_END, WITH_START, Timing
 from indices.storage.arrays import Array
 from indices.tables.derived import Cells, CodedColumn, DerivedTable, coded, derived_tables, free_names
 from indices.tables.encoding import CellState
+from indices.tables.qualifiers import qualifier_columns
 from indices.tables.schema import Column, Role
 from indices.tables.stored import StoredTable
 from indices.tables.term_cells import text_cells, time_cells, value_cells, with_strays
@@ -74,7 +74,7 @@ def _describe(index: Index) -> DerivedTable:
         value(Column(name="number", type="number", role="measure"), TermKind.NUMBER),
         value(Column(name="time", type="time", role="time"), TermKind.TIME),
     ]
-    columns += _qualifiers(facts, rows, [column.column.name for column in columns])
+    columns += qualifier_columns(index, rows, [column.column.name for column in columns])
     return DerivedTable(
         columns,
         rows,
@@ -107,19 +107,4 @@ def _interval(facts: Facts, rows: Array) -> list[CodedColumn]:
     return [
         CodedColumn(Column(name="start", type="time", role="time"), start_cells, start_codes),
         CodedColumn(Column(name="end", type="time", role="time"), end_cells, end_codes),
-    ]
-
-
-def _qualifiers(facts: Facts, rows: Array, taken: list[str]) -> list[CodedColumn]:
-    positions, texts = facts.qualifier_table()
-    used, codes = coded(positions[rows])
-    qualifiers = [json.loads(texts[at]) for at in used.tolist()]
-    names = sorted({name for own in qualifiers for name in own})
-    return [
-        CodedColumn(
-            Column(name=heading, type="text", role="category"),
-            text_cells(own.get(name) for own in qualifiers),
-            codes,
-        )
-        for name, heading in zip(names, free_names(names, taken, "qualifier"), strict=True)
     ]

@@ -75,3 +75,23 @@ def test_a_class_has_a_row_for_each_member(rdf_index):
     assert "eats" in table.notes[0]
     with pytest.raises(InputError, match="no class named 'Tom'"):
         load_members(index, "Tom")
+
+
+def test_qualifiers_are_numbers_and_times(make_index):
+    index = make_index(
+        """
+        subject,relation,object,start,fee,currency,signed,zip,due
+        Ada,plays for,Mill,2001,"1,200.50",EUR,3 Feb 2001,01234,01/02/2001
+        Bo,plays for,Mill,2002,900,EUR,2000-12-31,20001,03/04/2002
+        Cy,plays for,Dock,2003,900,EUR,2000-12-31,20001,03/04/2002
+        Di,plays for,Dock,2004,tbc,,,,
+    """,
+        end="none",
+    )
+    table = load_facts(index)
+    assert rows(index, "SELECT sum(fee), min(signed), min(zip) FROM facts") == [
+        (Decimal("3000.5"), date(2000, 12, 31), "01234")
+    ]
+    assert rows(index, 'SELECT "_written fee" FROM stored.facts WHERE "_state fee" = 1') == [("tbc",)]
+    assert table.meaning.column("fee").unit_column == "currency"
+    assert table.encodings[table.meaning.columns.index(table.meaning.column("due"))].ambiguity
