@@ -116,11 +116,22 @@ class Agent:
 
         return run_query(plan, language, self._resources, self._now(as_of), stop)
 
-    def export(self, file: Path | str, *, labels: Path | str | None = None) -> None:
-        """Write the facts as .csv, .parquet, .ttl or .nt. `labels` is a CSV file for the names of the ids."""
+    def export(self, file: Path | str, *, labels: Path | str | None = None, table: str | None = None) -> int:
+        """Write the facts, or one `table`, as .csv, .parquet or .xlsx, and give the number of rows.
+
+        The facts may also be .ttl or .nt. `labels` is a CSV file for the names of their ids.
+        """
         from indices.exporting import export
 
-        export(self._resources.index, Path(file), None if labels is None else Path(labels))
+        return export(self._resources.index, Path(file), None if labels is None else Path(labels), table)
+
+    def check_output(self, file: Path | str) -> None:
+        """Raises InputError if an answer cannot be saved there, or would replace a source of the index."""
+        from indices.writing.files import check_format
+        from indices.writing.targets import check_target
+
+        check_format(Path(file))
+        check_target(self._resources.index, Path(file))
 
     def embed(
         self,

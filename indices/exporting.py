@@ -1,14 +1,10 @@
-"""Writes an index's facts as a table or as RDF."""
+"""Writes an index's facts as a table or as RDF, or one of its tables."""
 
 from __future__ import annotations
 
-import gzip
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import polars as pl
@@ -20,54 +16,51 @@ from indices.index import Index
 from indices.rdf.writing import write_rdf
 from indices.reading.lines import suffix_of
 from indices.reading.numbers import TWO_WAY
-from indices.reading.sheets import inert
+from indices.tables.lookup import load_table
 from indices.terms import TermKind, Terms
 from indices.time.value import Precision, Time
+from indices.writing.columns import OutputColumn, table_columns
+from indices.writing.files import TABLE_FORMATS, check_format, replacing, write_columns
+from indices.writing.targets import check_target, is_same_file
 
 _RDF = {".ttl": ox.RdfFormat.TURTLE, ".nt": ox.RdfFormat.N_TRIPLES}
-_ROWS_AT_ONCE = 500_000
 _OPEN_ENDS = {Timing.UNKNOWN_END: "unknown", Timing.UNKNOWN_START_ONGOING: "present"}
 
 
-def export(index: Index, path: Path, labels: Path | None = None) -> None:
-    """The extension names the format. `labels` gets the names of a table's ids."""
+def export(index: Index, path: Path, labels: Path | None = None, table: str | None = None) -> int:
+    """Gives the number of facts or rows. The extension names the format, and `labels` gets the ids' names."""
     index.need_facts("An export")
-    if (suffix := suffix_of(path)) not in (".csv", ".parquet", *_RDF):
-        raise InputError(f"Cannot tell the format of {path}. End its name in .csv, .parquet, .ttl or .nt.")
-    with _replacing(path) as file:
-        if suffix in _RDF:
+    for target in filter(None, (path, labels)):
+        check_target(index, target)
+    if table is not None:
+        if labels:
+            raise InputError("--labels goes with the facts, and not with --table.")
+        return _export_table(index, path, table)
+    if labels and is_same_file(path, labels):
+        raise InputError(f"The facts and --labels would both be written to {path}. Give two files.")
+    suffix = check_format(path, (*TABLE_FORMATS, *_RDF), len(index.facts))
+    if suffix in _RDF:
+        with replacing(path) as file:
             write_rdf(index, file, _RDF[suffix])
-        elif suffix == ".csv":
-            _write_csv(_table(index), file)
-        else:
-            _table(index).write_parquet(file)
+    else:
+        write_columns(path, _as_columns(_table(index)), "facts")
     if labels:
-        with _replacing(labels) as file:
-            _write_csv(_labels(index), file)
+        write_columns(labels, _as_columns(_labels(index)), "labels", ".csv")
+    return len(index.facts)
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that is there stays as it is until the new one is whole."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with gzip.open(draft, "wb", 6) if path.suffix.lower() == ".gz" else draft.open("wb") as file:
-            yield file  # type: ignore[misc]
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
-    finally:
-        if draft.is_file():
-            draft.unlink()
+def _export_table(index: Index, path: Path, name: str) -> int:
+    if suffix_of(path) in _RDF:
+        raise InputError("RDF holds the whole graph. Leave out --table, or write .csv, .parquet or .xlsx.")
+    table, _ = load_table(index, name)
+    check_format(path, rows=table.rows)
+    with index.tables.cursor() as cursor:
+        write_columns(path, table_columns(cursor, table), table.name)
+    return table.rows
 
 
-def _write_csv(table: pl.DataFrame, file: IO[bytes]) -> None:
-    safe = table.select(inert(pl.nth(at)).alias(str(at)) for at in range(table.width))
-    header = pl.DataFrame({"name": table.columns}).select(inert(pl.col("name"))).to_series()
-    safe = safe.rename(dict(zip(safe.columns, header, strict=True)))
-    for first in range(0, max(safe.height, 1), _ROWS_AT_ONCE):
-        file.write(safe.slice(first, _ROWS_AT_ONCE).write_csv(include_header=not first).encode())
+def _as_columns(table: pl.DataFrame) -> list[OutputColumn]:
+    return [OutputColumn(column.name, column.cast(pl.String)) for column in table]
 
 
 def _table(index: Index) -> pl.DataFrame:

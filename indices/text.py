@@ -13,6 +13,9 @@ SUBCLASS_WORDS = {
     "kind of",
 }
 
+CONTROL = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]"
+"""What a terminal would obey, or XML cannot hold. Tabs and line breaks are not among them."""
+
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Latin letters that Unicode does not take apart into a letter and an accent.
@@ -33,6 +36,11 @@ def fold(text: str) -> str:
         elif category[0] != "M" and category != "Cf":
             kept.append(" ")
     return unicodedata.normalize("NFC", " ".join("".join(kept).split()))
+
+
+def without_controls(text: str) -> str:
+    """With each control character spelled out as JSON spells it."""
+    return re.sub(CONTROL, lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def loose(key: str) -> str:

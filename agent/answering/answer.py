@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -64,6 +65,15 @@ class Answer(BaseModel):
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
         return self.model_dump(mode="json")
+
+    def save(self, file: Path | str, *, overwrite: bool = False) -> int:
+        """Write the table, or else the answers, as .csv, .parquet or .xlsx. Gives the number of rows.
+
+        An answer does not know its index's sources, so it replaces a file only with `overwrite`.
+        """
+        from agent.answering.spreadsheet import save
+
+        return save(self, Path(file), overwrite)
 
     def __str__(self) -> str:
         return self.text

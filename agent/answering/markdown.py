@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from agent.answering.answer import Answer
 from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
+from indices.text import without_controls
 from retriever.result import Evidence, ResultTable
 from retriever.sql import values
 
@@ -22,7 +23,7 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 def plain(text: str) -> str:
     """One line that any Markdown reader shows as it is."""
-    text = _REFERENCED.sub(lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
+    text = _REFERENCED.sub(lambda match: f"&#{ord(match[0])};", without_controls(" ".join(text.split())))
     return _LIST_NUMBER.sub(r"\1\\\2", _ESCAPED.sub(r"\\\g<0>", text))
 
 

@@ -82,7 +82,10 @@ def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
             items = [period(time) for time in result.answers]
         case nodes.Table() if result.table:
             shown = _average if nodes.grouping(plan).measure == "average" else digits
-            items = [f"{key} ({shown(float(measure))})" for key, measure in result.table.rows]
+            items = [
+                f"{key} ({'no value' if measure is None else shown(float(measure))})"
+                for key, measure in result.table.rows
+            ]
         case nodes.Terms() | nodes.Facts() if len(result.answers) == 1 and result.dates[0]:
             items = [f"{first}, {dated(result.dates[0])}"]
         case nodes.Terms() | nodes.Facts() if len(result.answers) <= _DATED_NAMES:

@@ -1,34 +1,67 @@
-"""An answer as CSV in which no cell is a formula."""
+"""An answer as CSV or as a file, in which no cell is a formula."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from pathlib import Path
 
 from agent.answering.answer import Answer
-from retriever.sql import values
+from indices.errors import InputError
+from indices.text import without_controls
+from retriever.sql.values import Cell, written
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,30}[1-9])?")
 
 
 def to_csv(answer: Answer) -> str:
-    """The table of a grouped result; otherwise one row for each answer."""
-    rows: list[Iterable[values.Cell]]
-    if answer.table:
-        rows = [answer.table.columns, *answer.table.rows]
-    elif answer.predictions:
-        marks = ("yes" if mark else "no" for mark in answer.predicted)
-        columns = answer.answers, answer.answer_ids, marks, (f"{score:g}" for score in answer.scores)
-        rows = [("answer", "answer_id", "predicted", "score"), *zip(*columns, strict=True)]
-    else:
-        rows = [("answer", "answer_id"), *zip(answer.answers, answer.answer_ids, strict=True)]
+    headings, rows = _rows(answer)
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(values.written(cell)) for cell in row] for row in rows)
+    csv.writer(text).writerows([_inert(written(cell)) for cell in row] for row in (headings, *rows))
     return text.getvalue()
 
 
+def save(answer: Answer, path: Path, overwrite: bool) -> int:
+    """The rows of `to_csv`, with numbers and dates in the format's own types."""
+    from indices.writing.columns import result_column
+    from indices.writing.files import check_format, write_columns
+
+    headings, rows = _rows(answer)
+    check_format(path, rows=len(rows))
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Name another file, or give overwrite=True.")
+    if answer.status in ("not_understood", "ambiguous"):
+        raise InputError(f"The question has no result, so {path} was not written.")
+    # A list of answers is text, even if they are amounts. An id stays text.
+    are_amounts = not answer.table and all(map(_PLAIN_NUMBER.fullmatch, answer.answers))
+    columns = [
+        result_column(
+            heading,
+            [None if row[at] is None else written(row[at]) for row in rows],
+            [isinstance(row[at], int | float) or (are_amounts and not at) for row in rows],
+        )
+        for at, heading in enumerate(headings)
+    ]
+    write_columns(path, columns, "result")
+    return len(rows)
+
+
+def _rows(answer: Answer) -> tuple[list[str], Sequence[Sequence[Cell]]]:
+    """The table of a result with several columns; otherwise one row for each answer."""
+    if answer.table:
+        return answer.table.columns, answer.table.rows
+    if answer.predictions:
+        marks = ("yes" if mark else "no" for mark in answer.predicted)
+        scores = (float(f"{score:g}") for score in answer.scores)
+        rows = zip(answer.answers, answer.answer_ids, marks, scores, strict=True)
+        return ["answer", "answer_id", "predicted", "score"], list(rows)
+    return ["answer", "answer_id"], list(zip(answer.answers, answer.answer_ids, strict=True))
+
+
 def _inert(cell: str) -> str:
+    cell = without_controls(cell)
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

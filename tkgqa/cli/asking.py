@@ -1,14 +1,17 @@
 """`tkgqa ask` and `tkgqa query`."""
 
+import os
 import re
 import shlex
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import tkgqa
+from agent.answering.wording import counted
 from agent.terminal import options
 from agent.terminal.opening import open_agent
 from agent.terminal.output import console, say, show_json, write_data
@@ -16,7 +19,12 @@ from indices.errors import InputError
 from tkgqa.cli.display import show_answer
 
 AsCsv = Annotated[bool, Option("--csv", help="Print the answers, or a grouped result's table, as CSV.")]
+Out = Annotated[
+    Path | None, Option("--out", metavar="FILE", help="Write the result as .csv, .parquet or .xlsx.")
+]
 
+_ROWS_OF_A_FILE = 1_000_000
+"""The default of `max_rows` suits a screen or a reply."""
 _PICKS_SHOWN = 10
 _PREPARING = "Running. The first query on a large index waits for its store to be built."
 _SPARQL = re.compile(r"\s*((prefix|base|ask|construct|describe)\b|select\b(?=.*\{)(?=.*[?$]\w))", re.I | re.S)
@@ -29,6 +37,7 @@ def ask(
     question: Annotated[list[str], Argument(metavar="QUESTION", help="A question in English.")],
     as_json: options.AsJson = False,
     as_csv: AsCsv = False,
+    out: Out = None,
     pick: Annotated[
         list[str] | None, Option(metavar="ID", help="Which entity an ambiguous name means. Repeatable.")
     ] = None,
@@ -41,8 +50,10 @@ def ask(
     """Answer one question."""
     _check_format(as_json, as_csv)
     agent = open_agent(directory, settings)
+    if out:
+        agent.check_output(out)
     answer = agent.ask(" ".join(question), history=history or (), pick=pick or ())
-    _print(answer, as_json, as_csv)
+    _print(answer, as_json, as_csv, out)
     if answer.choices and not as_json:
         say("Ask again with one of:", stderr=as_csv)
         for number, choice in enumerate(answer.choices[:_PICKS_SHOWN], 1):
@@ -59,6 +70,7 @@ def query(
     sexpr: Annotated[bool, Option("--sexpr", help="TEXT is an S-expression.")] = False,
     as_json: options.AsJson = False,
     as_csv: AsCsv = False,
+    out: Out = None,
     as_of: options.AsOf = None,
 ) -> None:
     """Run a plan, SQL, SPARQL or an S-expression."""
@@ -68,7 +80,10 @@ def query(
         > 1
     ):
         raise InputError(f"Give {flags[0]} or {flags[1]}, not both.")
-    agent = tkgqa.open(directory, as_of=as_of)
+    limits = {"max_rows": _ROWS_OF_A_FILE} if out and "TKGQA_MAX_ROWS" not in os.environ else {}
+    agent = tkgqa.open(directory, as_of=as_of, **limits)
+    if out:
+        agent.check_output(out)
     text = _piped() if text == "-" else text
     if not sql and not sparql and (language := _looks_like(text)):
         raise InputError(f"This looks like {language}. Add --{language.lower()}.")
@@ -77,7 +92,7 @@ def query(
         answer = agent.query(
             text, language="sql" if sql else "sparql" if sparql else "sexpr" if sexpr else "plan"
         )
-    _print(answer, as_json, as_csv)
+    _print(answer, as_json, as_csv, out)
 
 
 def _looks_like(text: str) -> str | None:
@@ -97,7 +112,9 @@ def _check_format(as_json: bool, as_csv: bool) -> None:
         raise InputError("Give --json or --csv, not both.")
 
 
-def _print(answer: "tkgqa.Answer", as_json: bool, as_csv: bool) -> None:
+def _print(answer: "tkgqa.Answer", as_json: bool, as_csv: bool, out: Path | None) -> None:
+    has_result = answer.status not in ("not_understood", "ambiguous")
+    rows = answer.save(out, overwrite=True) if out and has_result else None
     if as_json:
         show_json(answer.to_dict())
     elif as_csv:
@@ -107,4 +124,8 @@ def _print(answer: "tkgqa.Answer", as_json: bool, as_csv: bool) -> None:
         if not answer.answers or answer.notes:
             say(answer.text, stderr=True)
     else:
-        show_answer(answer)
+        show_answer(answer, table=out is None)
+    if rows is not None:
+        say(f"Wrote {counted(rows, 'row', 'rows')} to {out}.", stderr=True)
+    elif out:
+        say(f"There is no result, so {out} was not written.", stderr=True)

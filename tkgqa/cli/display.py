@@ -7,25 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
 from agent.terminal.output import say, show_json, show_table
+from retriever.sql.values import Cell, written
 
 if TYPE_CHECKING:
     from agent.answering.answer import Answer
-    from retriever.result import Evidence
+    from retriever.result import Evidence, ResultTable
 
 _PREDICTIONS = 10
 
 
-def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) -> None:
+def show_answer(answer: Answer, *, reading: bool = True, table: bool = True, evidence: bool = True) -> None:
     say(answer.text, "bold")
     if reading and answer.reading and answer.status in ("answered", "predicted"):
         say(f"Read as: {answer.reading}", "dim")
-    if answer.table and answer.table.rows:
+    if table and answer.table and answer.table.rows:
         say("")
-        columns, rows = answer.table.columns, answer.table.rows
-        is_grouped = answer.plan is not None
-        if is_grouped and columns[-1] == "average":
-            rows = [[key, rounded(float(value))] for key, value in rows]
-        show_table(columns, rows, numeric=is_grouped)
+        _show_result(answer.table, is_grouped=answer.plan is not None)
     if evidence and answer.evidence:
         say("")
         _show_facts(answer.evidence, numbered=answer.summary)
@@ -39,6 +36,15 @@ def show_answer(answer: Answer, *, reading: bool = True, evidence: bool = True) 
         show_table(["Prediction", "Score", "Rests on"], lines)
         if len(answer.predictions) > len(likely):
             say(f"{len(likely)} of {len(answer.predictions):,} predictions are shown; --json has all.", "dim")
+
+
+def _show_result(table: ResultTable, *, is_grouped: bool) -> None:
+    def text(heading: str, cell: Cell) -> str:
+        is_average = is_grouped and heading == "average" and isinstance(cell, int | float)
+        return rounded(float(cell or 0)) if is_average else written(cell)
+
+    rows = [list(map(text, table.columns, row)) for row in table.rows]
+    show_table(table.columns, rows, numeric=not any(isinstance(c, str) for r in table.rows for c in r[1:]))
 
 
 def _show_facts(facts: Sequence[Evidence], *, numbered: bool) -> None:

@@ -64,17 +64,18 @@ def index(
 def export(
     directory: options.Directory,
     file: Annotated[
-        Path, Argument(metavar="FILE", help="Ends in .csv, .parquet, .ttl or .nt; .gz may follow.")
+        Path, Argument(metavar="FILE", help="Ends in .csv, .parquet, .xlsx, .ttl or .nt; .gz may follow.")
     ],
     labels: Annotated[
         Path | None,
         Option(metavar="FILE", help="Also write the names of the ids, as `index --labels` reads them."),
     ] = None,
+    table: Annotated[str | None, Option(metavar="NAME", help="Write this table, and not the facts.")] = None,
 ) -> None:
-    """Write the facts of an index as a table or as RDF."""
-    agent = tkgqa.open(directory)
-    agent.export(file, labels=labels)
-    say(f"Wrote {counted(agent.info()['facts'], 'fact', 'facts')} to {file}.")
+    """Write the facts of an index as a table or as RDF, or write one of its tables."""
+    count = tkgqa.open(directory).export(file, labels=labels, table=table)
+    noun = "fact" if table is None else "row"
+    say(f"Wrote {counted(count, noun, f'{noun}s')} to {file}.")
 
 
 def info(directory: options.Directory, as_json: options.AsJson = False) -> None:

@@ -5,6 +5,7 @@ import { html } from "./dom.js";
 // These classes are Python's \s and \d, which are wider than JavaScript's.
 const FORMULA = /^(?:[\p{White_Space}\x1c-\x1f]*[=+\-@＝＋－＠]|[\t\r\n])/u;
 const NUMBER = /^-\p{Nd}+(?:\.\p{Nd}+)?$/u;
+const CONTROL = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]/g;
 // Without it, Excel reads UTF-8 in the system's code page.
 const BYTE_ORDER_MARK = "\ufeff";
 const RELEASE_MS = 60_000;
@@ -28,8 +29,12 @@ export function evidenceRows(facts) {
   ];
 }
 
+function spelledOut(control) {
+  return `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
 function cell(value) {
-  const text = String(value ?? "");
+  const text = String(value ?? "").replace(CONTROL, spelledOut);
   const inert = FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

@@ -1,0 +1,1 @@
+"""Writing tables to the files that a user names: CSV, Parquet and Excel."""

@@ -1,0 +1,40 @@
+"""The files that an export must not replace: an index's own, and those that it was read from."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from indices.errors import InputError
+from indices.storage.manifest import MANIFEST, OWN_NAME, has_segments
+
+if TYPE_CHECKING:
+    from indices.index import Index
+
+
+def check_target(index: Index, path: Path) -> None:
+    check_not_stored(path)
+    if path.is_file() and _is_source(index, path):
+        raise InputError(f"{path} is a source of the index, and would be overwritten. Name another file.")
+
+
+def check_not_stored(path: Path) -> None:
+    """Refuses a file of any index."""
+    if not path.exists():
+        return
+    file = path.resolve()
+    in_part = any(re.match(OWN_NAME, folder.name) for folder in file.parents)
+    if in_part or re.match(OWN_NAME, file.name) or (file.name == MANIFEST and has_segments(file.parent)):
+        raise InputError(f"{path} is a file of an index, and would be overwritten. Name another file.")
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+
+
+def _is_source(index: Index, path: Path) -> bool:
+    """A source is cited by its file's name, which a sheet's or a table's may follow."""
+    cited = index.facts.sources
+    names = {path.name, path.resolve().name}
+    return any(re.search(rf"(^|/){re.escape(name)}($|\[)", source) for name in names for source in cited)
