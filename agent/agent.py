@@ -17,6 +17,7 @@ from agent.resources import Resources
 from agent.settings import Settings
 from indices.index import Index
 from indices.progress import Progress
+from indices.summary import described_tables
 from indices.time.value import Time
 from retriever.local import local
 
@@ -172,8 +173,12 @@ class Agent:
         return retrieve(resources.finder, question, now, local(session), k, plain)
 
     def info(self) -> dict[str, Any]:
-        """The index's counts, time span, sources and trained parts."""
+        """The index's counts, time span, sources, tables and trained parts."""
         return self._resources.index.summary()
+
+    def tables(self) -> dict[str, dict[str, Any]]:
+        """By name, each table's numbers of `rows` and `columns`, and its `description` in plain lines."""
+        return described_tables(self._resources.index)
 
     def schema(self) -> list[dict[str, Any]]:
         """What each table means, with the fields of docs/tables.md. It is empty if there are only facts."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from indices.encoder import Encoder
 from indices.errors import InputError
@@ -13,14 +15,34 @@ from indices.index import Index
 from indices.options import BuildOptions
 from indices.parts import recover_parts
 from indices.progress import Progress, silent
-from indices.storage.arrays import Arrays
+from indices.storage.arrays import Arrays, pack_json
+from indices.storage.files import StoredFile
+from indices.storage.history import Origin, Version
 from indices.storage.manifest import Manifest, StoredPart, read_manifest
-from indices.storage.segments import content_digest, pack_segment
+from indices.storage.segments import content_digest, no_content, pack_segment
+from indices.tables.stored import StoredTable
 from indices.text import relation_words
 
-__all__ = ["BuildOptions", "Progress", "build_index", "write_index"]
+if TYPE_CHECKING:
+    from indices.storage.writer import Writer
+
+__all__ = ["BuildOptions", "Made", "Progress", "build_index", "write_index"]
 
 _DEFAULTS = BuildOptions()
+
+
+@dataclass
+class Made:
+    """What a new index holds. The files of its `rows` are written already."""
+
+    segment: Arrays = field(default_factory=dict)
+    profile: Arrays = field(default_factory=dict)
+    sources: tuple[Origin, ...] = ()
+    tables: Sequence[StoredTable] = ()
+    rows: Sequence[StoredFile] = ()
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    digests: Sequence[str] = ()
+    """Of whatever decides the graph view."""
 
 
 def _existing_parts(out: Path) -> dict[str, StoredPart]:
@@ -33,54 +55,85 @@ def _existing_parts(out: Path) -> dict[str, StoredPart]:
 def build_index(
     files: Sequence[Any], out: Path, options: BuildOptions = _DEFAULTS, progress: Progress | None = None
 ) -> Index:
-    """Indexes files and frames into `out`. An index there is replaced only once the new one is whole.
+    """Indexes the sources into `out`. An index there is replaced only once the new one is whole.
 
     Its trained parts are kept, with a warning for each that the new index cannot use.
     `progress` is called with a stage's name, the work done, and the total if that is known.
     """
     # Polars and SciPy are slow to import, and asking a question needs neither.
     from indices.profiling import profile_of
-    from indices.reading.graph import read_graph
+    from indices.sourcing import flags_for, origins, read_sources
+    from indices.tables.database import write_tables
 
     report = progress or silent
 
-    def make(encoder: Encoder) -> tuple[Arrays, Arrays]:
-        content = read_graph(files, options, report)
-        report("Embedding names", 0, None)
+    def make(encoder: Encoder, writer: Writer) -> Made:
+        read = read_sources(files, options, report)
+        made = Made(sources=origins(files))
+        if read.tables:
+            report("Storing the tables", 0, None)
+            stored = write_tables(path := writer.new_database(), read.tables)
+            flags = [flags_for(table, options) for table in read.tables]
+            made.tables = [
+                own.model_copy(update={"flags": one}) for own, one in zip(stored, flags, strict=True)
+            ]
+            made.rows, made.labels = [writer.seal(path)], read.labels
+            made.digests = [*(table.digest() for table in read.tables), repr([flags, read.labels])]
+        content, said = (read.facts, report) if read.facts else (no_content(), silent)
+        del read
+        said("Embedding names", 0, None)
         embedded = [encoder.vector(relation_words(relation.name)) for relation in content.relations]
-        segment = pack_segment(content, encoder, report)
-        report("Profiling", 0, 1)
-        profile = profile_of([segment], [], encoder, embedded)
-        report("Profiling", 1, 1)
-        return segment, profile
+        made.segment = pack_segment(content, encoder, said)
+        said("Profiling", 0, 1)
+        made.profile = profile_of([made.segment], [], encoder, embedded)
+        said("Profiling", 1, 1)
+        return made
 
     return write_index(Path(out), options, make, report)
 
 
 def write_index(
-    out: Path, options: BuildOptions, make: Callable[[Encoder], tuple[Arrays, Arrays]], report: Progress
+    out: Path, options: BuildOptions, make: Callable[[Encoder, Writer], Made], report: Progress
 ) -> Index:
-    """`make` gives the one segment and the profile. It is called once the folder is locked."""
+    """`make` is called once the folder is locked."""
     from indices.storage.writer import writing
 
     with writing(out) as writer:
         encoder = Encoder(options.encoder)
-        segment, profile = make(encoder)
-        version = content_digest(segment)
+        made = make(encoder, writer)
+        version, facts = content_digest(made.segment), len(made.segment["facts.id"])
+        if made.digests:
+            version = hashlib.sha256(" ".join([version, *made.digests]).encode()).hexdigest()[:16]
         report("Writing", 0, 1)
+        first = Version(
+            number=1,
+            action="index",
+            digest=version,
+            sources=made.sources,
+            options=options.chosen,
+            counts={"added": facts + sum(table.rows for table in made.tables)},
+            next_fact=facts,
+            new_tables=tuple(table.id for table in made.tables),
+        )
         manifest = Manifest(
             version=version,
             encoder=encoder.name,
             encoder_fingerprint=encoder.fingerprint,
             timezone=options.timezone,
             open_end=options.open_end,
-            segments=(writer.add_arrays("segment", segment),),
-            profile=writer.add_arrays("profile", profile),
+            segments=(writer.add_arrays("segment", made.segment),),
+            profile=writer.add_arrays("profile", made.profile),
             parts=_existing_parts(out),
+            tables=tuple(made.tables),
+            rows=tuple(made.rows),
+            labels=writer.add_arrays("labels", {"labels": pack_json(made.labels)}) if made.labels else None,
+            view_is_due=bool(made.tables),
+            next_fact=facts,
+            history=(first,),
         )
         writer.commit(manifest)
         report("Writing", 1, 1)
-        index = Index(out, manifest, encoder)
+        index = Index(out, read_manifest(out), encoder)
     for message in index.parts.misfits().values():
         warnings.warn(message, stacklevel=2)
     return index

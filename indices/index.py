@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import threading
+import time
 from collections.abc import Mapping
-from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.facts.table import Facts
+from indices.graph import StoredGraph
 from indices.names import Names
 from indices.parts import Card, Parts, part_files
 from indices.profile import Profile
+from indices.progress import Progress, silent
 from indices.rdf.view import RdfView
 from indices.relations import Relations
 from indices.storage.arrays import unpack_json
-from indices.storage.manifest import DamagedIndexError, Manifest, read_manifest
+from indices.storage.files import DamagedIndexError
+from indices.storage.manifest import Manifest, read_manifest
 from indices.storage.segments import TableFlags
+from indices.summary import summary
 from indices.tables.store import Tables
 from indices.terms import Terms
-from indices.vectors import describe_devices
 
 
 def _encoder_for(manifest: Manifest, wanted: str | None) -> Encoder:
@@ -45,20 +50,67 @@ class Index:
         self.encoder = encoder
         self.manifest = manifest
         self.folder = path.absolute()
-        self.segments = segments = [file.open(path) for file in manifest.segments]
-        self.tombstones = tombstones = [file.open(path) for file in manifest.tombstones]
+        segments = [file.open(path) for file in manifest.segments]
+        tombstones = [file.open(path) for file in manifest.tombstones]
         profile = manifest.profile.open(path)
         try:
-            self.names = Names(segments)
-            self.terms = Terms(segments, self.names)
-            self.relations = Relations(segments)
-            self.facts = Facts(segments, tombstones)
-            self.profile = Profile(profile)
-            self.rdf = RdfView(segments, self.terms, self.relations, self.facts)
+            self.stored_graph = StoredGraph(segments, tombstones, profile)
+            """While `manifest.view_is_due`, it lacks the facts of the tables as they are now."""
         except (KeyError, ValueError, TypeError) as error:
             raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
-        self.tables = Tables((), ())
+        self._labels = manifest.labels.open(path) if manifest.labels else None
+        self.tables = Tables([file.checked(self.folder) for file in manifest.rows], manifest.tables)
         self.parts = Parts(self.folder, manifest)
+        self._graph = None if manifest.view_is_due else self.stored_graph
+        self._deriving = threading.Lock()
+        self.seconds_deriving = 0.0
+        """What making the graph view took, which no time limit counts."""
+
+    def graph(self, progress: Progress = silent) -> StoredGraph:
+        """All the facts. The first call makes the graph view of the tables, and stores it if it can."""
+        with self._deriving:
+            if self._graph is None:
+                from indices.tables.graph.keeping import kept_view
+
+                began = time.monotonic()
+                self._graph = kept_view(self, progress)
+                self.seconds_deriving = time.monotonic() - began
+            return self._graph
+
+    @property
+    def has_graph(self) -> bool:
+        """Whether `graph` has nothing left to make."""
+        return self._graph is not None
+
+    @cached_property
+    def names(self) -> Names:
+        return self.graph().names
+
+    @cached_property
+    def terms(self) -> Terms:
+        return self.graph().terms
+
+    @cached_property
+    def relations(self) -> Relations:
+        return self.graph().relations
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self.graph().facts
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.graph().profile
+
+    @cached_property
+    def rdf(self) -> RdfView:
+        return self.graph().rdf
+
+    @property
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        """What `--labels` calls the ids in the tables."""
+        stored = unpack_json(self._labels["labels"]) if self._labels else {}
+        return {key: tuple(names) for key, names in stored.items()}
 
     @classmethod
     def open(cls, path: str | Path, encoder: str | None = None) -> Index:
@@ -84,11 +136,13 @@ class Index:
     @property
     def endpoint(self) -> str | None:
         """Where the facts are, if the index holds only their names and profile."""
-        return self.rdf.source.endpoint
+        return self.stored_graph.rdf.source.endpoint
 
     @property
     def table_flags(self) -> list[TableFlags]:
-        stored = (unpack_json(segment["tables"]) for segment in self.segments if "tables" in segment)
+        stored = (
+            unpack_json(segment["tables"]) for segment in self.stored_graph.segments if "tables" in segment
+        )
         return [TableFlags(**table) for tables in stored for table in tables]
 
     def need_facts(self, purpose: str) -> None:
@@ -115,6 +169,11 @@ class Index:
             if (current.version, current.encoder) != (self.version, self.manifest.encoder):
                 name = next(iter(parts))
                 raise InputError(f"The index in {self.path} changed while {name!r} was trained. Train again.")
+            if current.view_is_due and self.has_graph:
+                from indices.tables.graph.keeping import with_view
+
+                # The part may refer to the view's ids, which later updates must then keep.
+                current = with_view(writer, current, self.graph())
             added = {name: writer.add_part(own) for name, own in files.items()}
             manifest = current.model_copy(update={"parts": current.parts | added})
             writer.commit(manifest)
@@ -122,27 +181,4 @@ class Index:
 
     def summary(self) -> dict[str, Any]:
         """Plain data about the index. This also checks every stored file against its checksum."""
-        for file in self.manifest.files:
-            file.verify(self.folder)
-        search_device, warnings = describe_devices()
-        warnings += [
-            f"The trained part {name!r} is damaged. Train it again." for name in self.parts.damaged()
-        ]
-        warnings += (self.parts.misfits() | self.parts.outdated()).values()
-        span = self.profile.span
-        return {
-            "facts": sum(relation.facts for relation in self.profile.relations),
-            "entities": self.profile.entities,
-            "events": self.profile.events,
-            "relations": sum(relation.facts > 0 for relation in self.profile.relations),
-            "time_span": [str(time) for time in span] if span else None,
-            "timezone": self.timezone,
-            "sources": self.facts.sources,
-            **({"endpoint": self.endpoint} if self.endpoint else {}),
-            "parts": {name: asdict(card) for name, card in self.parts.cards().items()},
-            "encoder": self.encoder.name,
-            "devices": {"encoder": "cpu", "faiss": search_device},
-            "format": self.manifest.format,
-            "version": self.version,
-            "warnings": warnings,
-        }
+        return summary(self)

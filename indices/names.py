@@ -16,8 +16,10 @@ from indices.vectors import VectorIndex, pack_vectors
 _NO_ENTRIES = np.empty(0, np.int64)
 
 
-def pack_names(terms: Sequence[int], spellings: Sequence[str], vectors: Vectors) -> Arrays:
+def pack_names(terms: Sequence[int], spellings: Sequence[str], embedded: Array, vectors: Vectors) -> Arrays:
+    """`embedded` are the entries that the vectors belong to, ascending."""
     return {
+        **({} if len(embedded) == len(terms) else {"names.embedded": embedded.astype(np.int32)}),
         "names.term": np.array(terms, np.int32),
         **pack_strings("names.spelling", spellings),
         **pack_strings("names.folded", map(fold, spellings)),
@@ -26,13 +28,17 @@ def pack_names(terms: Sequence[int], spellings: Sequence[str], vectors: Vectors)
 
 
 class Names:
-    """Entity names, aliases and short text values. A later segment may add entries for any term."""
+    """Entity names, aliases and short text values. A later segment may add entries for any term.
+
+    An entry that has no vector is found only by its spelling.
+    """
 
     def __init__(self, segments: Sequence[Arrays]) -> None:
         self.term = joined(segments, "names.term")
         self._spellings = Strings(segments, "names.spelling")
         self._folded = Strings(segments, "names.folded")
         self._indexes = [VectorIndex(segment["names.faiss"]) for segment in segments]
+        self._embedded = [own.get("names.embedded", np.arange(len(own["names.term"]))) for own in segments]
         self._firsts = np.cumsum([0, *(len(segment["names.term"]) for segment in segments)])
 
     def __len__(self) -> int:
@@ -77,23 +83,47 @@ class Names:
     def with_word(self, word: str) -> Array:
         return self._by_word.get(word, _NO_ENTRIES)
 
+    @cached_property
+    def embedded(self) -> Array:
+        """The entries that have a vector, ascending."""
+        return np.concatenate([own + first for own, first in zip(self._embedded, self._firsts, strict=False)])
+
+    @cached_property
+    def _first_vectors(self) -> Array:
+        """Each segment's first position in `embedded`."""
+        return np.cumsum([0, *map(len, self._embedded)])
+
     def nearest(self, vector: Vectors, k: int) -> tuple[Array, Vectors]:
         """Up to `k` entries and their cosines, best first."""
         results = [index.search(vector, k) for index in self._indexes]
-        entries = np.concatenate(
-            [found + first for (found, _), first in zip(results, self._firsts, strict=False)]
-        )
+        positions = [found + first for (found, _), first in zip(results, self._first_vectors, strict=False)]
+        entries = self.embedded[np.concatenate(positions)]
         cosines = np.concatenate([cosines for _, cosines in results])
         best = np.lexsort((entries, -cosines))[:k]
         return entries[best], cosines[best]
 
-    def vectors(self, entries: ArrayLike) -> Vectors:
+    def has_vector(self, entries: ArrayLike) -> Array:
         wanted = np.asarray(entries, np.int64)
-        homes = self._firsts.searchsorted(wanted, "right") - 1
-        if len(wanted) and (homes == (home := int(homes[0]))).all():
-            return self._indexes[home].vectors(wanted - self._firsts[home])
+        return np.asarray(self.embedded.searchsorted(wanted, "right") > self.embedded.searchsorted(wanted))
+
+    def vectors(self, entries: ArrayLike) -> Vectors:
+        """Zeros for an entry that has none."""
+        wanted = np.asarray(entries, np.int64)
+        if len(self.embedded) == len(self):
+            return self._stored_vectors(wanted)
+        is_there = self.has_vector(wanted)
+        found = self._stored_vectors(self.embedded.searchsorted(wanted[is_there]))
+        vectors = np.zeros((len(wanted), found.shape[1]), np.float32)
+        vectors[is_there] = found
+        return vectors
+
+    def _stored_vectors(self, positions: Array) -> Vectors:
+        firsts = self._first_vectors
+        homes = firsts.searchsorted(positions, "right") - 1
+        if len(positions) and (homes == (home := int(homes[0]))).all():
+            return self._indexes[home].vectors(positions - firsts[home])
         pieces = [
-            index.vectors(wanted[homes == number] - self._firsts[number])
+            index.vectors(positions[homes == number] - firsts[number])
             for number, index in enumerate(self._indexes)
         ]
         return np.concatenate(pieces)[np.argsort(np.argsort(homes, kind="stable"))]

@@ -72,5 +72,16 @@ class BuildOptions:
         return cls(**values)
 
     @property
+    def chosen(self) -> dict[str, Any]:
+        """The options that are not at their default, as JSON holds them and `given` takes them."""
+        values = {
+            one.name: value for one in fields(self) if (value := getattr(self, one.name)) != one.default
+        }
+        return {
+            name: str(value.absolute()) if isinstance(value, Path) else value
+            for name, value in values.items()
+        }
+
+    @property
     def column_flags(self) -> dict[str, str | tuple[str, ...]]:
         return {name: value for name in COLUMN_OPTIONS if (value := getattr(self, name))}

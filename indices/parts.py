@@ -13,7 +13,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from indices.errors import InputError
-from indices.storage.manifest import OWN_NAME, Manifest, StoredPart
+from indices.storage.files import OWN_NAME
+from indices.storage.manifest import Manifest, StoredPart
 
 _CARD = "tkgqa-card.json"
 _PLAIN_DATA = (".safetensors", ".onnx", ".json", ".jsonl", ".faiss", ".txt", ".md", ".jinja", ".model")
@@ -100,8 +101,13 @@ class Parts:
 
     @property
     def revision(self) -> str:
-        """A digest of the manifest. Unlike the index's version, it also changes when a part does."""
-        return hashlib.sha256(self._manifest.model_dump_json().encode()).hexdigest()[:16]
+        """A digest of the manifest. Unlike the index's version, it also changes when a part does.
+
+        Storing the graph view of tables, which any reader may do, leaves it as it was.
+        """
+        derived = {"segments", "tombstones", "profile", "view_is_due", "next_fact"}
+        described = self._manifest.model_dump_json(exclude=derived if self._manifest.tables else None)
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     def _read(self, name: str) -> tuple[Card, _Origin] | None:
         """None if a file is missing or truncated, or the card is unreadable."""

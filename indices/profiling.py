@@ -122,7 +122,8 @@ def _examples(counts: sparse.csr_array) -> Array:
 
 
 def _role_vectors(members: sparse.csc_array, names: Names, dimension: int) -> Vectors:
-    named, entries = np.unique(names.term, return_index=True)
+    named, firsts = np.unique(names.term[names.embedded], return_index=True)
+    entries = names.embedded[firsts]
     sums = np.zeros((members.shape[0], dimension), np.float32)
     for first in range(0, len(named), _NAMES_AT_ONCE):
         batch = slice(first, first + _NAMES_AT_ONCE)

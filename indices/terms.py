@@ -42,6 +42,8 @@ class TermRecord:
     language: str = ""
     linked: bool = True
     """Whether a question may mean the term by its name."""
+    embedded: bool = True
+    """Whether it is also found by the meaning of its name."""
 
 
 def pack_terms(terms: Sequence[TermRecord]) -> Arrays:

@@ -21,6 +21,7 @@ _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Latin letters that Unicode does not take apart into a letter and an accent.
 PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _PLAIN = str.maketrans(PLAIN_LETTERS)
+_ACCENTS = re.compile("(?<=[a-z\u0370-\u03ff])[\u0300-\u036f]+")
 _FIRST_CYRILLIC = "\u0400"
 
 
@@ -46,6 +47,14 @@ def without_controls(text: str) -> str:
 def loose(key: str) -> str:
     """Equal for spellings of a relation that differ only in letter case or spacing."""
     return " ".join(unicodedata.normalize("NFKC", key).casefold().replace("_", " ").removesuffix(".").split())
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, accents or spacing. Unlike `fold`, it keeps punctuation."""
+    if not name.isascii():
+        plain = _ACCENTS.sub("", unicodedata.normalize("NFD", name.lower()))
+        name = plain.translate(_PLAIN).replace("ß", "ss")
+    return " ".join(name.lower().split())
 
 
 def identifier_name(key: str) -> str:

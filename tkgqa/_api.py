@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Agent", "Answer", "InputError", "index", "open"]
 
 Inputs = Any
-"""A path or a data frame, or a list of them."""
+"""A path, a database URL or a data frame, or a list of them."""
 
 
 class Agent(core.Agent):
@@ -102,9 +102,9 @@ def index(
     progress: Progress | None = None,
     **options: Any,
 ) -> Agent:
-    """Index files, Polars or pandas frames or a SPARQL `endpoint` in the folder `out`. Gives its agent.
+    """Index files, folders, databases, Polars or pandas frames, or a SPARQL `endpoint`, in the folder `out`.
 
-    The options are `tkgqa index`'s.
+    It gives the agent. The options are `tkgqa index`'s.
     """
     from indices.building import build_index
 

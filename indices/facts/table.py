@@ -179,6 +179,12 @@ class Facts:
         """For each row, whether it was read from one of these."""
         return self._by_row([segment.comes_from(sources) for segment in self._segments])
 
+    @cached_property
+    def derived(self) -> Array:
+        """For each row, whether it belongs to the graph view of a table."""
+        marks = [own.arrays.get("facts.derived", np.zeros(len(own), np.uint8)) for own in self._segments]
+        return self._by_row(marks).view(np.bool_)
+
     def are_qualified(self, rows: Array) -> bool:
         """Whether any of the rows has qualifiers."""
         return bool(self._by_row([segment.qualified for segment in self._segments])[rows].any())

@@ -1,12 +1,12 @@
-"""Files of any format as the content of one segment."""
+"""RDF and files with a fact to a row as the content of one segment."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from indices.errors import InputError
 from indices.options import BuildOptions
@@ -15,44 +15,58 @@ from indices.rdf.content import Reading
 from indices.rdf.iris import key_of
 from indices.rdf.parsing import read_triples
 from indices.rdf.triples import Triples
-from indices.reading.columns import TRIPLE
 from indices.reading.labels import Labels, read_labels
 from indices.reading.merging import merged
 from indices.reading.overrides import UnknownRelationError
-from indices.reading.sources import gather
 from indices.reading.tables import Findings, read_tables
-from indices.reading.times import zone_named
 from indices.storage.segments import SegmentContent
 
 if TYPE_CHECKING:
     from indices.index import Index
+    from indices.tables.finding.sources import Sources
 
 Reader = Callable[[BuildOptions], SegmentContent]
 
 
-def read_graph(
-    inputs: Sequence[Any],
+def read_facts(
+    found: Sources,
     options: BuildOptions,
     progress: Progress,
-    known: Index | None = None,
-    findings: Findings | None = None,
+    known: Index | None,
+    findings: Findings,
+    fitting: Collection[str] = (),
+    labels_are_used: bool = False,
 ) -> SegmentContent:
-    """`inputs` are paths and data frames. `known` is the index that their facts are to change."""
-    zone_named(options.timezone)
-    findings = findings or Findings()
-    is_narrow = options.subject or options.event or options.relation or (known and known.table_flags)
-    rdf, tables = gather(inputs, options, 2 if is_narrow else len(TRIPLE), findings.problems)
+    """`known` is the index that the facts are to change.
+
+    The settings in `fitting` and, with `labels_are_used`, the labels need not fit, since a table took them.
+    """
+    rdf, tables = found.rdf, found.facts
     readers: list[Reader] = []
     if rdf:
-        readers.append(_rdf_reader(list(rdf.values()), list(rdf), options, progress, not tables, known))
+        labelled = not tables and not labels_are_used
+        readers.append(_rdf_reader(list(rdf.values()), list(rdf), options, progress, labelled, known))
     if tables:
-        readers.append(partial(read_tables, tables, progress=progress, known=known, findings=findings))
-    if len(readers) == 1:
+        if (rdf or fitting) and any("=" in setting for setting in (*options.open_end, *options.types)):
+            # A setting for another source's relation makes the reader start again.
+            tables = [replace(table, read=list(table.read()).__iter__) for table in tables]
+        readers.append(
+            partial(
+                read_tables,
+                tables,
+                progress=progress,
+                known=known,
+                findings=findings,
+                labels_are_used=labels_are_used,
+            )
+        )
+    if len(readers) == 1 and not fitting:
         return readers[0](options)
-    (first, lacking), (second, also) = (_with_own_settings(reader, options) for reader in readers)
-    if unknown := [error for setting, error in lacking.items() if setting in also]:
-        raise unknown[0]
-    return merged(first, second)
+    contents, lacking = zip(*(_with_own_settings(reader, options) for reader in readers), strict=True)
+    for setting, error in lacking[0].items():
+        if setting in lacking[-1] and setting not in fitting:
+            raise error
+    return reduce(merged, contents)
 
 
 def _rdf_reader(

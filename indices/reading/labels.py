@@ -20,6 +20,10 @@ _NAMES = {"name", "label", "title", "entityname", "displayname"}
 Labels = dict[str, tuple[str, ...]]
 
 
+class UnusedLabelsError(InputError):
+    pass
+
+
 def display_names(spellings: pl.Series) -> dict[str, str]:
     """Names for one file's distinct spellings. Underscores are spaces where few spellings have real ones."""
     spaced = spellings.str.contains(" ", literal=True)
@@ -45,7 +49,9 @@ def read_labels(path: Path, encoding: str, entities: Set[str], relations: Set[st
             break
     rows = rows.filter(pl.col(key).is_in(list(entities | relations)))
     if rows.is_empty():
-        raise InputError(f"{path.name} names no id that the facts use. Each row is an id, then its name.")
+        raise UnusedLabelsError(
+            f"{path.name} names no id that the facts use. Each row is an id, then its name."
+        )
     is_long = pl.any_horizontal(pl.lit(False), *(pl.col(column) != "" for column in sheet.columns[width:]))
     problems.add(path.name, rows.filter(is_long), pl.format(f"has {{}} cells instead of {width}", "width"))
     problems.add(path.name, rows.filter(pl.col("width") < 2), "has an id and no name")

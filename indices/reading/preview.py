@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from indices.facts.timing import WITH_END, WITH_START, Timing
-from indices.options import BuildOptions
-from indices.progress import Progress
-from indices.reading.graph import read_graph
-from indices.reading.layout import Layout
-from indices.reading.problems import Problems
-from indices.reading.tables import Findings
 from indices.storage.segments import SegmentContent
 from indices.time.value import Precision, Time
 
 if TYPE_CHECKING:
-    from indices.index import Index
+    pass
 
 _SHOWN = 12
 
@@ -28,8 +21,6 @@ _SHOWN = 12
 @dataclass(frozen=True)
 class Preview:
     content: SegmentContent
-    layouts: dict[str, Layout]
-    bad_rows: list[str]
 
     def relations(self) -> list[tuple[str, str, int]]:
         """The name, the kind of the objects and the number of facts."""
@@ -63,11 +54,3 @@ def _when(fact: dict[str, int]) -> str:
         return start if timing == Timing.POINT else "undated"
     open_end = "unknown" if timing == Timing.UNKNOWN_END else "ongoing"
     return f"{start if timing in WITH_START else 'unknown'} to {end if timing in WITH_END else open_end}"
-
-
-def preview(
-    inputs: Sequence[Any], options: BuildOptions, progress: Progress, known: Index | None = None
-) -> Preview:
-    findings = Findings(Problems(patient=True))
-    content = read_graph(inputs, options, progress, known, findings)
-    return Preview(content, findings.layouts, findings.problems.listed())

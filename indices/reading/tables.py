@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ from indices.options import BuildOptions
 from indices.progress import Progress
 from indices.reading.empty_ends import settle_empty_ends
 from indices.reading.events import name_events
-from indices.reading.labels import Labels, read_labels
+from indices.reading.labels import Labels, UnusedLabelsError, read_labels
 from indices.reading.layout import Layout
 from indices.reading.objects import PAIR, ValueReader, decide_kinds
 from indices.reading.overrides import value_kinds
@@ -45,11 +46,17 @@ class Findings:
 
 
 def read_tables(
-    given: Sequence[Table], options: BuildOptions, progress: Progress, known: Index | None, findings: Findings
+    given: Sequence[Table],
+    options: BuildOptions,
+    progress: Progress,
+    known: Index | None,
+    findings: Findings,
+    labels_are_used: bool = False,
 ) -> SegmentContent:
     """Fact ids follow the order of the rows. Of equal rows, the first is kept.
 
     With `known`, a relation that it has is read as it was there.
+    With `labels_are_used`, the labels need not name any of these facts' ids.
     """
     problems, cells = findings.problems, pl.Categorical(pl.Categories.random())
     earlier = known.table_flags if known else ()
@@ -59,7 +66,9 @@ def read_tables(
     rows, spans = _joined(tables)
     tables = [replace(table, facts=table.facts.clear()) for table in tables]
     rows = _sound(rows, tables, problems)
-    labels = {key: names for table in given for key, names in table.labels.items()} | _labels(rows, options)
+    labels = {key: names for table in given for key, names in table.labels.items()}
+    with suppress(*[UnusedLabelsError] * labels_are_used):
+        labels |= _labels(rows, options)
     relations, numbers = _relations(rows, labels, known)
     subjects = set(rows["subject"].unique())
     is_coded = all(map(str.isdigit, (*subjects, *rows["relation"].unique())))

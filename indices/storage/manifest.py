@@ -3,60 +3,18 @@
 from __future__ import annotations
 
 import json
-import zlib
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from indices.errors import InputError
-from indices.storage.arrays import Arrays, map_arrays
+from indices.storage.files import OWN_NAME, DamagedIndexError, StoredFile
+from indices.storage.history import Version
+from indices.tables.stored import StoredTable
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
-OWN_NAME = r"^(segment|tombstones|profile|part|manifest)-[0-9a-f]{16}(\.safetensors|\.json)?$"
-
-
-class DamagedIndexError(InputError):
-    def __init__(self, folder: Path, cause: str) -> None:
-        super().__init__(
-            f"The index in {folder} is damaged: {cause}. Restore it, or run `tkgqa index` again."
-        )
-
-
-def checksum(path: Path) -> int:
-    crc = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            crc = zlib.crc32(block, crc)
-    return crc
-
-
-class StoredFile(BaseModel, frozen=True):
-    name: str = Field(pattern=OWN_NAME)
-    size: int
-    crc32: int
-
-    def open(self, folder: Path) -> Arrays:
-        path = folder / self.name
-        try:
-            if (size := path.stat().st_size) != self.size:
-                raise DamagedIndexError(folder, f"{self.name} has {size:,} bytes instead of {self.size:,}")
-            return map_arrays(path)
-        except DamagedIndexError:
-            raise
-        except FileNotFoundError:
-            raise DamagedIndexError(folder, f"{self.name} is missing") from None
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise DamagedIndexError(folder, f"{self.name} is unreadable") from error
-
-    def verify(self, folder: Path) -> None:
-        """Reads every byte. A file that a later writer has since retired is no longer the index's concern."""
-        path = folder / self.name
-        if path.exists() and checksum(path) != self.crc32:
-            raise DamagedIndexError(folder, f"{self.name} does not match its checksum")
 
 
 class StoredPart(BaseModel, frozen=True):
@@ -78,10 +36,22 @@ class Manifest(BaseModel, frozen=True):
     parts: dict[str, StoredPart] = {}
     numbered_as: tuple[str, ...] = ()
     """Versions that parts were trained on, and that have only been updated since, so that their ids hold."""
+    tables: tuple[StoredTable, ...] = ()
+    rows: tuple[StoredFile, ...] = ()
+    """The DuckDB files that hold the tables' rows."""
+    labels: StoredFile | None = None
+    """What `--labels` calls the ids in the tables."""
+    view_is_due: bool = False
+    """Whether the segments have yet to get the facts of the tables' rows as they are now."""
+    next_fact: int = 0
+    """No fact has ever had this id or a higher one. Format 1 did not record it."""
+    history: tuple[Version, ...] = ()
+    """Empty in format 1."""
 
     @property
     def files(self) -> tuple[StoredFile, ...]:
-        return (*self.segments, *self.tombstones, self.profile)
+        others = filter(None, (self.labels, *(version.removed for version in self.history)))
+        return (*self.segments, *self.tombstones, self.profile, *self.rows, *others)
 
 
 def has_segments(folder: Path) -> bool:

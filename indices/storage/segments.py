@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +33,8 @@ FACT_COLUMNS = {
     "line": "i4",
     "id": "i8",
 }
+DERIVED = "derived"
+"""A further column, 1 for a fact of the graph view of a table. A segment that has none may lack it."""
 
 
 class TableFlags(BaseModel, frozen=True):
@@ -60,11 +62,16 @@ class SegmentContent:
     """Further names for the terms of earlier segments."""
 
 
-def _spellings(term: TermRecord) -> tuple[str, ...]:
+def spellings_of(term: TermRecord) -> tuple[str, ...]:
     is_short_text = term.kind == TermKind.TEXT and len(term.name) <= LONGEST_NAMED_TEXT
     return (
         (term.name, *term.aliases) if term.linked and (term.kind == TermKind.ENTITY or is_short_text) else ()
     )
+
+
+def no_content(first_term: int = 0) -> SegmentContent:
+    facts = {name: np.empty(0, kind) for name, kind in FACT_COLUMNS.items()}
+    return SegmentContent([], [], facts, [], [], first_term)
 
 
 def pack_source(source: Source, quads: bytes = b"") -> Arrays:
@@ -72,21 +79,31 @@ def pack_source(source: Source, quads: bytes = b"") -> Arrays:
     return {name: np.frombuffer(data, np.uint8) for name, data in stored.items()}
 
 
+def embed_names(
+    terms: Iterable[tuple[int, TermRecord]],
+    aliases: Sequence[tuple[int, str]],
+    encoder: Encoder,
+    progress: Progress,
+) -> Arrays:
+    """The arrays of the names of some terms, given with their ids, and of further names for others."""
+    entries = [(id, spelling, term.embedded) for id, term in terms for spelling in spellings_of(term)]
+    entries += [(id, spelling, True) for id, spelling in aliases]
+    owners, spellings = [entry[0] for entry in entries], [entry[1] for entry in entries]
+    embedded = np.flatnonzero([entry[2] for entry in entries])
+    texts = [spellings[entry] for entry in embedded.tolist()]
+    vectors = np.empty((len(texts), encoder.dimension), np.float32)
+    by_length = np.argsort([len(text) for text in texts], kind="stable")
+    for done in range(0, len(texts), _NAMES_AT_ONCE):
+        progress("Embedding names", done, len(texts))
+        batch = by_length[done : done + _NAMES_AT_ONCE]
+        vectors[batch] = encoder.encode([texts[at] for at in batch])
+    progress("Embedding names", len(texts), len(texts))
+    return pack_names(owners, spellings, embedded, vectors)
+
+
 def pack_segment(content: SegmentContent, encoder: Encoder, progress: Progress) -> Arrays:
     """This empties `content.facts`, so that the facts are never in memory twice."""
-    owners = [id for id, term in enumerate(content.terms, content.first_term) for _ in _spellings(term)]
-    spellings = [spelling for term in content.terms for spelling in _spellings(term)]
-    owners += [term for term, _ in content.aliases]
-    spellings += [spelling for _, spelling in content.aliases]
-    vectors = np.empty((len(spellings), encoder.dimension), np.float32)
-    by_length = np.argsort([len(spelling) for spelling in spellings], kind="stable")
-    for done in range(0, len(spellings), _NAMES_AT_ONCE):
-        progress("Embedding names", done, len(spellings))
-        batch = by_length[done : done + _NAMES_AT_ONCE]
-        vectors[batch] = encoder.encode([spellings[entry] for entry in batch])
-    names = pack_names(owners, spellings, vectors)
-    del vectors
-    progress("Embedding names", len(spellings), len(spellings))
+    names = embed_names(enumerate(content.terms, content.first_term), content.aliases, encoder, progress)
     progress("Sorting", 0, 1)
     return {
         **(pack_source(content.rdf, content.quads) if content.rdf else {}),

@@ -14,13 +14,11 @@ from filelock import FileLock, Timeout
 
 from indices.errors import InputError
 from indices.storage.arrays import Arrays, write_arrays
+from indices.storage.files import OWN_NAME, StoredFile, checksum
 from indices.storage.manifest import (
     MANIFEST,
-    OWN_NAME,
     Manifest,
-    StoredFile,
     StoredPart,
-    checksum,
     has_segments,
     manifest_fields,
     read_manifest,
@@ -61,6 +59,15 @@ class Writer:
     def add_arrays(self, kind: str, arrays: Arrays) -> StoredFile:
         path = self._new(kind, ".safetensors")
         write_arrays(path, arrays)
+        return self.seal(path)
+
+    def new_database(self) -> Path:
+        """Where to write a DuckDB file, which is then given to `seal`."""
+        path = self._new("rows", ".duckdb")
+        self._pending.append(path.with_name(f"{path.name}.wal"))
+        return path
+
+    def seal(self, path: Path) -> StoredFile:
         _sync(path)
         return StoredFile(name=path.name, size=path.stat().st_size, crc32=checksum(path))
 

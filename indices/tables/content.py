@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from indices.tables.encoding import Encoding
+from indices.tables.encoding import LINE, SOURCE, Encoding
 from indices.tables.schema import ForeignKey, TableSchema, ValueType
 
 
@@ -43,3 +44,8 @@ class TypedTable:
     rows: pl.DataFrame
     """`_source` and `_line`, and each column under the names of `indices.tables.encoding`."""
     notes: tuple[str, ...] = ()
+
+    def digest(self) -> str:
+        """Equal for equal rows with one meaning, whatever file they came from."""
+        hashes = self.rows.drop(SOURCE, LINE).hash_rows().to_numpy()
+        return hashlib.sha256(f"{self.schema!r} {self.encodings!r}".encode() + hashes.tobytes()).hexdigest()

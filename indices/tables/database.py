@@ -6,13 +6,17 @@ Each table has two views. The one in the schema `main` has the source's headings
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from indices.storage.files import DamagedIndexError
 from indices.tables.encoding import LINE, ROW, SOURCE, Encoding, state_column, value_column, written_column
+from indices.tables.pieces import located, rows_of
+from indices.tables.schema import TableSchema
 from indices.tables.sql import identifier, literal, printed
-from indices.tables.stored import StoredTable
+from indices.tables.stored import Piece, Place, StoredTable
 from indices.time.value import Precision
 
 if TYPE_CHECKING:
@@ -53,43 +57,111 @@ class ArrowStream:
         return self._frame.__arrow_c_stream__(requested_schema)
 
 
-def write_tables(path: Path, tables: Sequence[TypedTable]) -> list[StoredTable]:
+@contextmanager
+def new_file(path: Path, earlier: Sequence[Path] = ()) -> Iterator[DuckDBPyConnection]:
+    """A connection in which `earlier` are `file0` and on, and the next number is the file to be written."""
     import duckdb
+
+    name = f"file{len(earlier)}"
+    try:
+        with duckdb.connect(config=_NO_EXTENSIONS | {"temp_directory": ""}) as connection:
+            _attach(connection, earlier)
+            connection.execute(f"ATTACH {literal(str(path))} AS {name} (BLOCK_SIZE {_BLOCK_SIZE})")
+            yield connection
+            connection.execute(f"CHECKPOINT {name}; DETACH {name}")
+    except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+        # This is how DuckDB reports a full disk, depending on what it was doing.
+        raise OSError(str(error)) from error
+
+
+def write_tables(path: Path, tables: Sequence[TypedTable]) -> list[StoredTable]:
+    with new_file(path) as connection:
+        return [write_table(connection, table, number, 0) for number, table in enumerate(tables)]
+
+
+def write_table(connection: DuckDBPyConnection, table: TypedTable, id: int, file: int) -> StoredTable:
     import polars as pl
 
-    stored = []
-    with duckdb.connect(config=_NO_EXTENSIONS) as connection:
-        connection.execute(f"ATTACH {literal(str(path))} AS file (BLOCK_SIZE {_BLOCK_SIZE})")
-        for number, table in enumerate(tables):
-            rows = table.rows.with_columns(pl.int_range(pl.len()).alias(ROW))
-            connection.register("incoming", ArrowStream(rows))
-            connection.execute(f"CREATE TABLE file.rows{number} AS FROM incoming")
-            positions = range(len(table.encodings))
-            stored.append(
-                StoredTable(
-                    meaning=table.schema,
-                    encodings=table.encodings,
-                    rows=rows.height,
-                    id=number,
-                    with_written=frozenset(at for at in positions if written_column(at) in rows.columns),
-                    with_state=frozenset(at for at in positions if state_column(at) in rows.columns),
-                    notes=table.notes,
-                )
-            )
-        connection.execute("DETACH file")
-    return stored
+    rows = table.rows.with_columns(pl.int_range(pl.len()).alias(ROW))
+    piece = piece_for(rows, table.schema, table.encodings, Place(file=file, name=f"rows{id}"), 0)
+    write_frame(connection, rows, piece)
+    return StoredTable(
+        meaning=table.schema,
+        encodings=table.encodings,
+        rows=rows.height,
+        id=id,
+        with_written=piece.with_written,
+        with_state=piece.with_state,
+        notes=table.notes,
+        sources=tuple(rows[SOURCE].unique(maintain_order=True)),
+        pieces=(piece,),
+        next_row=rows.height,
+    )
 
 
-def connect(files: Sequence[Path], tables: Sequence[StoredTable]) -> DuckDBPyConnection:
-    """A database in memory with the views. It keeps its files open, and can reach no others."""
+def piece_for(
+    rows: pl.DataFrame, schema: TableSchema, encodings: tuple[Encoding, ...], place: Place, first_row: int
+) -> Piece:
+    positions, names = range(len(encodings)), set(rows.columns)
+    return Piece(
+        file=place.file,
+        name=place.name,
+        first_row=first_row,
+        next_row=first_row + rows.height,
+        encodings=encodings,
+        units={at: column.unit for at, column in enumerate(schema.columns) if column.unit},
+        with_written=frozenset(at for at in positions if written_column(at) in names),
+        with_state=frozenset(at for at in positions if state_column(at) in names),
+    )
+
+
+def write_frame(connection: DuckDBPyConnection, rows: pl.DataFrame, place: Place) -> None:
+    connection.register("incoming", ArrowStream(rows))
+    connection.execute(f"CREATE TABLE {located(place)} AS FROM incoming")
+    connection.unregister("incoming")
+
+
+def fetch(connection: DuckDBPyConnection, query: str) -> pl.DataFrame:
+    """A query's result, without PyArrow."""
+    import polars as pl
+
+    return pl.DataFrame(connection.sql(query))
+
+
+def _attach(connection: DuckDBPyConnection, files: Sequence[Path]) -> None:
+    for number, file in enumerate(files):
+        connection.execute(f"ATTACH {literal(str(file))} AS file{number} (READ_ONLY)")
+
+
+def open_files(files: Sequence[Path], tables: Sequence[StoredTable]) -> DuckDBPyConnection:
+    """A database in memory. It keeps its files open, and can reach no others.
+
+    Only plain tables are ever read from them, since a view or a generated column is stored code.
+    """
     import duckdb
 
     connection = duckdb.connect(config=_NO_EXTENSIONS | {"temp_directory": ""})
-    for number, file in enumerate(files):
-        connection.execute(f"ATTACH {literal(str(file))} AS file{number} (READ_ONLY)")
-    connection.execute(f"SET enable_external_access = false; CREATE SCHEMA {STORED}")
+    try:
+        _attach(connection, files)
+        connection.execute(f"SET enable_external_access = false; CREATE SCHEMA {STORED}")
+        plain = connection.execute(
+            "SELECT concat_ws('.', database_name, schema_name, table_name) FROM duckdb_tables() "
+            "WHERE sql NOT LIKE '%GENERATED ALWAYS%'"
+        ).fetchall()
+    except duckdb.Error as error:
+        raise DamagedIndexError(files[0].parent, f"its rows are unreadable ({error})") from error
+    found = {name for (name,) in plain}
     for table in tables:
-        create_views(connection, table, f"file0.rows{table.id}")
+        if any(located(place) not in found for place in (*table.pieces, *table.removals)):
+            raise DamagedIndexError(files[0].parent, f"the rows of {table.name} are missing")
+    return connection
+
+
+def connect(files: Sequence[Path], tables: Sequence[StoredTable]) -> DuckDBPyConnection:
+    """As `open_files`, with the views."""
+    connection = open_files(files, tables)
+    for table in tables:
+        create_views(connection, table, rows_of(table))
     return connection
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from indices.tables.database import connect
+from indices.tables.database import create_views, open_files
+from indices.tables.pieces import rows_of
 from indices.tables.stored import StoredTable
 from indices.text import loose
 
@@ -19,7 +21,9 @@ class Tables:
 
     def __init__(self, files: Sequence[Path], tables: Sequence[StoredTable]) -> None:
         self._tables = tuple(tables)
-        self._connection = connect(files, tables) if files else None
+        self._connection = open_files(files, tables) if files else None
+        self._has_views = False
+        self._lock = threading.Lock()
 
     def __iter__(self) -> Iterator[StoredTable]:
         return iter(self._tables)
@@ -34,6 +38,11 @@ class Tables:
 
     def cursor(self) -> DuckDBPyConnection:
         """A connection for one thread, with the views of `indices.tables.database`."""
-        if self._connection is None:
-            self._connection = connect((), ())
-        return self._connection.cursor()
+        with self._lock:
+            if self._connection is None:
+                self._connection = open_files((), ())
+            if not self._has_views:
+                for table in self._tables:
+                    create_views(self._connection, table, rows_of(table))
+                self._has_views = True
+            return self._connection.cursor()

@@ -2,10 +2,32 @@
 
 from __future__ import annotations
 
-from pydantic import BaseModel
+from typing import Any
+
+from pydantic import BaseModel, Field
 
 from indices.tables.encoding import Encoding
 from indices.tables.schema import TableSchema
+
+
+class Place(BaseModel, frozen=True):
+    """A table in one of the index's DuckDB files."""
+
+    file: int
+    """The file's position in the manifest."""
+    name: str = Field(pattern=r"^(rows|removed)[0-9_]+$")
+
+
+class Piece(Place, frozen=True):
+    """Rows that were stored together. They keep their encodings when later rows need wider ones."""
+
+    first_row: int
+    next_row: int
+    encodings: tuple[Encoding, ...]
+    units: dict[int, str] = {}
+    """By position, the units that their columns had."""
+    with_written: frozenset[int] = frozenset()
+    with_state: frozenset[int] = frozenset()
 
 
 class StoredTable(BaseModel, frozen=True):
@@ -14,12 +36,23 @@ class StoredTable(BaseModel, frozen=True):
     """Parallel to the schema's columns."""
     rows: int
     id: int
-    """Its rows are the table `rows{id}` of the index's DuckDB files."""
+    """Never used again for another table of the index."""
     with_written: frozenset[int] = frozenset()
     """The positions of the columns that have a `written_column`."""
     with_state: frozenset[int] = frozenset()
     """The positions of the columns that have a `state_column`."""
     notes: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """How its rows are cited."""
+    flags: dict[str, Any] = {}
+    """The column flags that it was read with."""
+    pieces: tuple[Piece, ...] = ()
+    removals: tuple[Place, ...] = ()
+    """Lists of the numbers of removed rows."""
+    next_row: int = 0
+    """The number that the next added row gets."""
+    version: int = 1
+    """The version of the index that last changed it."""
 
     @property
     def name(self) -> str:

@@ -7,13 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from indices.errors import InputError
 from indices.index import Index
 from indices.options import BuildOptions
 from indices.progress import Progress
-from indices.reading.graph import read_graph
+from indices.reading.graph import read_facts
+from indices.reading.tables import Findings
 from indices.storage.manifest import read_manifest
 from indices.storage.segments import SegmentContent
 from indices.storage.writer import WAIT_SECONDS, writing
+from indices.tables.finding.sources import find_sources
 from indices.updating.committing import commit
 from indices.updating.comparing import Difference, adding, removing
 from indices.updating.renumbering import renumbered
@@ -38,18 +41,30 @@ def update(index: Index, compare: Compare, progress: Progress) -> tuple[Index, d
     return index, counts
 
 
-def _read(inputs: Sequence[Any], options: BuildOptions, index: Index, progress: Progress) -> SegmentContent:
-    content = read_graph(inputs, replace(options, timezone=index.timezone), progress, index)
-    return renumbered(content, index, with_aliases=bool(options.labels))
+def _read(
+    inputs: Sequence[Any], options: BuildOptions, index: Index, progress: Progress, findings: Findings
+) -> SegmentContent:
+    options = replace(options, timezone=index.timezone)
+    found = find_sources(inputs, options, findings.problems, progress, index)
+    if found.tables or index.tables:
+        raise InputError("An update does not take tables. Run `tkgqa index` again.")
+    return read_facts(found, options, progress, index, findings)
+
+
+def _renumbered(
+    inputs: Sequence[Any], options: BuildOptions, index: Index, progress: Progress
+) -> SegmentContent:
+    content = _read(inputs, options, index, progress, Findings())
+    return renumbered(content, index.graph(), with_aliases=bool(options.labels))
 
 
 def addition(inputs: Sequence[Any], options: BuildOptions, progress: Progress) -> Compare:
-    return lambda index: adding(_read(inputs, options, index, progress), index)
+    return lambda index: adding(_renumbered(inputs, options, index, progress), index)
 
 
 def removal(inputs: Sequence[Any], options: BuildOptions, progress: Progress) -> Compare:
     def compare(index: Index) -> Difference:
-        content = _read(inputs, options, index, progress)
+        content = _renumbered(inputs, options, index, progress)
         difference = removing(content, index)
         if count := len(difference.unchanged):
             sources, lines = (content.facts[name][difference.unchanged[:1000]] for name in ("source", "line"))

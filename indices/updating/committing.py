@@ -20,14 +20,16 @@ from indices.updating.rdf import updated_source
 
 def commit(writer: Writer, index: Index, difference: Difference, progress: Progress) -> Manifest:
     """`index` is the current version, opened under the writer's lock."""
-    added, manifest, segments = difference.added, index.manifest, list(index.segments)
+    added, manifest, segments = difference.added, index.manifest, list(index.graph().segments)
     dead = index.facts.id[difference.removed]
-    dead = np.union1d(dead, joined(index.tombstones, "ids")) if index.tombstones else np.sort(dead)
+    dead = np.unique(joined([*index.graph().tombstones, {"ids": dead}], "ids"))
     highest = max(int(ids.max(initial=-1)) for ids in (dead, *(own["facts.id"] for own in segments)))
     added.facts["id"] = highest + 1 + np.arange(len(added.facts["id"]))
     is_rdf = added.rdf or any("rdf" in segment for segment in segments)
     rdf = (
-        updated_source(index, added, np.unique(added.facts["relation"]), difference.removed) if is_rdf else {}
+        updated_source(index.graph(), added, np.unique(added.facts["relation"]), difference.removed)
+        if is_rdf
+        else {}
     )
     change = f"{manifest.version} {hashlib.sha256(dead.tobytes()).hexdigest()}"
     if len(added.facts["id"]) or added.aliases:

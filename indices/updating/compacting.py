@@ -10,13 +10,13 @@ import numpy as np
 from indices.facts.orders import pack_facts
 from indices.names import Names
 from indices.storage.arrays import Array, Arrays, Strings, joined, pack_json, pack_strings, unpack_json
-from indices.storage.segments import FACT_COLUMNS
+from indices.storage.segments import DERIVED, FACT_COLUMNS
 from indices.vectors import pack_batches, sample_step
 
 _MOST_SEGMENTS = 8
 _MOST_CHANGED = 0.25
 _VECTORS_AT_ONCE = 50_000
-_STRINGS = ("terms.key", "terms.name", "terms.datatype", "terms.language", "names.spelling", "names.folded")
+_STRINGS = ("terms.key", "terms.name", "terms.datatype", "terms.language")
 
 
 def kept_apart(segments: Sequence[Arrays], dead: Array) -> int:
@@ -29,7 +29,7 @@ def kept_apart(segments: Sequence[Arrays], dead: Array) -> int:
 
 def merge(segments: Sequence[Arrays], dead: Array) -> Arrays:
     """Without the facts whose ids are `dead`. No id changes, and no name is embedded again."""
-    arrays = {name: joined(segments, name) for name in ("terms.kind", "terms.number", "names.term")}
+    arrays = {name: joined(segments, name) for name in ("terms.kind", "terms.number")}
     for name in _STRINGS:
         arrays |= pack_strings(name, Strings(segments, name).all)
     for name in ("relations", "tables"):
@@ -38,6 +38,9 @@ def merge(segments: Sequence[Arrays], dead: Array) -> Arrays:
     order = np.argsort(ids)
     order = order[~np.isin(ids, dead)[order]]
     facts = {name: joined(segments, f"facts.{name}")[order] for name in FACT_COLUMNS}
+    if any(f"facts.{DERIVED}" in own for own in segments):
+        marks = [own.get(f"facts.{DERIVED}", np.zeros(len(own["facts.id"]), np.uint8)) for own in segments]
+        facts[DERIVED] = np.concatenate(marks)[order]
     homes = np.searchsorted(np.cumsum([len(own["facts.id"]) for own in segments]), order, "right")
     facts["source"], sources = _pooled(
         facts["source"], homes, [unpack_json(own["sources"]) for own in segments]
@@ -45,7 +48,7 @@ def merge(segments: Sequence[Arrays], dead: Array) -> Arrays:
     facts["qualifiers"], qualifiers = _pooled(
         facts["qualifiers"], homes, [Strings([own], "qualifiers").all for own in segments]
     )
-    arrays |= {"sources": pack_json(sources), "names.faiss": _vectors(segments)}
+    arrays |= {"sources": pack_json(sources)} | merged_names(segments)
     return arrays | pack_strings("qualifiers", qualifiers) | pack_facts(facts)
 
 
@@ -59,10 +62,18 @@ def _pooled(positions: Array, homes: Array, lists: Sequence[Sequence[str]]) -> t
     return numbers[positions], list(pool)
 
 
-def _vectors(segments: Sequence[Arrays]) -> Array:
-    if not any(len(segment["names.term"]) for segment in segments[1:]):
-        return segments[0]["names.faiss"]
+def merged_names(segments: Sequence[Arrays], kept: Array | None = None) -> Arrays:
+    """The arrays of the names in all segments, or of those entries that are `kept`."""
+    if kept is None and not any(len(segment["names.term"]) for segment in segments[1:]):
+        return {name: array for name, array in segments[0].items() if name.startswith("names.")}
     names = Names(segments)
-    entries = np.arange(len(names))
-    batches = (names.vectors(entries[at : at + _VECTORS_AT_ONCE]) for at in entries[::_VECTORS_AT_ONCE])
-    return pack_batches(batches, len(names), names.vectors(entries[:: sample_step(len(names))]))
+    entries = np.arange(len(names)) if kept is None else kept
+    arrays = {"names.term": names.term[entries]}
+    for name in ("names.spelling", "names.folded"):
+        arrays |= pack_strings(name, map(Strings(segments, name).all.__getitem__, entries.tolist()))
+    if not (has_vector := names.has_vector(entries)).all():
+        arrays["names.embedded"], entries = np.flatnonzero(has_vector).astype(np.int32), entries[has_vector]
+    starts = range(0, len(entries), _VECTORS_AT_ONCE)
+    batches = (names.vectors(entries[at : at + _VECTORS_AT_ONCE]) for at in starts)
+    sample = names.vectors(entries[:: sample_step(len(entries))])
+    return arrays | {"names.faiss": pack_batches(batches, len(entries), sample)}

@@ -7,7 +7,7 @@ import gzip
 import numpy as np
 import pyoxigraph as ox
 
-from indices.index import Index
+from indices.graph import StoredGraph
 from indices.rdf.layout import Layout, Source
 from indices.rdf.parsing import node_of
 from indices.rdf.statements import Claims
@@ -18,15 +18,15 @@ from indices.storage.segments import SegmentContent, pack_source
 _RESTATED = Layout(link=None, asserted=False)
 
 
-def updated_source(index: Index, added: SegmentContent, relations: Array, removed: Array) -> Arrays:
+def updated_source(graph: StoredGraph, added: SegmentContent, relations: Array, removed: Array) -> Arrays:
     """`relations` are those of the added facts, and `removed` are rows of the index.
 
     The source's vocabulary no longer tells all about a relation that has changed, so from now on its
     queries use the statements that an export writes.
     """
-    old, new = index.rdf.source, added.rdf or Source()
-    touched = {*relations.tolist(), *index.facts.relation[removed].tolist()}
-    changed = {index.relations.key(relation) for relation in touched if relation < len(index.relations)}
+    old, new = graph.rdf.source, added.rdf or Source()
+    touched = {*relations.tolist(), *graph.facts.relation[removed].tolist()}
+    changed = {graph.relations.key(relation) for relation in touched if relation < len(graph.relations)}
     layouts = {r.key: new.layouts[r.key] for r in added.relations if r.key in new.layouts} | old.layouts
     layouts |= dict.fromkeys(changed & {*old.layouts, *new.layouts}, _RESTATED)
     files = list(dict.fromkeys([*old.files, *new.files]))
@@ -38,13 +38,13 @@ def updated_source(index: Index, added: SegmentContent, relations: Array, remove
             "blanks": old.blanks | new.blanks,
         }
     )
-    quads = _without(index, removed) if len(removed) else index.rdf.packed_quads
+    quads = _without(graph, removed) if len(removed) else graph.rdf.packed_quads
     return pack_source(source, quads + added.quads)
 
 
-def _without(index: Index, rows: Array) -> bytes:
+def _without(graph: StoredGraph, rows: Array) -> bytes:
     """The quads, less the statements about these facts' triples, and the triples that now have no fact."""
-    facts, rdf = index.facts, index.rdf
+    facts, rdf = graph.facts, graph.rdf
     gone = set(rows.tolist())
     touched = set(
         zip(*(getattr(facts, name)[rows].tolist() for name in ("subject", "relation", "object")), strict=True)

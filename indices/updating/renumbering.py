@@ -11,8 +11,7 @@ import numpy as np
 from indices.errors import InputError
 from indices.facts.repeats import first_occurrences
 from indices.facts.shapes import SAME_FACT
-from indices.index import Index
-from indices.relations import RelationRecord
+from indices.graph import StoredGraph
 from indices.storage.arrays import Array
 from indices.storage.segments import SegmentContent
 from indices.terms import TermKind, TermRecord
@@ -20,12 +19,12 @@ from indices.text import fold, identifier_name
 
 
 class Lookup:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, graph: StoredGraph) -> None:
+        self._graph = graph
 
     @cached_property
     def _values(self) -> dict[Hashable, int]:
-        terms = self._index.terms
+        terms = self._graph.terms
         values = np.flatnonzero(terms.kinds > TermKind.EVENT)[::-1].tolist()
         return {(terms.kind(term), terms.name(term), terms.language(term) or ""): term for term in values}
 
@@ -33,7 +32,7 @@ class Lookup:
         """An entity that the file does not label may go by its name in place of its id."""
         if record.kind > TermKind.EVENT:
             return self._values.get((record.kind, record.name, record.language))
-        found = self._index.terms.thing(record.key)
+        found = self._graph.terms.thing(record.key)
         is_bare = ":" not in record.key.partition(" ")[0] and record.name in (
             record.key,
             identifier_name(record.key),
@@ -41,7 +40,7 @@ class Lookup:
         return self.named(record.name) if found is None and is_bare else found
 
     def named(self, name: str) -> int | None:
-        names, terms = self._index.names, self._index.terms
+        names, terms = self._graph.names, self._graph.terms
         entries = [entry for entry in names.exact(fold(name)) if names.spelling(entry) == name]
         found = sorted({term for term in names.term[entries].tolist() if terms.kind(term) == TermKind.ENTITY})
         if len(found) > 1:
@@ -56,30 +55,33 @@ def _numbers(found: Sequence[int | None], first_new: int) -> Array:
     return np.where(is_new, first_new + np.cumsum(is_new) - 1, known).astype(np.int32)
 
 
-def renumbered(content: SegmentContent, index: Index, with_aliases: bool) -> SegmentContent:
+def renumbered(content: SegmentContent, graph: StoredGraph, with_aliases: bool) -> SegmentContent:
     """Only new terms and relations stay in it. `with_aliases` keeps new names of the known terms."""
-    terms = list(map(Lookup(index).term, content.terms))
-    relations = [index.relations.spelled(relation.key) for relation in content.relations]
-    numbers = dict.fromkeys(("subject", "object"), _numbers(terms, len(index.terms)))
-    numbers["relation"] = _numbers(relations, len(index.relations))
-    facts = content.facts | {name: ids[content.facts[name]] for name, ids in numbers.items()}
-    kept = first_occurrences([facts[name] for name in (*SAME_FACT, "qualifiers")])
+    terms = list(map(Lookup(graph).term, content.terms))
+    relations = [graph.relations.spelled(relation.key) for relation in content.relations]
     aliases = [
         (term, spelling)
         for term, record in zip(terms, content.terms, strict=True)
         if with_aliases and term is not None and record.kind == TermKind.ENTITY
         for spelling in (record.name, *record.aliases)
         if spelling
-        not in (record.key, identifier_name(record.key), index.terms.name(term), *index.terms.aliases(term))
+        not in (record.key, identifier_name(record.key), graph.terms.name(term), *graph.terms.aliases(term))
     ]
-    new_relations: list[RelationRecord] = [
-        r for r, at in zip(content.relations, relations, strict=True) if at is None
-    ]
+    return replace(with_numbers(content, graph, terms, relations), aliases=aliases)
+
+
+def with_numbers(
+    content: SegmentContent, graph: StoredGraph, terms: Sequence[int | None], relations: Sequence[int | None]
+) -> SegmentContent:
+    """`terms` and `relations` have the graph's id for each of the content's, or None for a new one."""
+    numbers = dict.fromkeys(("subject", "object"), _numbers(terms, len(graph.terms)))
+    numbers["relation"] = _numbers(relations, len(graph.relations))
+    facts = content.facts | {name: ids[content.facts[name]] for name, ids in numbers.items()}
+    kept = first_occurrences([facts[name] for name in (*SAME_FACT, "qualifiers")])
     return replace(
         content,
         terms=[record for record, term in zip(content.terms, terms, strict=True) if term is None],
-        relations=new_relations,
+        relations=[record for record, at in zip(content.relations, relations, strict=True) if at is None],
         facts={name: column[kept] for name, column in facts.items()},
-        first_term=len(index.terms),
-        aliases=aliases,
+        first_term=len(graph.terms),
     )

@@ -42,7 +42,7 @@ class Looks:
             (role, entries[0])
             for role in range(len(odds))
             for term in profile.examples(role)
-            if len(entries := graph.names.of_term(term))
+            if len(entries := graph.names.of_term(term)) and graph.names.has_vector(entries[0])
         ]
         if busiest:
             roles, firsts = np.array(busiest).T

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from indices.building import write_index
+from indices.building import Made, write_index
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.index import Index
@@ -12,7 +12,6 @@ from indices.options import BuildOptions
 from indices.progress import Progress
 from indices.rdf.outline import outline
 from indices.reading.times import zone_named
-from indices.storage.arrays import Arrays
 from retriever.remote.endpoint import Endpoint
 from retriever.remote.errors import EndpointError
 from retriever.remote.sampling import Sampler
@@ -42,10 +41,10 @@ def index_endpoint(
     def select(query: str) -> tuple[Row, ...]:
         return endpoint.solve(query, _QUERY_SECONDS, _ALL_ROWS).rows
 
-    def make(encoder: Encoder) -> tuple[Arrays, Arrays]:
+    def make(encoder: Encoder, _: object) -> Made:
         _check(endpoint, url)
         survey = Sampler(url, select, options, report).survey(sample or _SAMPLE)
-        return outline(survey, url, endpoint.rows_seen, options, encoder, report)
+        return Made(*outline(survey, url, endpoint.rows_seen, options, encoder, report))
 
     return write_index(out, options, make, report)
 

@@ -12,7 +12,7 @@ from agent.answering.wording import counted, listed
 from agent.terminal import options
 from agent.terminal.output import progress_bar, say, show_json
 from tkgqa.cli.display import show_fields
-from tkgqa.cli.previewing import show_preview
+from tkgqa.cli.previewing import show_description, show_preview
 from tkgqa.cli.reading_flags import FILES_HELP, DryRun, with_reading_flags
 
 _COUNTED = (("fact", "facts"), ("entity", "entities"), ("relation", "relations"))
@@ -22,8 +22,8 @@ _COUNTED = (("fact", "facts"), ("entity", "entities"), ("relation", "relations")
 def index(
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder for the index.")] = None,
     files: Annotated[
-        list[Path] | None,
-        Argument(metavar="FILE...", help=FILES_HELP),
+        list[str] | None,
+        Argument(metavar="SOURCE...", help=FILES_HELP),
     ] = None,
     endpoint: Annotated[
         str | None, Option(metavar="URL", help="A SPARQL endpoint, in place of files. Its facts stay there.")
@@ -44,7 +44,9 @@ def index(
     *,
     reading: options.Given,
 ) -> None:
-    """Build an index from files of facts, or for a SPARQL endpoint."""
+    """Build an index from tables, databases or files of facts, or for a SPARQL endpoint."""
+    from indices.storage.manifest import read_manifest
+
     reading |= {"timezone": timezone, "encoder": encoder}
     if dry_run:
         if endpoint:
@@ -55,8 +57,17 @@ def index(
         raise tkgqa.InputError("Give the folder for the index with --out DIR.")
     with progress_bar() as progress:
         agent = tkgqa.index(files or (), out, endpoint=endpoint, sample=sample, progress=progress, **reading)
-    summary = agent.info()
-    counts = [counted(summary[many], one, many) for one, many in _COUNTED]
+    tables = agent.tables()
+    for table in tables.values():
+        show_description(table["description"])
+    if tables:
+        rows = sum(table["rows"] for table in tables.values())
+        counts = [counted(len(tables), "table", "tables"), counted(rows, "row", "rows")]
+        stated = read_manifest(out).history[0].next_fact
+        counts += [counted(stated, "other fact", "other facts")] * bool(stated)
+    else:
+        summary = agent.info()
+        counts = [counted(summary[many], one, many) for one, many in _COUNTED]
     say(f"Indexed {listed(counts, len(counts))} in {out}.")
     say(f'Next: tkgqa ask {shlex.quote(str(out))} "What can I ask?"', "dim", stderr=True)
 
@@ -87,5 +98,14 @@ def info(directory: options.Directory, as_json: options.AsJson = False) -> None:
         show_json(summary)
         return
     del summary["warnings"]
-    span = " to ".join(summary["time_span"] or ())
-    show_fields(summary | {"time_span": span, "parts": list(summary["parts"])})
+    tables = summary.pop("tables")
+    if summary["facts"] is None:
+        summary = {"facts": "not counted until a question needs the tables as a graph"} | {
+            name: value for name, value in summary.items() if value is not None
+        }
+    else:
+        summary["time_span"] = " to ".join(summary["time_span"] or ())
+    show_fields(summary | {"parts": list(summary["parts"])})
+    for table in tables.values():
+        say("")
+        show_description(table["description"])

@@ -7,7 +7,7 @@ from typer import Option
 
 from agent.terminal.options import with_flags
 
-FILES_HELP = "CSV or other delimited text, .xlsx, Parquet, JSON, JSON Lines, RDF, or an id-coded folder."
+FILES_HELP = "CSV or other delimited text, a workbook, Parquet, JSON, RDF, a folder, a database file or URL."
 DryRun = Annotated[bool, Option("--dry-run", help="Show how the files would be read, and write nothing.")]
 
 

@@ -9,10 +9,10 @@ import tkgqa
 from agent.answering.wording import counted
 from agent.terminal import options
 from agent.terminal.output import progress_bar, say, show_json
-from tkgqa.cli.previewing import show_preview
+from tkgqa.cli.previewing import show_content
 from tkgqa.cli.reading_flags import FILES_HELP, DryRun, with_reading_flags
 
-Files = Annotated[list[Path], Argument(metavar="FILE...", help=FILES_HELP)]
+Files = Annotated[list[str], Argument(metavar="SOURCE...", help=FILES_HELP)]
 
 
 @with_reading_flags
@@ -63,7 +63,7 @@ def close(
 
 
 def _change(
-    directory: Path, files: list[Path], reading: options.Given, dry_run: bool, is_adding: bool
+    directory: Path, files: list[str], reading: options.Given, dry_run: bool, is_adding: bool
 ) -> dict[str, int]:
     if not dry_run:
         agent = tkgqa.open(directory)
@@ -71,13 +71,23 @@ def _change(
             return (agent.add if is_adding else agent.remove)(files, progress=progress, **reading)
 
     from indices.index import Index
+    from indices.options import BuildOptions
+    from indices.reading.problems import Problems
+    from indices.reading.tables import Findings
+    from indices.sourcing import Content
+    from indices.updating.changes import _read
     from indices.updating.comparing import adding, removing
     from indices.updating.renumbering import renumbered
 
     index = Index.open(directory)
     index.need_facts("An update")
-    content = show_preview(files, reading | {"timezone": index.timezone}, index)
-    return (adding if is_adding else removing)(renumbered(content, index, with_aliases=False), index).counts()
+    options, findings = BuildOptions.given(reading), Findings(Problems(patient=True))
+    with progress_bar() as progress:
+        content = _read(files, options, index, progress, findings)
+    show_content(Content(content), findings, options.skip_bad_rows)
+    return (adding if is_adding else removing)(
+        renumbered(content, index.graph(), with_aliases=False), index
+    ).counts()
 
 
 def _show(counts: dict[str, int], verb: str, unchanged: str, dry_run: bool, as_json: bool) -> None:

@@ -12,7 +12,7 @@ from indices.errors import InputError
 from indices.facts.timing import WITH_END, WITH_START, Timing
 from indices.index import Index
 from indices.options import BuildOptions
-from indices.reading.graph import read_graph
+from indices.sourcing import read_sources
 from indices.storage.arrays import Array
 from indices.terms import TermKind
 from indices.time.value import Precision
@@ -45,7 +45,9 @@ class Vocabulary:
     def read(self, file: Path) -> tuple[Array, int]:
         """The file's facts, and the number of those that name something without a vector."""
         index = self._index
-        content = read_graph([file], BuildOptions(timezone=index.timezone), lambda *_: None)
+        content = read_sources([file], BuildOptions(timezone=index.timezone), lambda *_: None).facts
+        if content is None:
+            raise InputError(f"{file} must have a subject, a relation and an object in each row.")
         terms = np.array([_or_none(index.terms.thing(term.key)) for term in content.terms])
         relations = np.array([_or_none(index.relations.find(one.key)) for one in content.relations])
         facts = content.facts | {name: terms[content.facts[name]] for name in ("subject", "object")}

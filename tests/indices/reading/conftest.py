@@ -2,8 +2,16 @@ import pytest
 
 from indices.facts.timing import Timing
 from indices.options import BuildOptions
-from indices.reading.graph import read_graph
+from indices.progress import silent
+from indices.sourcing import read_sources
 from indices.time.value import Precision, Time
+from indices.updating.flattening import flattened
+
+
+def read_graph(inputs, options):
+    """The facts that the inputs state or, if they are tables, those of their cells."""
+    content = read_sources(inputs, options, silent)
+    return content.facts or flattened(content.tables, [options] * len(content.tables), content.labels, silent)
 
 
 @pytest.fixture
@@ -17,7 +25,7 @@ def read(tmp_path):
         if labels is not None:
             options["labels"] = tmp_path / "labels.txt"
             options["labels"].write_text(labels, encoding="utf-8")
-        return read_graph(paths, BuildOptions(**options), lambda *progress: None)
+        return read_graph(paths, BuildOptions(**options))
 
     return read_files
 

@@ -10,10 +10,8 @@ import pytest
 
 from indices.errors import InputError
 from indices.options import BuildOptions
-from indices.progress import silent
 from indices.reading import frames, lines, records
-from indices.reading.graph import read_graph
-from tests.indices.reading.conftest import described
+from tests.indices.reading.conftest import described, read_graph
 from tests.indices.reading.test_files import CLEAN, FACTS, SAVINGS
 
 NAMES = ["Head", "Predicate", "Target", "valid_from", "valid_to"]
@@ -45,7 +43,7 @@ def parquet(frame):
 
 
 def of_frame(frame, **options):
-    return described(read_graph([frame], BuildOptions(**options), silent))
+    return described(read_graph([frame], BuildOptions(**options)))
 
 
 JSON_LINES = "\n".join(map(json.dumps, RECORDS))
@@ -184,7 +182,7 @@ def coded(tmp_path):
         }
         for name, text in (names | files).items():
             (tmp_path / name).write_text(text)
-        return described(read_graph([tmp_path / given], BuildOptions(**options), silent))
+        return described(read_graph([tmp_path / given], BuildOptions(**options)))
 
     return read_folder
 

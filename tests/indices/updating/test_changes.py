@@ -209,7 +209,7 @@ def test_any_series_of_changes_equals_a_build(file, tmp_path, monkeypatch, most_
                 sum(own.facts.roles(term).values())
                 == (own.facts.subject == term).sum() + (own.facts.object == term).sum()
             )
-        assert len(own.segments) <= 3 and len(described(own)) == len(live)
+        assert len(own.manifest.segments) <= 3 and len(described(own)) == len(live)
 
 
 def described(index):

@@ -35,6 +35,16 @@ def is_url(place: object) -> bool:
     return isinstance(place, str) and bool(_URL.match(place))
 
 
+def without_password(text: str) -> str:
+    """A URL that `read_url` has read. Its query goes too, since drivers take secrets there."""
+    import sqlalchemy
+
+    url = sqlalchemy.make_url(text)
+    return sqlalchemy.URL.create(
+        url.drivername, url.username, None, url.host, url.port, url.database
+    ).render_as_string()
+
+
 def read_url(text: str, encoding: str, progress: Progress) -> list[RawTable]:
     if text.lower().startswith(("http:", "https:", "ftp:", "file:", "s3:", "gs:")):
         raise InputError(

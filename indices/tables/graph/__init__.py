@@ -1,0 +1,1 @@
+"""Tables seen as a graph: the terms and facts that follow from the stored rows and their schema."""
