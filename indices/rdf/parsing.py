@@ -18,6 +18,7 @@ from indices.progress import Progress
 from indices.rdf.iris import STRING, TK
 from indices.rdf.statements import is_exported
 from indices.rdf.triples import Literal, Node, Place, Triple, Triples
+from indices.reading.limits import check_nesting
 from indices.reading.lines import RDF_FORMATS, read_text, suffix_of
 
 _BASE = f"{TK}base/"
@@ -113,6 +114,8 @@ def _parse(file: Path, text: str, prefixes: dict[str, str]) -> Iterator[tuple[ox
     if name == "RDF/XML":
         text = _DECLARED_ENCODING.sub(r"\1", text)
         _check_xml(file, text)
+    if name == "JSON-LD":
+        check_nesting(file, text)
     lines = _Lines(text)
     syntax = getattr(ox.RdfFormat, re.sub("[-/]", "_", name.upper()))
     parser = ox.parse(lines, syntax, base_iri=_BASE, rename_blank_nodes=True)  # type: ignore[arg-type]

@@ -16,6 +16,7 @@ from pathlib import Path
 import polars as pl
 
 from indices.errors import InputError
+from indices.reading.limits import CELL_SIZE
 from indices.reading.lines import read_lines
 from indices.reading.problems import Problems
 from indices.reading.sheets import Sheet
@@ -26,12 +27,19 @@ NO_SEPARATOR = "\x1e"
 _SAMPLED_LINES = 200
 _MOST_LINES_IN_A_CELL = 10_000
 _THREADS = 2
+_WIDEST_PATTERN = 500
 _INSIDE = '(?:[^"]|"")*'
 
 
 def _cell_pattern(separator: str) -> str:
     """A cell and the separator after it."""
     return f' *"{_INSIDE}" *[{separator}]|[^{separator}]*[{separator}]'
+
+
+def _strict_pattern(separator: str, repeats: str = "*") -> str:
+    """A whole row in which every quote is where the CSV standard puts it."""
+    cell = f'(?:"{_INSIDE}"|[^"{separator}\n]*)'
+    return f"^{cell}(?:[{separator}]{cell}){repeats}$"
 
 
 def _choose_separator(lines: list[str]) -> str:
@@ -97,9 +105,17 @@ class _Splitter:
         self._source, self._problems, self._separator = source, problems, separator
         self._usual = sample.str.count_matches(separator, literal=True).mode().max()
         self._waiting, self._kept = lines.clear(), 0
+        # MySQL and some scripts write a quote inside quotes as \".
+        escaped = lines["text"].filter(lines["text"].str.contains('\\"', literal=True))
+        strict = _strict_pattern(separator)
+        self._has_backslashes = (
+            not escaped.str.contains(strict).all() and _unescaped(escaped).str.contains(strict).all()
+        )
 
     def whole_rows(self, lines: pl.DataFrame, is_last: bool) -> pl.DataFrame:
         """Takes the batches in order."""
+        if self._has_backslashes:
+            lines = lines.with_columns(_unescaped(lines["text"]))
         lines = self._joined(pl.concat([self._waiting, lines], rechunk=True), is_last)
         if not self._kept:
             # One cell past the widest of the first rows is enough to notice a row that is too long.
@@ -108,6 +124,27 @@ class _Splitter:
         return lines
 
     def sheet(self, lines: pl.DataFrame) -> Sheet:
+        """Polars splits the full rows whose quotes are standard, which is several times as fast."""
+        texts, width = lines["text"], self._kept
+        is_standard = texts.str.contains('"', literal=True)
+        if width > _WIDEST_PATTERN or not is_standard.any():
+            return self._sheet(lines)
+        is_standard &= texts.str.contains(_strict_pattern(self._separator, f"{{{width - 1}}}"))
+        if not is_standard.any():
+            return self._sheet(lines)
+        standard, names = lines.filter(is_standard), [str(number) for number in range(width)]
+        table = pl.read_csv(
+            standard["text"].str.join("\n").item().encode(),
+            has_header=False,
+            separator=self._separator,
+            schema=dict.fromkeys(names, pl.String),
+        ).with_columns(standard["line"], past_the_end=pl.lit(""))
+        rows = Sheet.of(self._source, table, [*map(pl.col, [*names, "past_the_end"])], pl.lit(width)).rows
+        if not is_standard.all():
+            rows = rows.merge_sorted(self._sheet(lines.filter(~is_standard)).rows, "line")
+        return Sheet(self._source, rows, self._separator)
+
+    def _sheet(self, lines: pl.DataFrame) -> Sheet:
         """Most lines have nothing to unquote, trim or compose, and take a faster way."""
         separator, names = self._separator, [str(number) for number in range(self._kept + 1)]
         pieces = lines["text"].str.splitn(separator, len(names)).struct.rename_fields(names).struct.unnest()
@@ -135,6 +172,7 @@ class _Splitter:
         dropped: list[int] = []
         unclosed: list[int] = []
         quoted = lines.with_row_index().filter(pl.col("text").str.contains('"', literal=True))
+        quoted = quoted.remove(pl.col("text").str.contains(_strict_pattern(separator)))
         for first in quoted.filter(is_open)["index"]:
             if dropped and first <= dropped[-1]:
                 continue
@@ -159,6 +197,18 @@ class _Splitter:
         return lines[:end].remove(pl.int_range(pl.len()).is_in(gone)) if gone else lines[:end]
 
 
+def _unescaped(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_many({'\\"': '""', "\\\\": "\\"})
+
+
+def _check_cell_sizes(lines: pl.DataFrame, source: str) -> None:
+    """In delimited text the limit is on a whole line."""
+    longest = CELL_SIZE.value()
+    for line, text in lines.filter(pl.col("text").str.len_bytes() > longest).head(1).iter_rows():
+        if len(text) > longest:
+            raise CELL_SIZE.error(f"{source}:{line}: the row has")
+
+
 def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     has_quote = pl.col("text").str.contains('"', literal=True)
     cell = pl.element().str.strip_suffix(separator).str.strip_chars(" ")
@@ -178,6 +228,7 @@ def read_delimited(path: Path, source: str, encoding: str, problems: Problems) -
     with ThreadPoolExecutor(_THREADS) as pool:
         for lines, following in pairwise(chain(read_lines(path, encoding), [None])):
             assert lines is not None
+            _check_cell_sizes(lines, source)
             splitter = splitter or _Splitter(lines, source, problems)
             pending.append(pool.submit(splitter.sheet, splitter.whole_rows(lines, following is None)))
             while len(pending) > (0 if following is None else _THREADS):

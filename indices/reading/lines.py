@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from indices.errors import InputError
+from indices.reading.limits import check_gzip
 
 CHARACTERS_AT_ONCE = 4_000_000
 RDF_FORMATS = {
@@ -31,8 +32,11 @@ def suffix_of(path: Path) -> str:
 
 def read_pieces(path: Path, encoding: str) -> Iterator[str]:
     """The text in pieces of whole lines."""
+    is_packed = path.suffix.lower() == ".gz"
     try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
+        if is_packed and path.is_file():
+            check_gzip(path)
+        with (gzip.open if is_packed else open)(path, "rt", encoding=encoding) as file:
             while piece := file.read(CHARACTERS_AT_ONCE) + file.readline():
                 if "\0" in piece:
                     raise wrong_encoding(path, encoding)
@@ -48,7 +52,7 @@ def read_pieces(path: Path, encoding: str) -> Iterator[str]:
 
 
 def wrong_encoding(path: Path, encoding: str) -> InputError:
-    advice = "Name its encoding, such as --encoding cp1252 or utf-16."
+    advice = "Name its encoding, such as --encoding cp1252, latin-1 or utf-16."
     return InputError(f"{path} is not {encoding} text. {advice}")
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from indices.errors import InputError
+from indices.reading.limits import check_archive
 from indices.reading.lines import unreadable
 from indices.reading.numbers import TWO_WAY
 from indices.reading.sheets import Sheet
@@ -28,6 +29,7 @@ class Spreadsheet:
 
         self._path = path
         with self._reading():
+            check_archive(path)
             self._book = fastexcel.read_excel(path.read_bytes())
         self.titles = self._book.sheet_names
 

@@ -2,45 +2,67 @@
 
 from __future__ import annotations
 
+import io
 import re
 import warnings
-from collections.abc import Iterator
-from dataclasses import replace
-from datetime import date, datetime, time
-from decimal import Decimal
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from indices.errors import InputError
+from indices.reading.formats import cell_text
+from indices.reading.limits import CELL_SIZE, MERGED_AREA, check_archive
 from indices.reading.lines import unreadable
-from indices.reading.numbers import TWO_WAY
 from indices.reading.sheets import Sheet
 
 _ROWS_AT_ONCE = 100_000
-_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
-"""What a number format prints as it is, and its colours and locales."""
+_WIDEST_GAP = 20
+"""Of empty columns. A stray cell in the sheet's last column must not make every row that wide."""
+_TWO_WAY = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}(?!\d)")
+
+
+@dataclass
+class _Page:
+    cells: dict[int, dict[int, str]] = field(default_factory=dict)
+    """By line and column, both from 1."""
+    exact: set[str] = field(default_factory=set)
+    errors: dict[int, str] = field(default_factory=dict)
+    faults: dict[int, str] = field(default_factory=dict)
+    hidden: list[int] = field(default_factory=list)
+    merged: Sequence[Any] = ()
 
 
 class Workbook:
-    """Loaded whole, since only then does openpyxl know the merged cells."""
+    """Uses openpyxl's sheet parser directly.
+
+    Its streaming mode hides the merged cells and hidden rows. Its other mode makes an object for each cell
+    that is merged, and gives formulas or their results but not both.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._written = self._load(values=False)
-        cells = (cell for page in self._written.worksheets for cell in _stored(page))
-        has_formulas = any(cell.data_type == "f" for cell in cells)
-        self._values = self._load(values=True) if has_formulas else self._written
-
-    def _load(self, values: bool) -> Any:
         from openpyxl import load_workbook
 
+        self._path = path
+        with self._reading():
+            check_archive(path)
+            content = io.BytesIO(path.read_bytes())
+            self._book: Any = load_workbook(content, read_only=True, data_only=True, keep_links=False)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
         try:
-            with self._path.open("rb") as file, warnings.catch_warnings():
+            with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # They are about styles and extensions, never values.
-                return load_workbook(file, data_only=values, keep_links=False)
+                yield
         except OSError as error:
             raise unreadable(self._path, error) from error
+        except InputError:
+            raise
         # A damaged workbook raises the errors of zipfile, of the XML parser and of openpyxl's own checks.
         except Exception as error:
             raise InputError(
@@ -49,66 +71,78 @@ class Workbook:
 
     @property
     def titles(self) -> list[str]:
-        return [page.title for page in self._written.worksheets]
+        return [page.title for page in self._book.worksheets]
 
     def is_visible(self, title: str) -> bool:
-        return bool(self._written[title].sheet_state == "visible")
+        return bool(self._book[title].sheet_state == "visible")
 
     def read(self, title: str, source: str) -> Iterator[Sheet]:
         """A row's number is its line."""
-        page, written = self._values[title], self._written[title]
-        cells: dict[int, dict[int, str]] = {}
-        exact, errors, faults = set(), {}, {}
-        for cell in _stored(written):
-            value = page.cell(cell.row, cell.column)
-            if value.data_type == "e":
-                errors[cell.row] = f"the cell {cell.coordinate} holds the error {value.value}"
-            elif value.value is None and value.data_type == "n":
-                faults[cell.row] = f"the formula in {cell.coordinate} has no result; save it in a spreadsheet"
-            cells.setdefault(cell.row, {})[cell.column] = text = _shown(value.value, value.number_format)
-            if value.data_type == "n" and re.match(TWO_WAY, text):
-                exact.add(text)
-        merged = _fill_merged(page, cells)
-        hidden = [line for line, row in page.row_dimensions.items() if row.hidden]
-        width = max((column for row in cells.values() for column in row), default=0)
-        rows = ((line, [cells[line].get(at + 1, "") for at in range(width)]) for line in sorted(cells))
+        with self._reading():
+            page = _parse(self._book, self._book[title], source)
+        used = {0}.union(*page.cells.values())
+        columns = sorted({column - back for column in used for back in range(min(column, _WIDEST_GAP))})
+        merged, exact = _fill_merged(page, columns, source), frozenset(page.exact)
+        rows = ((line, [own.get(at, "") for at in columns]) for line, own in sorted(page.cells.items()))
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            sheet = replace(Sheet.of_rows(source, batch, width), exact=frozenset(exact))
-            yield replace(sheet, merged=merged, hidden=hidden, errors=errors, faults=faults)
+            sheet = replace(Sheet.of_rows(source, batch, len(columns)), exact=exact, merged=merged)
+            yield replace(sheet, hidden=page.hidden, errors=page.errors, faults=page.faults)
 
 
-def _stored(page: Any) -> Iterator[Any]:
-    """The cells with a value. `iter_rows` would make every cell up to the last one that has a style."""
-    return (cell for cell in page._cells.values() if cell.value is not None)
+def _parse(book: Any, sheet: Any, source: str) -> _Page:
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+
+    page, longest = _Page(), CELL_SIZE.value()
+
+    @cache
+    def number_format(style: int) -> str:
+        return str(ReadOnlyCell(sheet, 1, 1, None, style_id=style).number_format)
+
+    def place(cell: Any) -> str:
+        return f"{get_column_letter(cell['column'])}{cell['row']}"
+
+    class Parser(WorkSheetParser):
+        def parse_cell(self, element: Any) -> Any:
+            cell: Any = super().parse_cell(element)
+            line, kind = cell["row"], cell["data_type"]
+            if cell["value"] is None:
+                if kind != "n" or element.find(FORMULA_TAG) is None:
+                    return None
+                page.faults[line] = f"the formula in {place(cell)} has no result; save it in a spreadsheet"
+            text = cell_text(cell["value"], number_format(cell["style_id"] or 0))
+            page.cells.setdefault(line, {})[cell["column"]] = text
+            if len(text) > longest:
+                raise CELL_SIZE.error(f"{source}: the cell {place(cell)} has")
+            if kind == "e":
+                page.errors[line] = f"the cell {place(cell)} holds the error {text}"
+            elif kind == "n" and _TWO_WAY.match(text):
+                page.exact.add(text)
+            return None
+
+    with sheet._get_source() as xml:
+        formats = (book._date_formats, book._timedelta_formats)
+        parser: Any = Parser(xml, sheet._shared_strings, True, book.epoch, *formats)
+        for line, _ in parser.parse():
+            if parser.row_dimensions.pop(str(line), {}).get("hidden") in ("1", "true"):
+                page.hidden.append(line)
+    page.merged = parser.merged_cells.mergeCell if parser.merged_cells else ()
+    return page
 
 
-def _fill_merged(page: Any, cells: dict[int, dict[int, str]]) -> dict[int, list[range]]:
+def _fill_merged(page: _Page, columns: Sequence[int], source: str) -> dict[int, list[range]]:
     """A cell merged downwards holds for each of its rows. Those merged across columns are returned."""
+    if sum(span.size["rows"] * span.size["columns"] for span in page.merged) > MERGED_AREA.value():
+        raise MERGED_AREA.error(f"{source} merges")
     across: dict[int, list[range]] = {}
-    for span in page.merged_cells.ranges:
-        text = cells.get(span.min_row, {}).get(span.min_col)
-        for line in range(span.min_row, span.max_row + 1) if text else ():
-            if line in cells:
-                cells[line][span.min_col] = text or ""
-                if span.max_col > span.min_col:
-                    across.setdefault(line, []).append(range(span.min_col - 1, span.max_col))
+    lines = sorted(page.cells)
+    for span in page.merged:
+        if not (text := page.cells.get(span.min_row, {}).get(span.min_col)):
+            continue
+        positions = range(bisect_left(columns, span.min_col), bisect_right(columns, span.max_col))
+        for line in lines[bisect_left(lines, span.min_row) : bisect_right(lines, span.max_row)]:
+            page.cells[line][span.min_col] = text
+            if span.max_col > span.min_col:
+                across.setdefault(line, []).append(positions)
     return across
-
-
-def _shown(value: object, number_format: str) -> str:
-    pattern = _LITERALS.sub("", number_format).lower()
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, date):
-        if "y" in pattern and not set(pattern) & set("dh"):
-            return value.isoformat()[: 7 if "m" in pattern else 4]
-        if isinstance(value, datetime) and value.time() != time():
-            return value.isoformat(timespec="seconds" if "s" in pattern or value.second else "minutes")
-        return value.isoformat() if "h" in pattern else value.isoformat()[:10]
-    if isinstance(value, int | float):
-        # A spreadsheet keeps 15 digits. The rest is what binary fractions leave.
-        number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
-        if "%" in pattern:
-            return f"{(100 * number).normalize():f}%"
-        return f"{number.normalize():f}".zfill(len(pattern) if set(pattern) == {"0"} else 0)
-    return "" if value is None else str(value)

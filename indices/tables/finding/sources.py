@@ -26,6 +26,7 @@ from indices.tables.finding.databases.urls import is_url, read_url
 from indices.tables.finding.files import format_of, named_files
 from indices.tables.finding.headings import free_name
 from indices.tables.finding.layout import table_of
+from indices.tables.finding.notes import lines_named
 from indices.tables.finding.shapes import has_headings_of, is_long_form, is_prose
 from indices.tables.finding.sheets import WORKBOOKS, Opened, open_file, opened
 
@@ -147,5 +148,7 @@ class _Sorter:
 
 
 def _fact_batches(sheet: Opened, source: str, problems: Problems) -> Iterator[Sheet]:
+    if hidden := sheet.first.hidden:
+        warnings.warn(f"{source}: read {lines_named(hidden)}, which the workbook hides.", stacklevel=2)
     problems.add_lines(source, {**sheet.first.faults, **sheet.first.errors})
     return (replace(batch, source=source) for batch in sheet.batches())
