@@ -80,12 +80,11 @@ def read_template(template: str) -> Template | None:
     return Template("-" in (found["sign"], found["inner_sign"]), power, unit)
 
 
-def split_number(cell: str) -> tuple[str, Template] | None:
-    """The digits as they are written, and what stands around them."""
+def split_number(cell: str) -> tuple[str, str] | None:
+    """The digits as they are written, and the template."""
     text = cell.translate(_PLAIN)
     found = re.search(DIGITS, text)
-    template = found and read_template(f"{text[: found.start()]}0{text[found.end() :]}")
-    return (found[0], template) if found and template else None
+    return (found[0], f"{text[: found.start()]}0{text[found.end() :]}") if found else None
 
 
 def plain_digits(digits: str, decimal_comma: bool) -> str | None:
@@ -103,8 +102,10 @@ def read_number(cell: str, decimal_comma: bool) -> str | None:
     """In canonical digits. A fact has no unit, so `5 kg` is no number here, though `$5` and `5%` are."""
     if not (parts := split_number(cell)) or re.search(r"\d(st|nd|rd|th|\.$)", cell):
         return None
-    digits, template = plain_digits(parts[0], decimal_comma), parts[1]
-    if digits is None or (template.unit not in (None, "%") and not is_currency(template.unit or "")):
+    digits, template = plain_digits(parts[0], decimal_comma), read_template(parts[1])
+    if digits is None or template is None:
+        return None
+    if template.unit not in (None, "%") and not is_currency(template.unit or ""):
         return None
     return canonical(template.apply(digits))
 

@@ -15,6 +15,9 @@ CURRENCY = (
 SAME_CURRENCY = {"US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "A$": "AUD", "C$": "CAD"}
 """A bare `$` or `¥` is left out, since several currencies use it."""
 
+SHARED_SIGNS = {"$": r".*\$|USD|CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP", "¥": "JPY|CNY|RMB"}
+"""The currencies for which each may stand, where a heading says which."""
+
 SCALE_WORDS = {
     "thousand": 3,
     "million": 6,
@@ -22,6 +25,7 @@ SCALE_WORDS = {
     "mln": 6,
     "billion": 9,
     "bn": 9,
+    "bln": 9,
     "trillion": 12,
     "tn": 12,
 }

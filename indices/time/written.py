@@ -5,9 +5,10 @@ from calendar import monthrange
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from indices.time.parsing import at_clock, quarter_of
+from indices.time.spellings import usual_spelling
 from indices.time.value import MONTH_NAMES, Precision, Time
 
-FOOTNOTE = re.compile(r"(?: ?(?:\[[\w ]{1,12}\]|[*†‡§]))+$")
+FOOTNOTE = re.compile(r"(?: ?(?:\[[\w ]{1,20}\]|[*†‡§]))+$")
 """The marks after a number or date that point to a note."""
 _MONTHS = {
     spelling: number
@@ -29,6 +30,7 @@ _DATES = [
         r"(?P<year>-?\d{3,4})-(?:##|xx)-\d\d",
         r"(?P<year>\d{4})[/.] ?(?P<month>\d\d?)[/.] ?(?P<day>\d\d?)\.?",
         r"(?P<year>\d{4})/(?P<month>\d\d?)",
+        r"(?P<year>[12]\d{3})[- ]?m(?P<month>\d\d)",
         r"(?P<year>[12]\d{3})(?P<month>\d\d)(?P<day>\d\d)",
         r"(?P<year>\d{4})[年년] ?(?:(?P<month>\d\d?)[月월] ?(?:(?P<day>\d\d?)[日일])?)?",
         r"(?P<month>\d\d?)[-/](?P<year>\d{4})",
@@ -38,6 +40,7 @@ _DATES = [
         rf"(?P<year>\d{{4}}){_GAP}{_MONTH}(?:{_GAP}{_DAY})?",
         r"(?P<year>-?\d{4})[- ]?q(?P<quarter>[1-4])",
         r"q(?P<quarter>[1-4])[-/ ]?(?P<year>\d{4})",
+        r"(?P<quarter>[1-4])q[-/ ]?(?P<year>\d{4})",
         r"(?P<decade>-?\d{2,3})(?:0['’]?s|[x#](?:-##-##)?)",
         r"(?P<century>-?\d\d)(?:xx|##)(?:-##-##)?",
         r"(?P<ordinal>\d\d?)(?:st|nd|rd|th) century",
@@ -53,7 +56,7 @@ _SHORT_DATES = [
         rf"{_DAY}(?:{_GAP})?{_MONTH}(?:{_GAP})?['’]?(?P<year>\d\d)",
         rf"{_MONTH}{_GAP}{_DAY}{_GAP}['’]?(?P<year>\d\d)",
         rf"{_MONTH}(?:[-/]| ?['’])(?P<year>\d\d)",
-        r"q[1-4](?:[-/ ]| ?['’])(?P<year>\d\d)",
+        r"(?:q[1-4](?:[-/ ]| ?['’])|[1-4]q['’]?)(?P<year>\d\d)",
     )
 ]
 _YEARLESS = [
@@ -65,7 +68,7 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _CLOCK = re.compile(
     r"(?P<date>.+?)(?:(?<=\d)t|,? (?:at )?(?=\d\d?(?::| ?[ap]m)))"
     r"(?P<clock>\d\d?(?::\d\d){0,2})(?:[.,]\d+)? ?(?P<half>[ap]m)?"
-    r" ?(?P<zone>z|utc|gmt)?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
+    r" ?(?P<zone>z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
     re.ASCII,
 )
 LEAP_YEAR = 2000
@@ -73,7 +76,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def _tidy(text: str) -> str:
-    return _WEEKDAY.sub("", FOOTNOTE.sub("", " ".join(text.lower().replace("−", "-").split())))
+    plain = " ".join(text.lower().replace("−", "-").split())
+    return usual_spelling(_WEEKDAY.sub("", FOOTNOTE.sub("", plain)))
 
 
 def split_short_year(text: str) -> tuple[str, int, str] | None:

@@ -26,4 +26,7 @@ def full_years(short: Collection[int], known: Collection[int], heading: Heading,
             years = years[breaks[0] :] + [year + 100 for year in early]
         elif late[0] - 100 >= now - _OLDEST:
             years = years[: breaks[-1]] + [year - 100 for year in late]
+    # A year ahead is more likely of the last century, if the other years are nearer to that.
+    if past := [year for year in years if year <= now]:
+        years = [y - 100 if y > now and past[0] - (y - 100) < y - past[-1] else y for y in years]
     return {year % 100: year for year in years}

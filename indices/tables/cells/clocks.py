@@ -24,7 +24,8 @@ _LETTERS = re.compile(
 )
 _TIME_OF_DAY = re.compile(r"(\d\d?)(?::([0-5]\d))?(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?", re.ASCII)
 _LENGTH = (
-    "length|duration|runtime|running|elapsed|lap|gap|best|record|pace|split|hours|minutes|spent|taken|mark"
+    "length|duration|durée|duree|dauer|runtime|running|elapsed|lap|gap|best|record|pace|split|hours|minutes|spent|taken|mark|"
+    "race time|delta|behind"
 )
 _MOMENT = (
     "start|end|kick ?off|departure|departs?|arrival|arrives?|opens?|closes?|local|utc|gmt|slot|at|of day"
@@ -34,7 +35,7 @@ _RANKING = "rank|pos|position|place|athlete|lane|track|song|winner|event"
 
 def seconds_in(cell: str, hours_first: bool = False) -> Decimal | None:
     """`hours_first` makes `2:30` two and a half hours, and not minutes."""
-    text = FOOTNOTE.sub("", cell)
+    text = re.sub(r"^(\d+h)([0-5]\d)$", r"\1\2m", FOOTNOTE.sub("", cell))
     if found := _COLONS.fullmatch(text):
         parts = (found[2], found[3], None) if hours_first and not found[1] else found.groups()
     elif (found := _LETTERS.fullmatch(text)) and sum(map(bool, found.groups())) > 1:
@@ -60,7 +61,8 @@ def are_lengths(cells: Collection[str], heading: Heading, others: Collection[Hea
     """Whether cells that all read as lengths of time are meant as such."""
     if heading.has("score|set|ratio|odds|verse|chapter|agg|aggregate|leg"):
         return False
-    if any(re.search(r"[.,hm]", cell) for cell in cells) or heading.has(_LENGTH):
+    # `14h30` is also how the French tell the time.
+    if any(re.search(r"[.,m]|h(?!\d\d$)", cell) for cell in cells) or heading.has(_LENGTH):
         return True
     if heading.has(_MOMENT) or not heading.has("time|result|finish|total"):
         return False

@@ -14,9 +14,16 @@ from indices.tables.cells.headings import Heading
 from indices.tables.encoding import CellState, Encoding
 from indices.tables.schema import Column
 
-EMPTY = NO_VALUE | {"..", "...", "…", ".", "---", "−", "―", "n.a.", "n.a", "n/d"}
+EMPTY = NO_VALUE | {"..", "...", "…", ".", "---", "−", "―", "n.a.", "n.a", "n/d", "‐", ":", "<na>", "(null)"}
+EMPTY |= {
+    day + midnight
+    for day in ("0000-00-00", "00.00.0000", "00/00/0000", "0001-01-01", "1/0/1900", "00/01/1900")
+    for midnight in ("", " 00:00:00", "t00:00:00", "t00:00:00z")
+}
 """In lower case, what stands for an empty cell among numbers and times."""
 _NOT_KNOWN = {"tbc", "tbd", "tba", "??", "???", "unk", "not known", "pending", "missing", "inf", "-inf"}
+_NOT_KNOWN |= {"[x]", "[c]", "[z]", "[u]", "(x)", "(d)", "(s)", "(na)", ": c", ": u", ": z"}
+_NOT_KNOWN |= {"*" * count for count in range(1, 6)}
 PLACEHOLDERS = EMPTY | UNKNOWN | _NOT_KNOWN | {error.lower() for error in ERRORS}
 """Cells that say nothing of their column's type."""
 _SAMPLED = 500

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-from indices.reading.units import PINT_NAMES, SAME_CURRENCY
+from indices.reading.units import PINT_NAMES, SAME_CURRENCY, SHARED_SIGNS
 from indices.tables.cells.headings import Heading
 
 _CALENDAR = {"month", "year"}
@@ -33,6 +34,8 @@ def _registry() -> Any:
 
 def _conversion(unit: str, target: str, heading: Heading) -> Conversion | None:
     if SAME_CURRENCY.get(unit, unit) == SAME_CURRENCY.get(target, target):
+        return Conversion()
+    if unit in SHARED_SIGNS and target == heading.unit and re.fullmatch(SHARED_SIGNS[unit], target):
         return Conversion()
     if unit not in PINT_NAMES or target not in PINT_NAMES or (unit in _CALENDAR) != (target in _CALENDAR):
         return None

@@ -80,7 +80,9 @@ def _is_regular(times: Iterable[Time]) -> bool:
     if len(days) < _FEWEST_IN_A_SERIES:
         return False
     if len({day for _, _, day in days}) == 1:
-        return _is_even([12 * year + month for year, month, _ in days])
+        # Months may be missing. Hardly anything happens only in the first twelve days of each January.
+        is_monthly = days[0][2] == 1 and days[0][0] < days[-1][0] and len({day[1] for day in days}) > 2
+        return is_monthly or _is_even([12 * year + month for year, month, _ in days])
     return _is_even([Time.of(*day).lo for day in days])
 
 

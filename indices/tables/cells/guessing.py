@@ -13,8 +13,9 @@ from indices.reading.values import WORDS_IN_TEXT
 from indices.tables.cells.clocks import are_lengths, seconds_in, time_of_day
 from indices.tables.cells.column import Cells, is_ongoing
 from indices.tables.cells.headings import Heading
+from indices.tables.cells.numeric_times import notation_of
 from indices.tables.cells.periods import read_range, yearless_days
-from indices.tables.cells.templates import fit_templates
+from indices.tables.cells.templates import fit_templates, simplified
 from indices.tables.schema import ValueType
 from indices.time.value import Time
 from indices.time.written import FOOTNOTE, day_and_month, read_time, split_short_year
@@ -30,9 +31,10 @@ def _prevail(fitting: Collection[str], sample: Counter[str], heading: Heading) -
 
     Words such as `DNF` may be many. Cells with digits, such as `12A` or `3-1`, are values of some other kind.
     """
-    odd = [cell for cell in sample if cell not in fitting]
+    # A bound or an estimate, such as `<5`, has no value but does belong among numbers.
+    odd = [cell for cell in sample if cell not in fitting and not re.match(r"[<>≤≥~≈] ?\W?\d", cell)]
     if not fitting or not odd:
-        return bool(fitting)
+        return 2 * len(fitting) >= len(sample) > 0
     rows = sum(sample[cell] for cell in fitting)
     with_digits = sum(sample[cell] for cell in odd if re.search(r"\d", cell))
     if with_digits * (2 if heading.is_amount or heading.is_time else 6) > rows:
@@ -44,9 +46,11 @@ def _numbers(sample: Collection[str], heading: Heading) -> set[str]:
     split = {
         cell: parts[1]
         for cell in sample
-        if (parts := split_number(cell)) and (plain_digits(parts[0], False) or plain_digits(parts[0], True))
+        if (parts := split_number(simplified(cell)))
+        and (plain_digits(parts[0], False) or plain_digits(parts[0], True))
     }
-    return set(fit_templates(split, heading))
+    fitted = fit_templates(set(split.values()), heading)
+    return {cell for cell, template in split.items() if template in fitted}
 
 
 def _is_date(cell: str, heading: Heading) -> bool:
@@ -111,6 +115,10 @@ def _are_days(sample: Sequence[str], heading: Heading) -> bool:
 def _time_content(cells: Cells, is_forced: bool) -> Content | None:
     sample, heading = cells.sample, cells.heading
     dates = {cell for cell in sample if _is_date(cell, heading)}
+    if notation := notation_of(sample, heading):
+        dates |= {cell for cell in sample if re.fullmatch(notation.pattern, cell)}
+        if _prevail(dates, sample, heading):
+            return "time"
     yearless = {cell for cell in sample if yearless_days(cell)}
     if 2 * len(yearless) > len(dates | yearless) and _are_days(list(sample), heading):
         return "yearless" if is_forced or _prevail(dates | yearless, sample, heading) else None
@@ -166,9 +174,11 @@ def guess_content(
         return "time"
     if content := _time_content(cells, False) or _clock_content(cells, others, False):
         return content
-    if declared == "number" and 2 * sum(bool(split_number(cell)) for cell in sample) > len(sample):
-        return "number"
+    if declared != "number" and heading.makes_codes_of(sample):
+        return "code"
     numbers = _numbers(sample, heading)
+    if declared == "number" and 2 * len(numbers | set(filter(_BARE.fullmatch, sample))) > len(sample):
+        return "number"
     is_strict = declared == "text" or heading.is_label
     if len(numbers) == len(sample) if is_strict else _prevail(numbers, sample, heading):
         return "code" if cells.distinct.str.contains(_CODE).any() else "number"

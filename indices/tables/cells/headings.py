@@ -3,23 +3,33 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from indices.reading.units import CURRENCY, SCALE_LETTERS, SCALE_WORDS, is_currency, known_unit
 from indices.reading.values import AMOUNT_WORD, TEXT_WORD, TIME_WORD
 from indices.text import relation_words
 
-_AMOUNT = (
-    "sales?|profit|income|fees?|pay|wages?|balance|spend|spent|purse|prize money|earnings|qty|units|crowd|"
-    "goals|pts|elo|calories|width|depth|volume|sum|per|avg|average|mean|views|followers|users|gross"
+_MONEY = (
+    "sales?|profit|income|fees?|pay|wages?|balance|spend|spent|purse|prize money|earnings|gross|amount|price|"
+    "cost|revenue|budget|salary|debit|credit"
 )
+_COUNT = (
+    "attendance|crowd|population|votes|capacity|employees|count|seats|visitors|inhabitants|views|viewers|"
+    "followers|users|passengers|downloads"
+)
+_AMOUNT = f"{_MONEY}|{_COUNT}|qty|units|goals|pts|elo|calories|width|depth|volume|sum|per|avg|average|mean"
 _TIME = (
     "years|yr|dates|season|dob|birthday|birthdate|dateof\\w+|\\w+date|\\w+year|timestamp|datetime|month|period|"
-    "term|tenure|from|to|start|end|started|ended|joined|left|elected|hired|created|updated|when|fy|fiscal"
+    "term|tenure|from|to|start|end|started|ended|joined|left|elected|hired|created|updated|when|fy|fiscal|"
+    "datum|jahr|fecha|año|année"
 )
 _CODE = "zip|zipcode|postcode|postal|post code|phone|telephone|tel|fax|version|isbn|issn|ssn|iban|ean|upc"
+_LONG_CODE = r"mobile|cell|contact|whatsapp|telefono?|card|account|acct|barcode|passport|tracking|\w*nummer"
+_VERSION = "build|release|firmware|ver|revision"
 _LABEL = (
     "id|code|key|sku|ref|no|nr|number|route|line|room|seat|gate|platform|model|size|class|grade|name|title"
 )
+_RATE = re.compile(r"\bper\b|[/%=]")
 
 
 class Heading:
@@ -35,8 +45,26 @@ class Heading:
 
     @property
     def is_amount(self) -> bool:
-        is_measured = self.unit not in (None, "year") or bool(self.power)
+        own = self.unit or known_unit(self.text)
+        is_measured = own not in (None, "year", "month", "week", "day", "h", "in") or bool(self.power)
+        is_measured |= self.unit not in (None, "year")
         return is_measured or self.has(_AMOUNT) or bool(AMOUNT_WORD.search(self.words))
+
+    @property
+    def is_money(self) -> bool:
+        return self.has(_MONEY)
+
+    @property
+    def is_count(self) -> bool:
+        return self.has(_COUNT)
+
+    def makes_codes_of(self, cells: Collection[str]) -> bool:
+        """`Mobile` or `Account` may head amounts, but not long ones of one length. `Build` heads versions."""
+        if self.has(f"(?:{_VERSION})$"):
+            return all(re.fullmatch(r"\d+(\.\d+)*", cell) for cell in cells) and "." in "".join(cells)
+        lengths = [len(cell) if cell.isdecimal() else 0 for cell in cells]
+        is_long = min(lengths) >= 7 and max(lengths) - min(lengths) <= 3
+        return is_long and self.has(f"(?:{_LONG_CODE})(?: number| no)?$")
 
     @property
     def is_time(self) -> bool:
@@ -75,12 +103,16 @@ def _unit_and_power(heading: str) -> tuple[str | None, int]:
         if unit := known_unit(text):
             return unit, 0
         text = re.sub(r"['’]?\b000s?$", " thousand", text)
-        words = [word for word in re.split(rf"({CURRENCY})|\s", text) if word and word != "of"]
+        words = [word for word in re.split(rf"({CURRENCY})|[\s,]", text) if word and word != "of"]
         units = [unit for word in words if word not in SCALE_LETTERS and (unit := known_unit(word))]
         scales = SCALE_WORDS | (SCALE_LETTERS if any(map(is_currency, units)) else {})
         powers = [scales[key] for word in words if (key := word.lower().removesuffix("s")) in scales]
         if len(units) <= 1 and len(powers) <= 1 and len(units) + len(powers) == len(words):
             return next(iter(units), None), sum(powers)
+        # Other words, as in `constant 2015 US$`, change neither a currency nor a scale.
+        currencies = list(filter(is_currency, units))
+        if len(currencies) <= 1 and len(powers) <= 1 and (currencies or powers) and not _RATE.search(text):
+            return next(iter(currencies), None), sum(powers)
     if "%" in heading:
         return "%", 0
     # Without brackets, a single letter or a word such as `in`, `min` or `year` is seldom a unit.

@@ -10,8 +10,6 @@ import polars as pl
 from indices.reading.numbers import WELL_FORMED
 from indices.tables.cells.headings import Heading
 
-_COUNTED = "attendance|crowd|population|votes|capacity|employees|count|seats|visitors|inhabitants"
-
 
 @dataclass(frozen=True)
 class MarkEvidence:
@@ -40,7 +38,7 @@ def mark_evidence(digits: pl.Series, heading: Heading, separator: str) -> MarkEv
     if example and (has_commas.all() or not has_commas.any()):
         # With three decimal places 950 would be `950,000`, and without trailing zeros `1,200` would be `1,2`.
         is_grouped = two_way.str.ends_with("0").any() and digits.str.contains("^[1-9][0-9]{2}$").any()
-        if is_grouped or (has_commas.all() and heading.has(_COUNTED) and not heading.power):
+        if is_grouped or (has_commas.all() and heading.is_count and not heading.power):
             return MarkEvidence(not has_commas.all(), example)
     return MarkEvidence(None, example)
 

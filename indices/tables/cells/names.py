@@ -98,7 +98,7 @@ def read_text(
         notes = (f"{shown(cells.heading.text)}: {shown(other)} was read as {shown(usual[other])}{more}.",)
     if values.str.contains_any(["\n", "\r"]).any():
         values = values.str.replace_all(_BREAK, " ")
-    empty = _empty_cells(cells, markers)
+    empty = text.filter(text.is_in(_empty_cells(cells, markers))).unique().to_list()
     is_changed = values is not text or bool(empty)
     is_empty = text.is_in(["", *empty]) if empty else text == ""
     values = values.set(is_empty, None) if is_empty.any() else values

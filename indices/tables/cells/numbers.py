@@ -14,19 +14,19 @@ from indices.reading.numbers import (
     WELL_FORMED,
     Template,
     canonical,
-    read_template,
 )
 from indices.reading.problems import shown
 from indices.reading.units import SCALE_WORDS, is_currency
 from indices.tables.cells.column import Cells, TypedColumn, ambiguous_column, typed_column
 from indices.tables.cells.conversion import Conversion, conversions
 from indices.tables.cells.marks import MarkEvidence, mark_evidence
-from indices.tables.cells.templates import fit_templates
+from indices.tables.cells.templates import MAY_SIMPLIFY, fit_templates, simplified
 from indices.tables.encoding import Encoding
 from indices.tables.schema import Column
 
 _MOST_DIGITS = 18
 _STORED = r"^(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
+_SENTINEL = r"^-99+(?:\.9*0*)?$"
 _BARE = r"^(?:[0-9][0-9.,]*[0-9]|[0-9]|)$"
 
 
@@ -39,13 +39,15 @@ class NumberCells:
         self._digits, self._templates = text, pl.repeat("0", len(text), eager=True)
         if (is_dressed := ~text.str.contains(_BARE)).any():
             at, dressed = is_dressed.arg_true(), text.filter(is_dressed)
+            if len(compound := dressed.filter(dressed.str.contains(MAY_SIMPLIFY)).unique()):
+                dressed = dressed.replace({cell: simplified(cell) for cell in compound})
             if (dressed.str.len_bytes() != dressed.str.len_chars()).any():
                 dressed = dressed.str.replace_many(LOOKALIKES)
             self._digits = text.clone().scatter(at, dressed.str.extract(DIGITS, 0))
             self._templates.scatter(at, dressed.str.replace(DIGITS, "0"))
-        read = {template: read_template(template) for template in self._templates.unique(maintain_order=True)}
-        self._meanings = fit_templates({key: found for key, found in read.items() if found}, cells.heading)
-        if len(self._meanings) < len(read):
+        written = dict.fromkeys(self._templates.unique(maintain_order=True))
+        self._meanings = fit_templates(written, cells.heading)
+        if len(self._meanings) < len(written):
             self._digits = self._digits.set(~self._templates.is_in(list(self._meanings)), None)
         self._is_exact = text.is_in(list(exact)) if exact else None
         typed = self._digits if self._is_exact is None else self._digits.filter(~self._is_exact)
@@ -85,6 +87,7 @@ class NumberCells:
         numbers = self._numbers(digits, converted or {}, power if converted is not None else 0)
         if converted is None:
             return self._amounts(column, numbers, heading.unit, list(counts))
+        numbers = _without_sentinels(numbers, cells) if not units else numbers
         others = [name for name, conversion in converted.items() if conversion != Conversion()]
         notes = (f"{shown(heading.text)}: amounts in {', '.join(others)} were converted to {target}.",)
         column = column.model_copy(update={"unit": unit or _joined_unit(target, power)})
@@ -153,6 +156,17 @@ class NumberCells:
         never = pl.repeat(False, len(numbers), eager=True)
         encoding = Encoding(storage="amount")
         return typed_column(self._cells, column, encoding, self._cells.spread(amounts), never, (note,))
+
+
+def _without_sentinels(numbers: pl.Series, cells: Cells) -> pl.Series:
+    """Instruments and surveys write `-999` for a missing value. It then recurs, far below the others."""
+    if cells.heading.is_money or not (is_sentinel := numbers.str.contains(_SENTINEL).fill_null(False)).any():
+        return numbers
+    values = numbers.cast(pl.Float64)
+    others, highest = values.filter(~is_sentinel).drop_nulls(), values.filter(is_sentinel).sort()[-1]
+    is_repeated = cells.spread(is_sentinel).sum() > 1 or highest < -999
+    is_apart = len(others) > 0 and (others > highest / 2).all()
+    return numbers.set(is_sentinel, None) if is_repeated and is_apart else numbers
 
 
 def _joined_unit(unit: str | None, power: int) -> str | None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, date
 from itertools import pairwise
 from typing import NamedTuple
 
 from indices.tables.cells.column import is_ongoing
 from indices.tables.cells.headings import Heading
-from indices.time.value import Time
+from indices.time.value import DAY, Time
 from indices.time.written import FOOTNOTE, LEAP_YEAR, day_and_month, read_time, read_yearless
 
 NO_END = Time.of(9999, 12, 31).lo
@@ -38,6 +38,20 @@ def _years(text: str) -> tuple[int, int] | None:
     return (first, last) if 1000 <= first <= last < min(first + 200, 2200) else None
 
 
+def _part_of_year(text: str) -> Span | None:
+    """An ISO week such as `2021-W05`, or a half such as `2021-H1`."""
+    text = re.sub(r"^(H[12])[- ](\d{4})$", r"\2\1", text)
+    if found := re.fullmatch(r"((?:19|20)\d\d)[- ]?[HS]([12])", text):
+        year, month = int(found[1]), _HALF_A_YEAR * int(found[2])
+        return Span(Time.of(year, month - _HALF_A_YEAR + 1).lo, Time.of(year, month).hi)
+    if found := re.fullmatch(r"((?:19|20)\d\d)[- ]?W(\d\d)", text):
+        with suppress(ValueError):
+            monday = date.fromisocalendar(int(found[1]), int(found[2]), 1)
+            start = Time.of(monday.year, monday.month, monday.day).lo
+            return Span(start, start + 7 * DAY)
+    return None
+
+
 def _day_range(first: str, last: str) -> tuple[str, str]:
     """Gives each end of `5-7 June 2010` or `June 5-7, 2010` what it shares with the other."""
     if re.fullmatch(r"\d\d?", first) and (rest := re.fullmatch(r"\d\d?( [A-Za-z].*)", last)):
@@ -53,6 +67,8 @@ def read_range(cell: str) -> Span | None:
     text = " ".join(FOOTNOTE.sub("", cell).split())
     if years := _years(text):
         return Span(Time.of(years[0]).lo, Time.of(years[1]).hi)
+    if part := _part_of_year(text):
+        return part
     ends = _DASH.split(text)
     if len(ends) != 2 or any(map(day_and_month, ends)):
         return None

@@ -27,6 +27,8 @@ from indices.text import relation_words
 _TYPES: dict[str, ValueType] = {"entity": "text", "number": "number", "time": "time", "text": "text"}
 _ROLES: dict[str, Role] = {"code": "identifier", "prose": "text"}
 _ALSO_WORDS = {"none", "nil", "nan", "nat", "na"}
+_NEVER_WORDS = {"NULL", "null", "\\N", "#N/A", "NaN", "<NA>", "(null)"}
+"""What programs write for an empty cell. A format with types has a null of its own."""
 
 
 def read_cells(raw: RawTable, options: BuildOptions, given: TableSchema | None = None) -> TypedTable:
@@ -60,7 +62,7 @@ def read_cells(raw: RawTable, options: BuildOptions, given: TableSchema | None =
             del typed[heading]
             contents[heading] = text_content(columns[heading])
     texts = {heading: cells for heading, cells in columns.items() if heading not in typed}
-    markers = _markers(typed.values(), texts.values())
+    markers = _markers(typed.values(), texts.values()) | (set() if raw.declared_types else _NEVER_WORDS)
     for heading, cells in texts.items():
         ids = _ids_beside(cells, columns, contents, raw) if contents[heading] == "name" else None
         role = _ROLES.get(contents[heading], "category")
@@ -147,15 +149,8 @@ def _ids_beside(
     if heading.text in keys or heading.has("id|uuid|key") or is_case_sensitive(cells.sample):
         return None
     own = set(heading.words.split()) - {"name", "title", "full", "display"}
-    first_name = (
-        next(
-            name
-            for name, content in contents.items()
-            if content == "name" and not columns[name].heading.is_id
-        )
-        if not heading.is_id
-        else None
-    )
+    names = (name for name, own in contents.items() if own == "name" and not columns[name].heading.is_id)
+    first_name = None if heading.is_id else next(names)
     ids = []
     for name, other in columns.items():
         if name != heading.text and (other.heading.is_id or (name,) == raw.declared_key):

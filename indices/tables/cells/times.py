@@ -9,8 +9,9 @@ import polars as pl
 
 from indices.reading.problems import shown
 from indices.reading.timestamps import read_timestamps
-from indices.tables.cells.column import Cells, TypedColumn, ambiguous_column, typed_column
+from indices.tables.cells.column import EMPTY, Cells, TypedColumn, ambiguous_column, typed_column
 from indices.tables.cells.dates import Dates
+from indices.tables.cells.numeric_times import notation_of
 from indices.tables.cells.periods import NO_END, are_seasons, read_range
 from indices.tables.cells.time_storage import SPANS, store_times
 from indices.tables.schema import Column
@@ -19,6 +20,24 @@ from indices.time.written import read_time
 
 _CLOCK = r"[ T][0-9][0-9]?:[0-9][0-9](?::[0-9][0-9](?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?$"
 _ISO_DAY = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}$"
+_ZONED = r":[0-9]{2}(?:\.[0-9]+)? ?(?:Z|UTC|[-+][0-9]{2}(?::?[0-9]{2})?)$"
+_FAR_OFF = Time.of(2999).lo
+_FIRST_DAYS = [Time.of(*day).lo for day in ((1753, 1, 1), (1899, 12, 30), (1899, 12, 31), (1900, 1, 1))]
+"""Where databases and spreadsheets start their calendars, and so what they make of an empty date."""
+_GENERATION = 20 * 365 * DAY
+
+
+def _with_iso_zones(cells: pl.Series) -> pl.Series:
+    if cells.head(1000).str.contains(r"(?:Z|[0-9][-+][0-9]{2}:[0-9]{2})$|^$").all():
+        return cells
+    offset = cells.str.replace(r"(:[0-9.]+) ?([-+][0-9]{2}):?([0-9]{2})$", "$1$2:$3")
+    return offset.str.replace(r"(:[0-9.]+) ?([-+][0-9]{2})$", "$1$2:00").str.replace(" UTC$", "Z")
+
+
+def _stands_for_none(spans: pl.DataFrame) -> pl.Series:
+    is_first = spans["lo"].is_in(_FIRST_DAYS) & (spans["precision"] >= int(Precision.DAY))
+    others = spans["lo"].filter(~is_first).drop_nulls()
+    return is_first & bool(len(others) and (others > _FIRST_DAYS[-1] + _GENERATION).all())
 
 
 class TimeCells:
@@ -27,8 +46,13 @@ class TimeCells:
     def __init__(self, cells: Cells, zone: tzinfo) -> None:
         self._cells, self._zone = cells, zone
         text = cells.distinct
+        self._notes: tuple[str, ...] = ()
+        if notation := notation_of(cells.sample, cells.heading):
+            text = notation.respelled(text, cells.heading)
+            self._notes = (f"{shown(cells.heading.text)}: its numbers were read as {notation.name}.",)
         self._zoned = None
-        if any(re.search(r":\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)$", cell) for cell in cells.sample):
+        if text.head(1000).str.contains(_ZONED).any():
+            text = self._text = _with_iso_zones(text)
             self._zoned = read_timestamps(text.unique(), str(zone))
             text = text.set(text.is_in(self._zoned["cell"].implode()), "")
         parts = pl.DataFrame({"day": text})
@@ -40,7 +64,7 @@ class TimeCells:
         self._parts = parts
         days = parts["day"].unique(maintain_order=True)
         self._iso = pl.DataFrame({"day": days.filter(days.str.contains(_ISO_DAY))})
-        self._others = [day for day in days.filter(~days.str.contains(_ISO_DAY)).to_list() if day]
+        self._others = [day for day in days.filter(~days.str.contains(_ISO_DAY)) if day.lower() not in EMPTY]
         self.dates = Dates(self._others, cells.heading)
 
     def read(self, day_first: bool | None, is_told: bool) -> TypedColumn:
@@ -62,12 +86,15 @@ class TimeCells:
         if dates.has_order:
             column = column.model_copy(update={"day_first": day_first})
         spans = self._spans(bool(day_first))
-        is_endless = (spans["lo"] >= NO_END) & (spans["lo"] < NO_END + DAY)
+        is_endless = spans["lo"].is_between(_FAR_OFF, NO_END + DAY, "left")
+        is_endless &= spans["precision"] >= int(Precision.DAY)
         ongoing = frozenset(cells.distinct.filter(is_endless))
-        if ongoing:
-            spans = spans.select(pl.when(~is_endless).then(pl.all()))
+        is_void = is_endless | _stands_for_none(spans) | cells.distinct.str.starts_with("0001-01-01")
+        if is_void.any():
+            spans = spans.select(pl.when(~is_void.fill_null(False)).then(pl.all()))
         encoding, values, is_printed = store_times(cells.distinct, spans)
-        return typed_column(cells, column, encoding, cells.spread(values), is_printed, dates.notes, ongoing)
+        notes = self._notes + dates.notes
+        return typed_column(cells, column, encoding, cells.spread(values), is_printed, notes, ongoing)
 
     def _days(self, day_first: bool) -> pl.DataFrame:
         times = self.dates.read(day_first, self._zone)
@@ -117,6 +144,6 @@ class TimeCells:
         spans = spans.select(list(SPANS))
         if self._zoned is None:
             return spans
-        zoned = pl.DataFrame({"cell": self._cells.distinct})
+        zoned = pl.DataFrame({"cell": self._text})
         zoned = zoned.join(self._zoned, on="cell", how="left", maintain_order="left")
         return pl.DataFrame([spans[name].fill_null(zoned[name]) for name in SPANS])
