@@ -51,7 +51,9 @@ _LEAD = pattern(
     rf"(?<![\w-])(?:(?P<preposition>{any_of(_RELATIONS)}|over(?= the )|for(?= the ))"
     r"(?: |(?<=pre)-|(?<=post)-))?"
     r"(?:(?:the course|the whole|all) of )?(?:the )?"
-    r"(?P<noun>(?:(?:calendar )?years?|month|decade|period|date)"
+    # In "per year from 2010 to 2015", the noun is the unit of a breakdown and no part of the time.
+    r"(?P<noun>(?<!per\s)(?<!each\s)(?<!every\s)(?!(?<=by\s)\w+ (?:from|between))"
+    r"(?:(?:calendar )?years?|month|decade|period|date)"
     r"(?: of| from| (?P<between>between))? (?:the )?)?$"
 )
 _LEAD_WORDS = {phrase.split()[-1] for phrase in _RELATIONS} | {
