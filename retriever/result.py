@@ -58,4 +58,4 @@ class Result:
     notes: list[str]
     reading: str
     doubtful: list[Evidence] = field(default_factory=list)
-    """Where a yes or no has no value for want of a time: a few of the facts that lack it."""
+    """Where there is no answer for want of a time: a few of the facts that lack it."""

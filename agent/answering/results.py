@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from agent.answering.answer import Answer
 from agent.answering.wording import dated, fact_line, listed, noted, period, rounded, sentence, undecided
+from retriever.execution.empty_periods import lists_empty_periods, sees_empty_periods
 from retriever.graph import NotExpressibleError, Session
 from retriever.plan import nodes
 from retriever.plan.printer import digits, to_text
@@ -23,7 +24,13 @@ def is_supported(plan: nodes.Plan, result: Result) -> bool:
     parts = list(walk(plan))
     if isinstance(plan, nodes.Truth) or (isinstance(plan, nodes.Number) and result.answers == ["0"]):
         return any(isinstance(part, nodes.Match | nodes.OfType | nodes.Named) for part in parts)
+    if any(isinstance(part, nodes.Top | nodes.Having) and _may_give_empty_periods(part) for part in parts):
+        return True
     return any(isinstance(part, nodes.Named) and part.terms is None for part in parts)
+
+
+def _may_give_empty_periods(plan: nodes.Top | nodes.Having) -> bool:
+    return sees_empty_periods(plan) and lists_empty_periods(nodes.grouping(plan))
 
 
 def from_result(

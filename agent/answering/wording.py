@@ -73,15 +73,17 @@ def fact_line(fact: Evidence) -> str:
 
 
 def undecided(asked: str, doubtful: Sequence[Evidence]) -> str:
-    """Why there is neither a yes nor a no."""
-    causes = (f"{fact_line(fact)} has {_missing_time(fact)}" for fact in doubtful)
+    """Why there is no answer, not even a "no"."""
+    causes = (_missing_time(fact) for fact in doubtful)
     return f"{sentence(f'The data does not say: {asked}')} {'; '.join(causes)}."
 
 
 def _missing_time(fact: Evidence) -> str:
     if fact.start:
-        return "an unknown end"
-    return "an unknown start" if fact.end or fact.ongoing else "no date"
+        return f"{fact_line(fact)} has an unknown end"
+    if fact.end or fact.ongoing:
+        return f"{fact_line(fact)} has an unknown start"
+    return f"{fact.subject} | {fact.relation} | {fact.object} has no date"
 
 
 def score(chance: float) -> str:

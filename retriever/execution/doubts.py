@@ -1,11 +1,12 @@
 """The facts that may pass a plan's time tests, for all that is known of their times.
 
-A "no" needs grounds: it is given only if the plan would find nothing even with the best case for each unknown
+A "no" or a count of 0 needs grounds: the plan must find nothing even with the best case for each unknown
 start and end. `possibly` rewrites a plan to look for that, with two nodes that users cannot write.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -17,13 +18,15 @@ from retriever.execution.resolving import relation_id
 from retriever.execution.rows import HAS_END, HAS_START, IS_ONGOING, FactRows
 from retriever.execution.spans import Edge, Spans
 from retriever.plan import nodes as n
-from retriever.plan.walk import walk
+from retriever.plan.walk import children, walk
 
 if TYPE_CHECKING:
     from indices.index import Index
     from retriever.graph import Graph
 
 P = TypeVar("P", bound=n.Plan)
+Items = n.Facts | n.Terms
+Size = Callable[[Items], int]
 Part = Literal["when", "start", "end"]
 Guess = Literal["early", "late", "wide"]
 """What an unknown time is taken for: as early or as late as it can be, or all that lies between."""
@@ -32,6 +35,7 @@ UNCERTAIN = frozenset(
     (Timing.UNDATED, Timing.UNKNOWN_END, Timing.UNKNOWN_START, Timing.UNKNOWN_START_ONGOING)
 )
 MOST_SHOWN = 3
+_ANY_TIME = n.Range(None, None)
 FAR_PAST, FAR_FUTURE = (Time.of(year).coarsen(Precision.CENTURY) for year in (-(10**6), 10**6))
 TESTED_PART: dict[n.TimeTest, Part] = {
     "during": "when",
@@ -60,14 +64,62 @@ class GuessedTimes(n.Times):
     guess: Guess
 
 
-def in_doubt(graph: Index | Graph, plan: n.Facts | n.Terms) -> n.Facts | n.Terms | None:
+def in_doubt(graph: Index | Graph, plan: n.Plan) -> Items | None:
     """What has to be empty too before the plan is known to be, or None if it depends on no unknown time."""
-    while isinstance(plan, n.Ends) or (isinstance(plan, n.Extreme) and plan.kind in ("first", "last")):
-        plan = plan.facts
+    if not isinstance(plan, Items):
+        return None
+    plan = _tested(plan)
     if not any(isinstance(node, n.Timed) for node in walk(plan)) or not lacks_times(graph, plan):
         return None
     widened = possibly(plan)
     return None if widened == plan else widened
+
+
+def undecided(graph: Index | Graph, plan: n.Plan, size: Size) -> Items | None:
+    """For a plan that has no answer: what would give it one, with the best case for unknown times."""
+    for items in _sought(plan):
+        if (widened := in_doubt(graph, items)) and not size(items) and size(widened):
+            return widened
+    return None
+
+
+def left_out(graph: Index | Graph, plan: n.Plan, size: Size) -> Iterator[tuple[Items, int]]:
+    """How many more facts or terms may belong to an answer. A "yes" stays one however many there are."""
+    if isinstance(plan, n.Not | n.Logic):
+        for operand in children(plan):
+            yield from left_out(graph, operand, size)
+    elif not isinstance(plan, n.Exists):
+        for items in _sought(plan):
+            if (widened := in_doubt(graph, items)) and (more := size(widened) - size(_tested(items))) > 0:
+                yield widened, more
+
+
+def _sought(plan: n.Plan) -> Iterator[Items]:
+    """What an answer is made from. Where a node needs a time of each fact, that is written as a time test."""
+    match plan:
+        case n.Duration(facts) | n.Group(facts, _, "duration") | n.Extreme("longest" | "shortest", facts):
+            ongoing = n.Timed("during", facts, n.Range(n.Now(), None))
+            yield _started(n.FactSet("or", (n.Timed("ends-in", facts, _ANY_TIME), ongoing)))
+        case n.Group(facts, Precision()):
+            yield _started(facts)
+        case n.Ends(_, inner) | n.Keys(inner) | n.Extreme(_, inner) | n.Nth(inner):
+            yield from _sought(inner)
+        case n.Facts() | n.Terms():
+            yield plan
+        case _:
+            for child in children(plan):
+                yield from _sought(child)
+
+
+def _started(facts: n.Facts) -> n.Facts:
+    return n.Timed("starts-in", facts, _ANY_TIME)
+
+
+def _tested(plan: Items) -> Items:
+    """The plan without the outer nodes that find something whenever their input does."""
+    while isinstance(plan, n.Ends) or (isinstance(plan, n.Extreme) and plan.kind in ("first", "last")):
+        plan = plan.facts
+    return plan
 
 
 def lacks_times(graph: Index | Graph, plan: n.Plan) -> bool:

@@ -24,8 +24,8 @@ class Limits(NamedTuple):
 
 
 def lists_empty_periods(plan: n.Group) -> bool:
-    """An average of nothing has no value."""
-    return isinstance(plan.key, Precision) and plan.measure != "average"
+    """Only a count of nothing is 0. A year without a census did not have a population of 0."""
+    return isinstance(plan.key, Precision) and plan.measure in ("count", "subjects", "objects")
 
 
 def sees_empty_periods(plan: n.Top | n.Having | n.Periods) -> bool:

@@ -59,11 +59,6 @@ class Evaluator:
             return self.groups(plan.table)
         return self.table(plan.table)
 
-    def doubt(self, plan: n.Exists) -> n.Facts | n.Terms | None:
-        """The plan with the best case for unknown times, if only that finds something."""
-        widened = None if self._has_any(plan.items) else doubts.in_doubt(self.scope.index, plan.items)
-        return widened if widened and self._has_any(widened) else None
-
     def number(self, plan: n.Number) -> float | None:
         return self._memo.node(self._number, plan)
 
@@ -172,7 +167,7 @@ class Evaluator:
                 return plan.value
             case n.Count():
                 self.scope.check_clock()
-                return self.size(plan.items)
+                return self.size(plan.items) or (None if self._may_have_any(plan.items) else 0)
             case n.Duration():
                 return step(durations.duration, self.facts(plan.facts), plan.unit, self.scope.as_of)
             case n.Gap():
@@ -184,7 +179,7 @@ class Evaluator:
     def _truth(self, plan: n.Truth) -> bool | None:
         match plan:
             case n.Exists(items):
-                return self._has_any(items) or (None if self.doubt(plan) else False)
+                return self._has_any(items) or (None if self._may_have_any(items) else False)
             case n.Not():
                 value = self.truth(plan.operand)
                 return None if value is None else not value
@@ -199,6 +194,10 @@ class Evaluator:
 
     def _has_any(self, items: n.Facts | n.Terms) -> bool:
         return len(self.facts(items) if isinstance(items, n.Facts) else self.terms(items)) > 0
+
+    def _may_have_any(self, items: n.Plan) -> bool:
+        widened = doubts.in_doubt(self.scope.index, items)
+        return widened is not None and self._has_any(widened)
 
     def _among(self, found: Ints, terms: n.Terms | None) -> Ints:
         return (

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+import numpy as np
+
 from indices.facts.timing import Timing
 from indices.terms import TermKind
 from indices.time.value import Precision, Time
@@ -15,6 +19,7 @@ from retriever.plan import nodes as n
 SINGLE_STINTS = "stints were compared one by one, not summed"
 STINTS_BY_GROUP = "stints were summed, with any overlap counted once"
 NO_END = "no end recorded"
+_PERIODS_NAMED = 12
 _OPEN_ENDED = timings(Timing.ONGOING, Timing.UNKNOWN_END, Timing.UNKNOWN_START_ONGOING)
 
 
@@ -30,26 +35,33 @@ def summed_stints(count: int, subjects: int) -> list[str]:
     return [f"{count} {STINTS_BY_GROUP}"] if count > 1 else []
 
 
-def without_start(count: int) -> list[str]:
-    return [f"left out {count} fact{'s' * (count > 1)} with no date or no known start"] if count else []
+def unknown_times(left_out: Iterable[tuple[n.Plan, int]]) -> list[str]:
+    return [
+        f"left out {count} {'fact' if isinstance(items, n.Facts) else 'name'}{'s' * (count > 1)}"
+        " for want of a date"
+        for items, count in left_out
+    ]
 
 
 def unlisted_periods(plan: n.Group, rows: Spans, as_of: Time) -> list[str]:
-    """Says why a table by period, which has these rows, lists no empty periods."""
+    """Says which empty periods a table by period, which has these rows, does not list."""
     unit = plan.key
     assert isinstance(unit, Precision)
     if not len(rows):
         return []
     if (rows.first.precision != unit.value).any():
         return [f"some facts are not dated to the {unit.name.lower()}, so no period is listed as empty"]
-    numbers = empty_periods.numbers(rows.first.lo, unit)
+    occupied = empty_periods.numbers(rows.first.lo, unit)
     asked = empty_periods.limits(plan.facts, unit, as_of)
-    if (
-        len(empty_periods.listed_range(int(numbers.min()), int(numbers.max()), asked))
-        > empty_periods.MOST_PERIODS
-    ):
+    listed = empty_periods.listed_range(int(occupied.min()), int(occupied.max()), asked)
+    if len(listed) > empty_periods.MOST_PERIODS:
         return [f"periods without facts are left out, as the range has over {empty_periods.MOST_PERIODS:,}"]
-    return []
+    if empty_periods.lists_empty_periods(plan) or not len(empty := np.setdiff1d(listed, occupied)):
+        return []
+    starts = empty_periods.first_seconds(empty[:_PERIODS_NAMED], unit).tolist()
+    named = ", ".join(str(Time(start, unit)) for start in starts)
+    more = f" and {len(empty) - len(starts):,} more" * (len(empty) > len(starts))
+    return [f"there is no {plan.measure} for {named}{more}"]
 
 
 def occurrence(spans: Spans, used: Ints, which: str) -> list[str]:

@@ -22,7 +22,6 @@ from retriever.execution.windows import windows
 from retriever.graph import EVIDENCE_LIMIT, Graph
 from retriever.plan import nodes as n
 from retriever.plan.reading import to_english
-from retriever.plan.walk import walk
 from retriever.result import Evidence, Result, Window
 from retriever.sparql.compiling.queries import to_sparql
 
@@ -50,14 +49,10 @@ class LocalSession:
         found = answers(evaluator, plan)
         trace = Trace(evaluator, plan)
         evidence, own = trace.evidence()
-        doubtful: list[Evidence] = []
-        if not found.names:
-            if isinstance(plan, n.Truth) and any(
-                isinstance(e, n.Exists) and evaluator.doubt(e) for e in walk(plan)
-            ):
-                uncertain = evidence[np.isin(evidence.timing, list(doubts.UNCERTAIN))]
-                doubtful = cite(self._scope, uncertain[: doubts.MOST_SHOWN])
-            evidence = evidence[:0]
+        if found.names:
+            left_out = notes.unknown_times(doubts.left_out(self._scope.index, plan, evaluator.size))
+        else:
+            evidence, left_out = evidence[:0], []
         table = None
         if isinstance(plan, n.Table):
             table = result_table(plan, found.names, evaluator.table(plan).values.tolist())
@@ -68,10 +63,16 @@ class LocalSession:
             table=table,
             evidence=cite(self._scope, evidence[listed(len(evidence), own, evidence_limit)]),
             evidence_total=len(evidence),
-            notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes)),
+            notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes + left_out)),
             reading=to_english(plan, IndexGlossary(self._scope.index, evaluator.times)),
-            doubtful=doubtful,
+            doubtful=[] if found.names else self._doubtful(plan),
         )
+
+    def _doubtful(self, plan: n.Plan) -> list[Evidence]:
+        if (widened := doubts.undecided(self._scope.index, plan, self._evaluator.size)) is None:
+            return []
+        facts = Trace(self._evaluator, widened).evidence()[0]
+        return cite(self._scope, facts[np.isin(facts.timing, list(doubts.UNCERTAIN))][: doubts.MOST_SHOWN])
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
         self._scope.start_clock()

@@ -56,9 +56,7 @@ class Trace:
                 self._times(plan, np.arange(len(value.times(plan))), hop)
             case n.Table():
                 self._table(plan, value.table(plan).keys, hop)
-            case n.Exists():
-                self._whole(value.doubt(plan) or plan.items, hop)
-            case n.Count():
+            case n.Count() | n.Exists():
                 self._whole(plan.items, hop)
             case n.Duration():
                 lasting = durations.stints(value.facts(plan.facts))
@@ -165,18 +163,11 @@ class Trace:
                 self._table(plan.table, keys, hop, empty_periods.sees_empty_periods(plan))
             case n.Group():
                 groups = self._value.groups(plan)
-                if isinstance(plan.key, Precision):
-                    self._note_undated(plan.facts)
-                if with_empty and empty_periods.lists_empty_periods(plan):
+                if with_empty and isinstance(plan.key, Precision):
                     self.notes += notes.unlisted_periods(plan, tables.periods(groups), self._scope.as_of)
                 if plan.measure == "duration":
                     self.notes.append(notes.STINTS_BY_GROUP)
                 self._facts(plan.facts, groups.facts_of(keys), hop)
-
-    def _note_undated(self, plan: n.Facts) -> None:
-        """Those that a time test has already left out are counted too."""
-        facts = self._value.facts(doubts.possibly(plan) if doubts.in_doubt(self._scope.index, plan) else plan)
-        self.notes += notes.without_start(len(facts.distinct()) - len(facts.started().distinct()))
 
     def _overlapped(self, plan: n.Times, lo: Ints, hi: Ints, hop: int) -> None:
         """With nothing found, it is all the times together that were missed."""

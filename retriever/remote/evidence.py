@@ -23,7 +23,6 @@ class Trace:
         self._hops: dict[int, list[Fact]] = {}
         self._unfetched = 0
         self.notes: list[str] = []
-        self.is_in_doubt = False
         self.supports: list[tuple[n.End, Fact]] = []
         """The facts whose end may be an answer."""
         self._whole(plan, 0)
@@ -53,22 +52,12 @@ class Trace:
                 stints = n.Extreme("longest", plan.facts, FETCHED)
                 found = self._facts(stints, hop, plan.facts)
                 self.notes += notes.summed_stints(len(found), len({fact.subject for fact in found}))
-            case n.Exists():
-                self._whole(self._doubt(plan) or plan.items, hop)
             case n.Gap():
                 self._earliest(plan.first, hop)
                 self._earliest(plan.second, hop)
             case _:
                 for child in children(plan):
                     self._whole(child, hop)
-
-    def _doubt(self, plan: n.Exists) -> n.Facts | n.Terms | None:
-        """The plan with the best case for unknown times, if only that finds something."""
-        widened = doubts.in_doubt(self._fetcher.graph, plan.items)
-        if widened is None or self._fetcher.size(plan.items) or not self._fetcher.size(widened):
-            return None
-        self.is_in_doubt = True
-        return widened
 
     def _facts(self, plan: n.Facts, hop: int, source: n.Facts | None = None) -> list[Fact]:
         """`source` is the plan that `plan` narrows."""
@@ -119,21 +108,17 @@ class Trace:
         group = n.grouping(plan)
         self.notes += [notes.STINTS_BY_GROUP] * (group.measure == "duration")
         if isinstance(group.key, Precision):
-            self._note_left_out(plan, group)
+            self._note_unlisted(plan, group)
             self._facts(n.Timed("starts-in", group.facts, n.Periods(plan)), hop, group.facts)
         else:
             keys = needed or (None if plan is group else n.Keys(plan))
             self._terms(n.Ends(group.key, group.facts), keys, hop)
 
-    def _note_left_out(self, plan: n.Table, group: n.Group) -> None:
-        fetcher, facts = self._fetcher, group.facts
-        if doubts.lacks_times(fetcher.graph, facts):
-            facts = doubts.possibly(facts)
-            started = n.Timed("starts-in", facts, n.Range(None, None))
-            self.notes += notes.without_start(fetcher.size(facts) - fetcher.size(started))
+    def _note_unlisted(self, plan: n.Table, group: n.Group) -> None:
         parents = (node for node in walk(plan) if isinstance(node, n.Top | n.Having) and node.table is group)
-        if empty_periods.lists_empty_periods(group) and all(map(empty_periods.sees_empty_periods, parents)):
-            self.notes += notes.unlisted_periods(group, fetcher.spans(n.Periods(group)), fetcher.as_of)
+        if all(map(empty_periods.sees_empty_periods, parents)):
+            rows = self._fetcher.spans(n.Periods(group))
+            self.notes += notes.unlisted_periods(group, rows, self._fetcher.as_of)
 
     def _earliest(self, plan: n.Times, hop: int) -> None:
         if len(spans := self._fetcher.spans(plan)):

@@ -11,10 +11,10 @@ import numpy as np
 from indices.facts.timing import Timing
 from indices.rdf.triples import Literal, Node
 from indices.time.value import Precision, Time
+from retriever.execution import doubts, notes
 from retriever.execution.answers import result_table
 from retriever.execution.arrays import Ints
 from retriever.execution.citing import interval_text
-from retriever.execution.doubts import MOST_SHOWN, UNCERTAIN
 from retriever.execution.glossary import IndexGlossary
 from retriever.execution.resolving import term_ids
 from retriever.execution.rows import IS_ONGOING
@@ -79,14 +79,20 @@ class RemoteSession:
             else None,
             evidence=[self._cited(facts[at]) for at in listed(len(facts), own, evidence_limit).tolist()],
             evidence_total=total,
-            notes=trace.all_notes() if found else trace.notes,
+            notes=trace.all_notes() + self._left_out(plan) if found else trace.notes,
             reading=to_english(plan, IndexGlossary(self._graph, self._fetcher.spans)),
-            doubtful=self._doubtful(trace) if trace.is_in_doubt and not found else [],
+            doubtful=[] if found else self._doubtful(plan),
         )
 
-    def _doubtful(self, trace: Trace) -> list[Evidence]:
-        uncertain = [fact for fact in trace.evidence()[0] if fact.stored.timing in UNCERTAIN]
-        return list(map(self._cited, uncertain[:MOST_SHOWN]))
+    def _left_out(self, plan: n.Plan) -> list[str]:
+        return notes.unknown_times(doubts.left_out(self._graph, plan, self._fetcher.size))
+
+    def _doubtful(self, plan: n.Plan) -> list[Evidence]:
+        if (widened := doubts.undecided(self._graph, plan, self._fetcher.size)) is None:
+            return []
+        facts = Trace(self._fetcher, widened).evidence()[0]
+        uncertain = [fact for fact in facts if fact.stored.timing in doubts.UNCERTAIN]
+        return list(map(self._cited, uncertain[: doubts.MOST_SHOWN]))
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
         self._start()

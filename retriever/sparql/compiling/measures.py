@@ -49,7 +49,10 @@ def number(c: Compiler, block: Block, plan: n.Number) -> Expr:
         case n.Constant():
             return of(plan.value)
         case n.Count():
-            return count(c, block, plan.items)
+            found = count(c, block, plan.items)
+            if (widened := in_doubt(c.graph, plan.items)) is not None:
+                block.filter((found > 0) | count(c, block, widened).equals(0))
+            return found
         case n.Duration():
             return durations.duration(block, lambda own: (c.facts(own, plan.facts), []), plan.unit, c.as_of)
         case n.Gap():
@@ -94,11 +97,11 @@ def _exists(c: Compiler, block: Block, plan: n.Facts | n.Terms) -> Expr:
 
 def always_has_value(c: Compiler, plan: n.Plan) -> bool:
     match plan:
-        case n.Exists():
+        case n.Exists() | n.Count():
             return in_doubt(c.graph, plan.items) is None
         case n.Not() | n.Logic() | n.Compare():
             return all(always_has_value(c, child) for child in children(plan))
-    return isinstance(plan, n.Constant | n.Count)
+    return isinstance(plan, n.Constant)
 
 
 def _optional(c: Compiler, block: Block, plan: n.Number) -> Expr:

@@ -286,6 +286,8 @@ class Oracle:
 
     def Count(self, plan):
         items = self.value(plan.items)
+        if not isinstance(plan.items, n.Times) and self.Exists(plan) is None:
+            return None
         return len(once(items) if isinstance(plan.items, n.Facts) else set(map(str, items)))
 
     def Duration(self, plan):
@@ -338,7 +340,7 @@ class Oracle:
 
     def Group(self, plan):
         rows, unit = self.occupied(plan), plan.key
-        if not isinstance(unit, Precision) or plan.measure == "average" or not rows:
+        if not isinstance(unit, Precision) or plan.measure in ("sum", "average", "duration") or not rows:
             return rows
         if any(key.precision != unit for key, _ in rows):
             return rows

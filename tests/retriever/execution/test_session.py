@@ -59,12 +59,25 @@ def test_evidence_is_only_what_the_answers_rest_on(run, plan, expected):
     [
         ('(subjects (during (facts _ "leads" "Mill") (now)))', "no end recorded"),
         ('(duration (facts "Bo" "leads" _))', "2 stints were summed, with any overlap counted once"),
+        ('(group (during (facts _ "output" _) (range "2017" _)) year sum)', "there is no sum for 2017, 2018"),
         ('(shortest (facts _ "leads" "Mill"))', "stints were compared one by one, not summed"),
         ('(where (facts _ "founded" _) > 1900)', "left out 2 facts whose value is not a number"),
     ],
 )
 def test_notes(run, plan, note):
     assert run(plan).notes == [note]
+
+
+@pytest.mark.parametrize(
+    ("plan", "count"),
+    [
+        ('(subjects (during (facts _ "leads" "Forge") "1990"))', "1 fact"),
+        ('(group (facts _ "leads" "Forge") year count)', "2 facts"),
+        ('(longest (facts _ "leads" _))', "3 facts"),
+    ],
+)
+def test_an_answer_says_how_many_facts_lacked_the_time_it_needs(run, plan, count):
+    assert run(plan).notes[-1] == f"left out {count} for want of a date"
 
 
 def test_a_table_has_its_keys_as_answers(run):

@@ -29,6 +29,10 @@ def cited(result):
     return {(fact.subject, fact.relation, fact.object, fact.start, fact.end) for fact in result.evidence}
 
 
+def about_gaps(result):
+    return {note for note in result.notes if "for want of a date" in note or note.startswith("there is no")}
+
+
 def start(date):
     return parse_time(date.split("/")[0]).lo if date and not date.startswith("..") else None
 
@@ -53,6 +57,8 @@ def test_a_remote_session_tells_what_a_local_one_does(make_index, seed, year):
         assert mine.reading == theirs.reading, told
         assert {one.start for one in remote.windows(plan)} == {one.start for one in local.windows(plan)}, told
         assert bool(mine.evidence) >= bool(theirs.evidence), told
+        assert bool(mine.doubtful) == bool(theirs.doubtful), told
+        assert about_gaps(mine) == about_gaps(theirs), told
         assert len(remote.nearby(plan, 2)) <= 2
         if isinstance(plan, n.Terms):
             assert remote.term_ids(plan).tolist() == local.term_ids(plan).tolist(), told

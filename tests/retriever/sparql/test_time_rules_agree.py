@@ -28,9 +28,10 @@ def plans_about_time(plans):
     yield n.Timed("during", plans.match(0), n.TimesOf("when", pick([own(), plans.match(0)])))
     yield n.Exists(n.Timed(test, own(), plans.times(1)))
     yield n.Exists(n.Timed(test, own(), n.TimesOf(pick(["when", "start", "end"]), own())))
+    yield n.Count(n.Timed(test, own(), pick(dates)))
     yield n.Duration(own(), plans.unit())
     limited = n.Timed(test, plans.match(0), n.Range(pick([dates[0], None]), pick([dates[1], None])))
-    yield n.Group(limited, plans.unit(), pick(["count", "duration"]))
+    yield n.Group(limited, plans.unit(), pick(["count", "subjects", "duration"]))
 
 
 @pytest.mark.parametrize(("seed", "written"), list(enumerate([DAYS, DAYS, MIXED])))
