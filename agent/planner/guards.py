@@ -9,6 +9,7 @@ from agent.planner.question import Question, unit_of
 from agent.planner.search import Reading
 from agent.planner.strays import strays
 from agent.planner.workspace import Workspace
+from indices.time.value import Precision
 from retriever.lexicon.quantities import quantity_of
 from retriever.lexicon.words import lemma, word_set
 from retriever.linking.tokens import first_of, is_code, last_of, mask_of, span, union
@@ -38,7 +39,7 @@ def dropped(space: Workspace, reading: Reading) -> int:
     found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
     found |= unread_flags(question, space.linked.flags, reading.names)
     found |= space.event_words.unread(clause, reading.mask, left) if space.event_words else 0
-    found |= _groupings(space, reading)
+    found |= _groupings(space, reading) | _periods(space, reading)
     if _mixes_units(space, reading.plan):
         return union(cue.mask for cue in question.cues) or reading.mask
     return found | _names(space, reading) & left & ~_repeats(space, reading)
@@ -69,6 +70,21 @@ def _groupings(space: Workspace, reading: Reading) -> int:
         and unit_of(tokens[at]) is None
         if not all(map(knowledge.is_numeric, knowledge.wordings.by_root.get(tokens[at].root, ())))
     )
+
+
+def _periods(space: Workspace, reading: Reading) -> int:
+    """The words that ask for a result by period, where the period in which each fact starts is not meant.
+
+    "How many worked here per year" counts people in every year of their stints, and "left" in the last.
+    """
+    clause, head = reading.clause, reading.head
+    if not head.kind.endswith("period") or space.knowledge.timings[clause.relation] != "interval":
+        return 0
+    if clause.edge != "when":
+        return head.mask if clause.edge == "end" else 0
+    unit = Precision.YEAR if head.unit is None else head.unit
+    longest = space.session.answers(n.Duration(n.Extreme("longest", clause.facts()), unit))
+    return head.mask if longest not in ([], ["0"]) else 0
 
 
 def _quantities(space: Workspace, reading: Reading) -> int:

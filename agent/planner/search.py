@@ -13,6 +13,7 @@ from agent.planner.head_plans import plan_of
 from agent.planner.head_scores import head_factors
 from agent.planner.heads import Head, question_heads, suits
 from agent.planner.operators import anchors, carry, events, members, patterns, selectors, sets, times
+from agent.planner.tense import holds_at_other_times, misses_the_present
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
 from retriever.plan import nodes as n
@@ -34,7 +35,10 @@ class Reading:
     factors: tuple[Factor, ...]
     """Every factor but those of the words that it leaves."""
     size: int
-    """How much the graph has for it; for a count or a yes/no, how much of what is counted or sought."""
+    """How much the graph has for it; for a count or a yes/no, how much of what is counted or sought.
+
+    What is asked about now and holds only at other times counts as one.
+    """
 
     @property
     def mask(self) -> int:
@@ -143,9 +147,14 @@ def search(space: Workspace, width: int = WIDTH, keep: int = WIDTH) -> list[Read
     for score, clause, head, factors in finished:
         if len(readings) == keep or score < finished[0].score - space.margin - 1:
             break
-        plan = plan_of(clause, head, space.knowledge.is_numeric(clause.relation))
+        plan = plan_of(
+            selectors.totalled(space, clause) if head.kind == "names" else clause,
+            head,
+            space.knowledge.is_numeric(clause.relation),
+        )
         if plan not in readings:
-            size = space.session.size(plan.items if isinstance(plan, n.Count | n.Exists) else plan)
+            sought = plan.items if isinstance(plan, n.Count | n.Exists) else plan
+            size = space.session.size(sought) or int(holds_at_other_times(space, clause, sought))
             signals = _result_signals(space, clause, head, size)
             signals += ["name used twice"] * (len({name.terms for name in clause.names}) < len(clause.names))
             result = space.factor(signals + ["repeats the last"] * (plan == space.linked.context.plan))
@@ -162,7 +171,7 @@ def _result_signals(space: Workspace, clause: Clause, head: Head, size: int) -> 
         if head.kind in ("count", "occurrences")
         else "other"
     )
-    if size == 0:
+    if size == 0 or misses_the_present(space, clause, head):
         return [
             f"result none|{kind}",
             f"result none|{space.asks}|{bool(clause.window)}|{bool(clause.anchor)}",

@@ -26,26 +26,21 @@ class Part:
         self._question = question
         self._mask = mask
         self.names = [name for name in mentions.names if name.mask & mask]
-        self._triggers = [trigger for trigger in mentions.triggers if trigger.mask & mask]
-        self.timings = {knowledge.timings[trigger.relation] for trigger in self._triggers}
+        self.triggers = [trigger for trigger in mentions.triggers if trigger.mask & mask]
+        self.timings = {knowledge.timings[trigger.relation] for trigger in self.triggers}
         unnamed = mask & ~union(name.mask for name in self.names)
         self.times = [t for t in question.times if unnamed >> t.head & 1 and _is_a_time(knowledge, t)]
         self._untimed = unnamed & ~union(time.mask for time in self.times)
-        self.free = self._untimed & ~union(t.mask for t in self._triggers if "loose" not in t.signals)
+        self.free = self._untimed & ~union(t.mask for t in self.triggers if "loose" not in t.signals)
         """The tokens that are no name, time or phrase for a relation."""
 
     @property
     def edge(self) -> Edge:
         """The end of a lasting fact that the words speak of: "became", "left"."""
         cues = (cue for cue in self._question.cues_of(*_EDGES) if cue.mask & self._untimed)
-        aspects = [trigger.aspect for trigger in self._triggers if trigger.aspect in _EDGES]
+        aspects = [trigger.aspect for trigger in self.triggers if trigger.aspect in _EDGES]
         aspects += [cue.kind for cue in cues if cue.wording in _SURELY_EDGES]
         return _EDGES[aspects[0]] if aspects and "interval" in self.timings else "when"
-
-    @property
-    def is_present(self) -> bool:
-        verbs = (self._question.tokens[t.head].word for t in self._triggers if t.form == "verb")
-        return self._question.tense == "present" or any(verb.endswith("s") for verb in verbs)
 
     def query(self) -> Query:
         orders = [cue for cue in self._question.cues_of(*_ORDERS) if cue.mask & self.free == cue.mask]
@@ -54,7 +49,7 @@ class Part:
             tuple(name.candidates for name in self.names),
             tuple(_limit(time, self.edge) for time in self.times),
             _ORDERS[orders[0].kind] if orders and self.timings != {"undated"} else None,
-            relations=frozenset(trigger.relation for trigger in self._triggers),
+            relations=frozenset(trigger.relation for trigger in self.triggers),
         )
 
     def _words(self) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from agent.planner.knowledge import Knowledge
 from agent.planner.linked import Linked
 from agent.planner.question import Question, unit_of
+from agent.planner.tense import is_present
 from agent.reader.classifiers import Classes
 from agent.reader.doubts import choices, unchecked, unplaced
 from agent.reader.kinds import kind_asked
@@ -37,7 +38,8 @@ def understand(knowledge: Knowledge, linked: Linked, classes: Classes, session: 
         main = _as_a_survey(question, parts[0], main)
     else:
         lasting = parts[0].timings == {"interval"} and classes.wants != "time"
-        if lasting and parts[0].is_present and not (main.limits or main.order or anchor):
+        present = any(is_present(linked, trigger) for trigger in parts[0].triggers)
+        if lasting and present and not (main.limits or main.order or anchor):
             main = replace(main, limits=(Limit("during", n.Now()),))
         main = replace(main, members=kind.members)
     return Steps(

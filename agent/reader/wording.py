@@ -65,7 +65,7 @@ class Wording:
             return self._answer("no_facts", f'I found no dated fact for "{steps.anchor.words}".')
         if not is_absent or (found.hits and (len(query.relations) != 1 or len(query.names) > 2)):
             return self.declined("None of the facts that were retrieved could back an answer.")
-        if doubtful and steps.form == "yes/no":
+        if doubtful:
             unknown = self._answer("no_facts", undecided(self._sought(), doubtful))
             return unknown.model_copy(update={"nearby": list(doubtful)})
         text = sentence(f"I found no facts for {self._sought()}")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Literal
 
 from agent.planner.beam import Beam
-from agent.planner.clause import Clause, Ranking, Selector
+from agent.planner.clause import ENDS, Clause, Ranking, Selector
 from agent.planner.cues import COMPARISONS, Cue
 from agent.planner.operators.patterns import blank
 from agent.planner.workspace import Workspace
@@ -145,6 +146,21 @@ def select(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Clau
                 factors = (space.factor(signals), space.bag(f"select {name}"))
                 beam.offer(clause, "select", cue.mask | counted, factors, selector=selector)
     return beam.best()
+
+
+def totalled(space: Workspace, clause: Clause) -> Clause:
+    """Who "served longest" did so over all their stints. With a noun, "the longest term" is a single one."""
+    selector, focus = clause.selector, clause.focus
+    if not isinstance(selector, Selector) or selector.kind not in ("longest", "shortest") or focus is None:
+        return clause
+    cues = (cue for cue in space.question.cues_of(selector.kind) if cue.mask.bit_count() == 1)
+    if not isinstance(clause.ends[1 - focus], n.Term) or any(space.noun_after(cue.mask) for cue in cues):
+        return clause
+    stints = clause._replace(selector=None).facts()
+    if space.session.size(stints) == space.session.size(n.Ends(ENDS[focus], stints)):
+        return clause
+    end: Literal["top", "bottom"] = "top" if selector.kind == "longest" else "bottom"
+    return clause._replace(selector=Ranking(end, "duration", selector.number))
 
 
 def _compare_with_names(space: Workspace, beam: Beam, clauses: Sequence[Clause]) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from agent.planner.beam import Beam
 from agent.planner.clause import Clause, Window
 from agent.planner.question import TimePhrase
+from agent.planner.tense import may_be_about_now
 from agent.planner.workspace import Workspace
 from indices.time.value import Precision
 from retriever.plan import nodes as n
@@ -75,7 +76,7 @@ def limit(space: Workspace, clauses: Sequence[Clause], width: int) -> list[Claus
                 beam.offer(clause, "time", phrase.mask & ~clause.mask, factors, window=window, **reset)
         if timing != "interval" or clause.window:
             continue
-        if question.tense != "past":
+        if may_be_about_now(space.linked, clause.trigger):
             verb = space.linked.uses[clause.trigger.head] if clause.trigger else "none"
             signals = [f"implied now|{question.tense}|{verb}", f"implied now|{question.form}|{clause.aspect}"]
             factors = (space.factor(signals), space.bag("implied now"))

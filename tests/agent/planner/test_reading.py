@@ -78,7 +78,8 @@ def test_a_whole_question_is_read_the_same_after_any_other(museum, at):
 
 def test_a_breakdown_is_a_table(museum):
     assert len(museum.ask("How many times did each person win the Marlow Prize?").table.rows) == 3
-    assert museum.ask("Voss's wins per year").table.rows == [["2004", 1], ["2009", 2]]
+    empty = [[str(year), 0] for year in range(2005, 2009)]
+    assert museum.ask("Voss's wins per year").table.rows == [["2004", 1], *empty, ["2009", 2]]
 
 
 def test_a_top_list_keeps_its_ties(museum):

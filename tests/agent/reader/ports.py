@@ -20,6 +20,7 @@ FACTS = [
     ("Norhaven", "sent aid to", "Eastmere", "2012-06-30"),
     ("Ada Voss", "leads", "Harbour Guild", "2001-03-01", "2006-06-30"),
     ("Cora Lind", "leads", "Harbour Guild", "2006-06-30", ""),
+    ("Mira Holm", "leads", "Net Menders", "2002-05-01", "unknown"),
     ("Harbour Guild", "budget", "1200", "2004"),
     *((name, "type", "Person") for name in ("Ada Voss", "Ben Oake", "Cora Lind", "Dov Marsh")),
     ("Tern Freight", "type", "Company"),

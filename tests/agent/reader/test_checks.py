@@ -151,6 +151,24 @@ def test_an_absence_is_told_by_the_index_and_not_by_the_model(reading, server, q
     assert (reading(says("yes")).ask(question).answers, server.requests) == ([answer], [])
 
 
+def test_a_handover_day_is_the_successors(reading):
+    assert reading(says("yes")).ask("Did Ada Voss lead the Harbour Guild on 30 June 2006?").answers == ["no"]
+
+
+def test_a_past_verb_is_not_about_now(reading):
+    question = "Is it true that Ada Voss ever led the Harbour Guild?"
+    assert reading(says("yes", citing=["Ada Voss | leads"])).ask(question).answers == ["yes"]
+
+
+@pytest.mark.parametrize(
+    "question", ["Did Mira Holm lead the Net Menders in 2010?", "Who leads the Net Menders?"]
+)
+def test_a_fact_with_an_unknown_end_is_no_absence(reading, question):
+    answer = reading(says("no")).ask(question)
+    assert (answer.status, answer.answers) == ("no_facts", [])
+    assert "has an unknown end" in answer.text
+
+
 def test_a_count_keeps_to_its_class(reading):
     assert reading(says(1, citing=["Tern"])).ask("How many companies visited Norhaven?").answers == ["1"]
 

@@ -1,0 +1,76 @@
+"""The present tense asks about now, even when nothing holds now.
+
+The ranking marks down a reading that finds nothing. Left at that, "who is the mayor" of a town that has none
+would lose to the reading that lists its past mayors.
+"""
+
+from __future__ import annotations
+
+import re
+
+from agent.planner.clause import Clause, Window
+from agent.planner.heads import Head
+from agent.planner.linked import Linked
+from agent.planner.workspace import Workspace
+from retriever.linking.relations import Trigger
+from retriever.plan import nodes as n
+from retriever.plan.verbs import BASE
+from retriever.plan.walk import rebuild
+
+_ANY_TIME = n.Range(None, None)
+_ALL_TIME = re.compile(
+    r"\b(?:ever|historically|(?:in|throughout) history|(?:all|over) (?:- )?time|over the years)\b"
+)
+
+
+def may_be_about_now(linked: Linked, trigger: Trigger | None) -> bool:
+    """A clause's own words outrank the question's tense: "is there anyone who ever worked there"."""
+    question = linked.question
+    if question.tense == "past" or (trigger and linked.uses[trigger.head] == "past"):
+        return False
+    return not _ALL_TIME.search(" ".join(token.word for token in question.tokens if not token.capital))
+
+
+def is_present(linked: Linked, trigger: Trigger | None) -> bool:
+    """Whether the clause with this trigger is in the present tense."""
+    question = linked.question
+    if not may_be_about_now(linked, trigger) or question.cues_of("former"):
+        return False
+    if question.tense == "present":
+        return True
+    # Without an auxiliary, the verb tells: "who works there".
+    if trigger is None or trigger.form != "verb" or linked.uses[trigger.head] not in ("verb", "plain"):
+        return False
+    word = question.tokens[trigger.head].word
+    return BASE.get(word, word) == word
+
+
+def holds_at_other_times(space: Workspace, clause: Clause, plan: n.Plan) -> bool:
+    """For a plan that finds nothing: whether that is only because it asks about now, as the question does."""
+    said = any(time.relation == "now" for time in space.question.times)
+    if not (said or is_present(space.linked, clause.trigger)):
+        return False
+    widened = rebuild(plan, _at_any_time)
+    return widened != plan and space.session.size(widened) > 0
+
+
+def misses_the_present(space: Workspace, clause: Clause, head: Head) -> bool:
+    """Whether a clause in the present tense has no time, and none of its dated facts holds now."""
+    if (
+        head.kind not in ("names", "count", "exists")
+        or space.knowledge.timings[clause.relation] != "interval"
+    ):
+        return False
+    if clause.window or clause.anchor or clause.selector or clause.aspect:
+        return False
+    if not is_present(space.linked, clause.trigger):
+        return False
+    now, ever = (clause._replace(window=Window("during", times)).facts() for times in (n.Now(), _ANY_TIME))
+    return not space.session.size(now) and space.session.size(ever) > 0
+
+
+def _at_any_time(node: n.Plan) -> n.Plan:
+    match node:
+        case n.Timed("during", facts, n.Now()):
+            return n.Timed("during", facts, _ANY_TIME)
+    return node
