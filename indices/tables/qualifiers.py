@@ -27,8 +27,21 @@ def qualifier_columns(index: Index, rows: Array, taken: list[str]) -> list[Coded
     if not names:
         return []
     cells = [text_cells(own.get(name) for own in qualifiers) for name in names]
-    typed = _typed(free_names(names, taken, "qualifier"), cells, BuildOptions(timezone=index.timezone))
+    typed = _typed(free_names(names, taken, "qualifier"), cells, _options(index))
     return [CodedColumn(*_column(typed, at, own), codes) for at, own in enumerate(cells)]
+
+
+def _options(index: Index) -> BuildOptions:
+    """A flag for dates or numbers counts if every file was read with it."""
+    readings = [version.options for version in index.manifest.history if version.sources]
+
+    def agreed(flag: str) -> bool | None:
+        choices = {options.get(flag) for options in readings}
+        return choices.pop() if len(choices) == 1 else None
+
+    return BuildOptions(
+        timezone=index.timezone, day_first=agreed("day_first"), decimal_comma=agreed("decimal_comma")
+    )
 
 
 def _typed(headings: list[str], cells: list[Cells], options: BuildOptions) -> TypedTable:

@@ -34,7 +34,20 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 
 def _is_source(index: Index, path: Path) -> bool:
-    """A source is cited by its file's name, which a sheet's or a table's may follow."""
-    cited = index.facts.sources
-    names = {path.name, path.resolve().name}
-    return any(re.search(rf"(^|/){re.escape(name)}($|\[)", source) for name in names for source in cited)
+    """By the recorded paths. A source's name must do where there are none, or the files have been moved."""
+    versions = index.manifest.history
+    locations = [origin.location for version in versions for origin in version.sources if origin.location]
+    places = [Path(own) for own in locations if "://" not in own]
+    places += [Path(own) for one in versions for own in map(one.options.get, ("labels", "schema")) if own]
+    if any(is_same_file(path, place) for place in places):
+        return True
+    is_recorded = bool(versions) and versions[0].time is not None and all(place.exists() for place in places)
+    if is_recorded and not any(path.resolve().is_relative_to(place.resolve()) for place in places):
+        return False
+    cited = [
+        *index.stored_graph.facts.sources,
+        *(source for table in index.tables for source in table.sources),
+    ]
+    # A sheet's or a table's name may follow the file's.
+    names = "|".join(map(re.escape, {path.name, path.resolve().name}))
+    return any(re.search(rf"(^|[/\\])({names})($|\[)", source) for source in cited)

@@ -108,3 +108,33 @@ def test_a_question_without_a_result_leaves_the_file_alone(cli, posts, tmp_path)
     assert cli("ask", posts, "Who leads -Dock?", "--out", out).code == 0
     assert "was not written" in cli("ask", posts, "Who painted Guernica?", "--out", out).err
     assert out.read_text().splitlines() == ["answer,answer_id", "'@Cy,'@Cy"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+def test_an_exported_table_reads_back_the_same(tmp_path, suffix):
+    (folder := tmp_path / "data").mkdir()
+    source = folder / "sales.csv"
+    source.write_text(
+        "sold,item,price,margin,zip,month,fee\n"
+        "13/01/2024,=SUM(A1),1.125,5%,01234,2024-01,-3\n"
+        "14/01/2024,'+x,tbc,12.5%,,2024-02,\n"
+        '14/01/2024,"a ""b"", c",20.5,7%,20001,2024-02,4\n'
+    )
+    agent = tkgqa.index(folder, tmp_path / "index")
+    with pytest.raises(InputError, match="is a source"):
+        agent.export(source, table="sales")
+    copy = tmp_path / f"sales.{suffix}"
+    for _ in range(2):
+        assert agent.export(copy, table="Sales") == 3
+    again = tkgqa.index(copy, tmp_path / "again")
+    assert (
+        again.query("FROM sales", language="sql").table.rows
+        == agent.query("FROM sales", language="sql").table.rows
+    )
+
+
+def test_a_source_is_still_known_after_a_move(posts, tmp_path):
+    (tmp_path / "moved").mkdir()
+    source = (tmp_path / "posts.csv").rename(tmp_path / "moved" / "posts.csv")
+    with pytest.raises(InputError, match="is a source"):
+        tkgqa.open(posts).export(source)

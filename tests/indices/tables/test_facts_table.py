@@ -95,3 +95,9 @@ def test_qualifiers_are_numbers_and_times(make_index):
     assert rows(index, 'SELECT "_written fee" FROM stored.facts WHERE "_state fee" = 1') == [("tbc",)]
     assert table.meaning.column("fee").unit_column == "currency"
     assert table.encodings[table.meaning.columns.index(table.meaning.column("due"))].ambiguity
+
+
+def test_a_flag_decides_how_a_qualifier_reads(make_index):
+    index = make_index("subject,relation,object,date,due\nAda,paid,Mill,2001,01/02/2001", day_first=True)
+    load_facts(index)
+    assert rows(index, "SELECT due FROM facts") == [(date(2001, 2, 1),)]
