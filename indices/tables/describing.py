@@ -36,7 +36,8 @@ def describe(table: StoredTable) -> list[str]:
 
 def _what_a_row_is(schema: TableSchema) -> str:
     if schema.key_repeats:
-        return f"one or more for each {schema.noun}"
+        is_named = len(schema.key) == 1 and schema.noun != "row"
+        return f"one or more for each {schema.noun if is_named else _joined(schema.key)}"
     return "" if schema.noun == "row" else f"each {article(schema.noun)}"
 
 
@@ -61,6 +62,7 @@ def _time(schema: TableSchema) -> str:
 
 def _measure(column: Column) -> str:
     unit = column.unit or (column.unit_column and f"in the unit of {column.unit_column}")
+    unit = None if unit and f"({unit})" in column.name else unit
     details = ", ".join(filter(None, [unit, column.over_time]))
     return f"{column.name} ({details})" if details else column.name
 

@@ -104,6 +104,8 @@ def _fields(model: type[BaseModel], entry: dict[str, Any], is_complete: bool, wh
     optional = {name: about.default for name, about in known.items() if not about.is_required()}
     fields = dict(optional) if is_complete else {}
     for name, value in entry.items():
+        if name not in known and name != "name" and name in Column.model_fields:
+            raise InputError(f"{where}: {name} is a column's field. Put it in that entry of columns.")
         if name not in known:
             raise InputError(f"{where}: {no_such('field', name, known)}")
         try:
@@ -114,11 +116,14 @@ def _fields(model: type[BaseModel], entry: dict[str, Any], is_complete: bool, wh
             fault = error.errors()[0]
             place = ".".join([name, *(part for part in fault["loc"] if isinstance(part, str))])
             reason = fault["msg"].replace("a valid tuple", "a list").replace("Input should", "it should")
+            if name == "succession":
+                reason = 'it should be a list of lists of columns, such as [["post"]]'
             raise InputError(f"{where}: {place} is wrong: {reason[0].lower()}{reason[1:]}.") from None
     return fields
 
 
 def _with_lists(name: str, value: Any) -> Any:
     if name == "foreign_keys" and isinstance(value, list) and all(isinstance(one, dict) for one in value):
-        return [{part: _with_lists(part, own) for part, own in link.items()} for link in value]
+        links = ({"references": [], **link} for link in value)
+        return [{part: _with_lists(part, own) for part, own in link.items()} for link in links]
     return [value] * bool(value) if name in _LISTS and isinstance(value, str) else value

@@ -18,7 +18,7 @@ _BREAK = r"\s*[\n\r]\s*"
 _ODD_SPACING = r"  |[^ -~]"
 
 
-def _keys(names: pl.Series) -> pl.Series:
+def name_keys(names: pl.Series) -> pl.Series:
     """Equal for names that differ only in case, accents or spacing. Unlike `fold`, it keeps punctuation."""
     keys = names.str.to_lowercase()
     if (is_odd := keys.str.contains(_ODD_SPACING)).any():
@@ -42,7 +42,7 @@ def _is_name(cell: str) -> bool:
 
 def _usual_spellings(cells: Cells, ids: Sequence[pl.Series]) -> dict[str, str]:
     """For each spelling that has a better one. `ids` are the columns that identify what the names name."""
-    keys = _keys(cells.distinct)
+    keys = name_keys(cells.distinct)
     hashes = keys.hash()
     if hashes.n_unique() == len(keys):
         return {}

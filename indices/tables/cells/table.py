@@ -25,6 +25,7 @@ from indices.tables.schema import Column, Role, TableSchema, ValueType
 from indices.text import relation_words
 
 _TYPES: dict[str, ValueType] = {"entity": "text", "number": "number", "time": "time", "text": "text"}
+_NAME_PART = "(first|last|given|family|fore|sur) ?name"
 _ROLES: dict[str, Role] = {"code": "identifier", "prose": "text"}
 _ALSO_WORDS = {"none", "nil", "nan", "nat", "na"}
 _NEVER_WORDS = {"NULL", "null", "\\N", "#N/A", "NaN", "<NA>", "(null)"}
@@ -156,7 +157,8 @@ def _ids_beside(
         if name != heading.text and (other.heading.is_id or (name,) == raw.declared_key):
             stem = set(other.heading.words.split()) - {"id", "code", "key", "no", "nr", "number", "uuid"}
             is_row_id = not stem or (name,) == raw.declared_key or name == raw.headings[0]
-            if stem == own or (is_row_id and not own and heading.text == first_name):
+            names_row = (not own and heading.text == first_name) or heading.has(_NAME_PART)
+            if stem == own or (is_row_id and names_row):
                 ids.append(other.rows)
     return ids
 

@@ -16,6 +16,7 @@ from indices.tables.inference.draft import Draft, Profile
 from indices.tables.inference.periods import period_of
 from indices.text import loose
 
+_FEW_ROWS = 2
 _TYPE_OF_ROLE = {"measure": "number", "time": "time"}
 _TYPE_WITH_FIELD = {"day_first": "time"} | dict.fromkeys(
     ("unit", "unit_column", "over_time", "decimal_comma"), "number"
@@ -34,6 +35,8 @@ def edits_by_table(edits: Sequence[TableEdit], raws: Sequence[RawTable]) -> dict
         raw = by_name.get(edit.name) or by_name.get(loose(edit.name))
         if raw is None:
             raise InputError(f"{edit.origin}: {no_such('table', edit.name, (one.name for one in raws))}")
+        if raw.name in found:
+            raise fault(edit, "the table is listed twice.")
         found[raw.name] = with_own_headings(edit, raw)
     return found
 
@@ -63,8 +66,8 @@ def with_own_headings(edit: TableEdit, raw: RawTable) -> TableEdit:
         if isinstance(value, Mapping):
             return {word: respelt(own, field) for word, own in value.items()}
         if isinstance(value, tuple):
-            return tuple(respelt(own, field) for own in value)
-        return value and heading(value, field)
+            return tuple(dict.fromkeys(respelt(own, field) for own in value))
+        return None if value is None else heading(value, field)
 
     naming = ("key", "label", "foreign_keys", *TIMES, "succession", "participants", "ignore")
     fields = {name: respelt(value, name) if name in naming else value for name, value in edit.fields.items()}
@@ -74,6 +77,8 @@ def with_own_headings(edit: TableEdit, raw: RawTable) -> TableEdit:
         }
         for name, own in edit.columns.items()
     }
+    if len(columns) < len(edit.columns):
+        raise fault(edit, "a column is listed twice, in two spellings.")
     return replace(edit, name=raw.name, fields=fields, columns=columns)
 
 
@@ -83,6 +88,10 @@ def with_implied_types(edit: TableEdit) -> TableEdit:
         raise fault(edit, "a row has a time, or a start and an end, and not both.")
     if edit.fields.get("start") and edit.fields["start"] == edit.fields.get("end"):
         raise fault(edit, "the start and the end are one column. Make that the time.")
+    if not edit.fields.get("noun", "row").strip():
+        raise fault(edit, 'the noun is empty. Say what one row is: noun = "order".')
+    if not all(edit.fields.get("participants", {}).values()):
+        raise fault(edit, "an entry of participants has no columns.")
     for name in filter(None, map(edit.fields.get, TIMES)):
         edit = edit.stating_column(name, type="time", role="time")
     for name, stated in edit.columns.items():
@@ -93,6 +102,8 @@ def with_implied_types(edit: TableEdit) -> TableEdit:
                 f"{shown(name)} has the role {stated['role']}, which needs the type {needed}, "
                 f"but its type is {stated['type']}. Change one of the two.",
             )
+        if stated.get("unit_column") == name:
+            raise fault(edit, f"{shown(name)} cannot be its own unit_column.")
         if (period := stated.get("period")) and not period_of(period):
             raise fault(edit, f"the period of {shown(name)}, {shown(period)}, is not a time.")
         implied = [needed, *(own for field, own in _TYPE_WITH_FIELD.items() if stated.get(field) is not None)]
@@ -113,6 +124,21 @@ def check_cells(draft: Draft) -> None:
             profile.stated.get("unit_column") or profile.stated.get("over_time")
         ):
             raise fault(draft.edit, f"{shown(profile.name)} holds no numbers, so it cannot be a measure.")
+
+
+def check_times(draft: Draft) -> None:
+    """Of a schema's times. A few rows that end before they start are mistakes in the data."""
+    schema = draft.schema
+    if draft.is_given:
+        return
+    if draft.row_time and draft.row_time.column.period:
+        raise fault(draft.edit, f"{shown(draft.row_time.name)} holds one period's values, and not a time.")
+    if schema.start and schema.end and draft.is_stated("start") and draft.is_stated("end"):
+        starts, ends = draft[schema.start].starts, draft[schema.end].starts
+        if (ends < starts).sum() > max((ends >= starts).sum(), _FEW_ROWS):
+            raise fault(
+                draft.edit, f"in most rows {shown(schema.end)} is before {shown(schema.start)}. Swap the two."
+            )
 
 
 def _example_if_unread(draft: Draft, profile: Profile) -> str | None:

@@ -127,6 +127,8 @@ class Draft:
         self.edit = edit
         self.is_given = False
         """Whether the schema is that of a table that the index has already."""
+        self.is_history = False
+        """Whether each row gives a thing's values from its time on, until a later row replaces them."""
         self.words = table_words(raw.name)
         self.notes = list(table.notes)
         self.schema = table.schema.model_copy(update=edit.fields)

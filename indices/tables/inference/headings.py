@@ -21,6 +21,8 @@ CODE = OWN_ID | vocabulary("fk code cd no nr num nbr number ref reference")
 NAME = vocabulary("name title label")
 NOTE = vocabulary("note comment remark description desc summary detail")
 TIME = vocabulary("date time timestamp datetime year day month quarter week season period when ts dt yr")
+TRANSACTION = vocabulary("sale purchase expense payment order transaction receipt donation visit trade")
+"""What happens at a time, as opposed to what is observed."""
 _FILLER = vocabulary(
     "data dataset database db table tbl dim fact ref sheet file frame export extract dump report list all "
     "raw clean cleaned final copy new old sample test train master main info csv tsv json xlsx "

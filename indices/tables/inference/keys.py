@@ -9,7 +9,7 @@ import polars as pl
 
 from indices.tables.inference.draft import Draft, Profile, are_unique, determines
 from indices.tables.inference.headings import OWN_ID, TIME, Words, abbreviates, thing_named
-from indices.tables.inference.labels import named_by_heading
+from indices.tables.inference.labels import named_by_heading, subject_of
 from indices.tables.inference.roles import has_code_heading, is_row_number
 from indices.tables.inference.succession import neighbours
 
@@ -58,11 +58,21 @@ def _found(draft: Draft, tables: Collection[Words]) -> list[Profile]:
     ]
     if not candidates or draft.height == 0:
         return []
+    if draft.is_history and not draft.schema.is_event and (things := _followed(draft, candidates)):
+        return things
     if found := _id(draft, own, candidates[0]):
         return [found]
     if draft.schema.is_event:
         return []
     return _panel(draft, candidates) or _name(draft, own, candidates[0]) or _link(draft, candidates, own)
+
+
+def _followed(draft: Draft, candidates: Sequence[Profile]) -> list[Profile]:
+    """In a history, the fewest leading columns that have one row at each time."""
+    subject, times = subject_of(draft), time_parts(draft)
+    columns = list(candidates[candidates.index(subject) :]) if subject in candidates else []
+    keys = (columns[:size] for size in range(1, _MOST_IN_KEY + 1))
+    return next((key for key in keys if key and are_unique([*key, *times])), [])
 
 
 def _is_named_for_table(draft: Draft, profile: Profile) -> bool:

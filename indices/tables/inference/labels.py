@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from indices.tables.inference.draft import Draft, Profile, are_unique, determines
-from indices.tables.inference.headings import NAME, NOTE, Words, abbreviates, thing_named, vocabulary
+from indices.tables.inference.headings import (
+    NAME,
+    NOTE,
+    TRANSACTION,
+    Words,
+    abbreviates,
+    thing_named,
+    vocabulary,
+)
 from indices.time.value import Precision
 
 _GIVEN = vocabulary("first f given fore forename")
@@ -38,6 +46,19 @@ def named_by_heading(draft: Draft) -> list[Profile]:
     titles = [one for one in headed(NAME, _WHOLE) if one.distinct_share >= 0.5 or one.words == ("label",)]
     for_table = [one for one in texts if one.words in own[:2] and one.column.role != "identifier"]
     return whole[:1] or parts or titles[:1] or for_table[:1]
+
+
+def subject_of(draft: Draft) -> Profile | None:
+    """The first column that stands for things, passing over one that only gives each row an id."""
+    return next(
+        (
+            one
+            for one in draft.profiles
+            if one.tells_apart
+            and not (one.column.role == "identifier" and one.position == 0 and one.is_unique)
+        ),
+        None,
+    )
 
 
 def infer_label(draft: Draft) -> None:
@@ -77,10 +98,18 @@ def is_series(draft: Draft) -> bool:
     time = draft.row_time
     if time is None or draft.schema.label or any(one is not time for one in draft.key):
         return False
+    if draft.is_history:
+        return are_unique([time])
+    if not draft.schema.time or (draft.words and draft.words[-1] in TRANSACTION and not _is_regular(time)):
+        return False
     if not any(one.column.role == "measure" for one in draft.profiles) or not are_unique([time]):
         return False
     if not any(one.tells_apart and len(one.distinct) > 1 and one.is_text for one in draft.profiles):
         return True
+    return _is_regular(time) and not (draft.words and draft.words[-1] in TRANSACTION)
+
+
+def _is_regular(time: Profile) -> bool:
     steps = time.starts.drop_nulls().sort().diff().drop_nulls()
     usual = steps.median()
     return len(steps) >= 5 and ((steps - usual).abs() <= steps * 0.1).sum() >= 0.75 * len(steps)
@@ -100,7 +129,7 @@ def _noun(draft: Draft) -> Words:
     if is_other_word and is_telling and not abbreviates(thing, draft.words):
         return thing
     time = draft.row_time
-    if time and is_series(draft) and not draft.raw.name.lower().endswith("s"):
+    if time and is_series(draft) and not draft.is_history and not draft.raw.name.lower().endswith("s"):
         precision = time.encoding.precision
         return (
             ("observation",) if precision is None or precision > Precision.DAY else (precision.name.lower(),)
@@ -111,4 +140,8 @@ def _noun(draft: Draft) -> Words:
         one.words == draft.words and one.name not in (*draft.schema.key, *draft.schema.label)
         for one in draft.profiles
     )
+    # A file named in the singular is mostly named for the whole, as `league` is.
+    is_whole = len(draft.raw.name.split()) == 1 and draft.raw.name.lower() == " ".join(draft.words)
+    if is_whole and thing and thing == label and not draft.raw.declared_key and thing[-1] not in draft.words:
+        return thing
     return (() if is_attribute else draft.words) or thing or label or ("row",)

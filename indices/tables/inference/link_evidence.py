@@ -5,13 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from math import gcd
+
+import polars as pl
 
 from indices.tables.inference.draft import Draft, Profile
 from indices.tables.inference.headings import CODE, NAME, Words, abbreviates, thing_named, vocabulary
-from indices.tables.inference.roles import has_code_heading
+from indices.tables.inference.roles import has_code_heading, is_count_heading
 
 _SUPERIOR = vocabulary("parent manager mgr supervisor boss report mentor mother father predecessor successor")
 """Words for another row of the same table."""
+_FEWEST_VALUES = 3
+_CHANCE = 1e-4
 
 
 class Naming(IntEnum):
@@ -47,13 +52,27 @@ class End:
         return not self.thing or self.thing in (words, words[-1:]) or abbreviates(self.thing, words)
 
     @cached_property
-    def is_sparse(self) -> bool:
-        """Whether its numbers are so few in their range that another column would not hit them by chance."""
-        values = self.column.values
-        if not values.dtype.is_integer() or values.is_empty():
-            return False
-        least, most = values.sort().drop_nulls().gather([0, -1])
-        return bool(least >= 10_000 or most - least >= 20 * len(values))
+    def is_named_for_rows(self) -> bool:
+        """Whether a key that repeats is the id of the table's own things, and no mere grouping."""
+        return self.is_own_id or self.column.column.role != "identifier"
+
+
+def _is_no_coincidence(source: End, target: End, count: int) -> bool:
+    """Whether `count` of the source's numbers would hardly be among the target's by chance.
+
+    The chance of one is how often the numbers beside the source's are there too.
+    """
+    own = source.column.distinct.sort()
+    if not target.column.is_whole_number or own.is_empty():
+        return False
+    if 10 * (own[-1] - own[0]) <= own[0] and source.column.column.role == "identifier":
+        return True
+    # Round amounts would hit round ids, so the steps are the source's own.
+    own = own.gather_every(len(own) // 100 + 1)
+    step = gcd(*own.to_list()) or 1
+    beside = pl.concat([own + shift * step for shift in (-2, -1, 1, 2)])
+    chance = (beside.is_in(target.column.values.implode()).sum() + 1) / (len(beside) + 1)
+    return bool(chance <= 0.5 and chance**count < _CHANCE)
 
 
 def evidence(source: End, target: End, share: float, count: int) -> float:
@@ -63,19 +82,25 @@ def evidence(source: End, target: End, share: float, count: int) -> float:
     naming = _naming(source, target)
     if source.table is target.table and _repeats_its_row(source.column, target.column):
         return 0
+    if target.is_key and target.table.schema.key_repeats and not target.is_named_for_rows:
+        return 0
     if source.is_key and not _extends(source, target, naming):
         return 0
     is_number = source.column.is_whole_number
-    if is_number and source.column.column.role == "measure" and naming < Naming.SAME_HEADING:
-        is_enough = naming is Naming.LOOSELY and source.table is target.table and share >= 0.9
+    is_identity = target.is_key or target.column.name in target.table.schema.label
+    if is_number and is_count_heading(source.column):
+        is_enough = False
+    elif is_number and source.column.column.role == "measure" and naming:
+        # A false key would also take a measure away.
+        is_enough = share >= 0.9 and (naming >= Naming.SAME_HEADING or source.table is target.table)
     elif naming >= Naming.SAME_HEADING:
         is_enough = share >= 0.5
     elif naming is Naming.LOOSELY:
         is_enough = share >= 0.8
+    elif is_identity and share >= 0.9 and count >= _FEWEST_VALUES:
+        is_enough = _is_no_coincidence(source, target, count) if is_number else target.column.is_text
     else:
-        is_distinctive = target.is_sparse if is_number else target.column.is_text
-        is_identity = target.is_key or target.column.name in target.table.schema.label
-        is_enough = is_distinctive and is_identity and share >= 0.9 and count >= 3
+        is_enough = False
     if not is_enough:
         return 0
     # Among tables that are named equally well, the longer name is the closer one.
@@ -90,8 +115,14 @@ def _repeats_its_row(one: Profile, other: Profile) -> bool:
 
 def _extends(source: End, target: End, naming: Naming) -> bool:
     """Whether a table's own key may refer to another table, as when it says more about that one's things."""
-    if source.table is target.table or (source.is_own_id and not source.table.schema.key_repeats):
+    if source.table is target.table:
         return False
+    if source.is_own_id and not source.table.schema.key_repeats:
+        # `school id` is short for both `school details` and `schools`, and belongs to the second.
+        is_part = bool(target.table.words) and set(target.table.words) < set(source.table.words)
+        return is_part and target.is_own_id and bool(source.thing) and source.thing == target.thing
+    if naming is Naming.SAME_HEADING and target.is_key and target.table.schema.label:
+        return target.is_own_id or source.table.schema.key_repeats or not source.table.schema.label
     if naming is Naming.BY_TABLE or (naming and target.is_own_id):
         return True
     return target.is_key and source.table.schema.key_repeats and not target.table.schema.key_repeats

@@ -8,10 +8,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from indices.reading.columns import named_column
+from indices.tables.cells.names import name_keys
 from indices.tables.editing import no_such
 from indices.tables.inference.checking import fault
 from indices.tables.inference.draft import Draft, Profile
 from indices.tables.inference.link_evidence import End, evidence
+from indices.tables.inference.link_values import match_values
 from indices.tables.inference.roles import is_row_number
 from indices.tables.schema import ForeignKey
 from indices.text import loose
@@ -37,6 +39,7 @@ def infer_foreign_keys(drafts: Sequence[Draft]) -> None:
     ]
     targets = [End(draft, profile) for draft in drafts for profile in _targets(draft)]
     if len(drafts) == 1:
+        # Most single tables have no column that could refer to another, whatever its values.
         sources = [
             one for one in sources if any(evidence(one, target, 1, _VALUES_TRIED) for target in targets)
         ]
@@ -49,6 +52,9 @@ def infer_foreign_keys(drafts: Sequence[Draft]) -> None:
         for name in {name for link in draft.schema.foreign_keys for name in link.columns}:
             if draft[name].column.role == "measure":
                 draft[name].infer(role="identifier")
+        for link in draft.schema.foreign_keys:
+            if len(link.columns) == 1 and (other := by_name.get(link.table)):
+                match_values(draft, draft[link.columns[0]], other[link.references[0]], link.table)
 
 
 def _take_declared(draft: Draft, by_name: dict[str, Draft]) -> None:
@@ -102,12 +108,13 @@ def _targets(draft: Draft) -> list[Profile]:
         and _may_link(one)
         and (one.column.role == "identifier" or one.name in draft.schema.label)
     ]
-    return key + [one for one in others if one.distinct_share == 1 and one.filled_share >= 0.5]
+    likely = (one for one in others if one.distinct_share == 1 and one.filled_share >= 0.5)
+    return key + [one for one in likely if one.is_unique or one.values.drop_nulls().is_unique().all()]
 
 
 def comparable(values: pl.Series) -> pl.Series:
-    """As text, in which letter case and spacing make no difference."""
-    return values.cast(pl.String).str.to_lowercase().str.replace_all(" ", "", literal=True)
+    """As text, in which letter case, accents and spacing make no difference."""
+    return name_keys(values.drop_nulls().cast(pl.String))
 
 
 def _best_links(sources: Sequence[End], targets: Sequence[End]) -> list[tuple[End, End]]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from indices.tables.inference.draft import Draft, Profile
-from indices.tables.inference.headings import CODE, NAME, OWN_ID, TIME, vocabulary
+from indices.tables.inference.headings import CODE, NAME, OWN_ID, TIME, abbreviates, vocabulary
 from indices.tables.schema import Role
 
 _OTHER_CODES = vocabulary(
@@ -12,9 +15,24 @@ _OTHER_CODES = vocabulary(
 _COUNTING = vocabulary("total average avg mean max min count sum of per")
 _ROW_NUMBER = vocabulary("row index idx column unnamed x line")
 _RANK = vocabulary("rank ranking position pos place age")
+_PLACES = vocabulary("room seat gate platform floor route")
 _CLOCK = r"^\d\d:\d\d"
 _CODE_SHAPE = r"^([A-Z]{0,6}[-_/.#]?\d[-_/.A-Z\d]*|[\da-fA-F-]{16,}|\S+@\S+|https?://\S+)$"
 _MOST_CATEGORIES = 50
+
+
+def split_short_ids(drafts: Sequence[Draft]) -> None:
+    """Where `eid` numbers the rows of `employees`, it is short for "employee id" in every table."""
+    spelled = {}
+    for draft in drafts:
+        first = draft.profiles[0]
+        short = re.fullmatch(r"(\w{1,3})(id|no|num)", " ".join(first.words))
+        if not short or short[0] in draft.words or not abbreviates((short[1],), draft.words):
+            continue
+        if first.is_whole_number and first.is_unique and first.values.is_sorted():
+            spelled[short[0]] = short.groups()
+    for profile in (one for draft in drafts for one in draft.profiles):
+        profile.words = tuple(part for word in profile.words for part in spelled.get(word, (word,)))
 
 
 def infer_roles(draft: Draft) -> None:
@@ -30,10 +48,17 @@ def has_code_heading(profile: Profile) -> bool:
     return words[-1] in CODE or words[0] in ("id", "fk")
 
 
+def is_count_heading(profile: Profile) -> bool:
+    """`number of loans`, `total orders` or a plain plural."""
+    is_plural = profile.name.lower().endswith("s") and not profile.name.lower().endswith(profile.words[-1:])
+    return not has_code_heading(profile) and (profile.mentions(_COUNTING | CODE) or is_plural)
+
+
 def is_row_number(profile: Profile) -> bool:
     """Whether the column only counts the rows, as a data frame's index does."""
     words = {word for word in profile.words if not word.isdigit()}
-    is_bare = words <= _ROW_NUMBER | CODE and (profile.mentions(_ROW_NUMBER) or not profile.mentions(OWN_ID))
+    is_id = profile.mentions(OWN_ID | {"code"})
+    is_bare = words <= _ROW_NUMBER | CODE and (profile.mentions(_ROW_NUMBER) or not is_id)
     return is_bare and profile.is_whole_number and (profile.mentions(_ROW_NUMBER) or _counts_up(profile))
 
 
@@ -52,6 +77,8 @@ def _role(draft: Draft, profile: Profile) -> Role:
         return "identifier" if has_code_heading(profile) and profile.mentions(OWN_ID) else "measure"
     if has_code_heading(profile) or (profile.words and profile.words[-1] in _OTHER_CODES):
         return "identifier" if not _is_count(profile) else "measure"
+    if len(profile.words) == 1 and profile.mentions(_PLACES):
+        return "category"
     if profile.name.lower() in TIME | {"weekday", "hour"} - {"time"}:
         return "category"
     return "identifier" if _numbers_the_rows(draft, profile) else "measure"
@@ -79,7 +106,9 @@ def _text_role(profile: Profile) -> Role:
         return "text" if profile.encoding.ambiguity else profile.column.role
     cells = profile.distinct.head(200)
     last = profile.words[-1] if profile.words else ""
-    if has_code_heading(profile) or last in _OTHER_CODES:
+    # `Team #1` holds names.
+    is_worded = "number" in profile.words and cells.str.contains(r"[a-z]{3}").sum() > len(cells) / 2
+    if (has_code_heading(profile) and not is_worded) or last in _OTHER_CODES:
         return "identifier"
     is_few = len(profile.distinct) <= _MOST_CATEGORIES and profile.distinct_share <= 0.6
     if last in NAME and not (is_few and last != "name"):

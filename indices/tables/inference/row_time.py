@@ -8,7 +8,7 @@ from itertools import permutations
 from indices.tables.encoding import CellState
 from indices.tables.inference.draft import Draft, Profile, sample_of
 from indices.tables.inference.headings import TIME, vocabulary
-from indices.tables.inference.labels import named_by_heading
+from indices.tables.inference.labels import named_by_heading, subject_of
 from indices.tables.inference.succession import lines_of_succession
 from indices.time.value import Precision
 
@@ -19,6 +19,9 @@ def _any_word(stems: str) -> re.Pattern[str]:
 
 _LASTING = _any_word(r"from|since|effective|hire\w*|join\w*|appoint\w*")
 """A start that says that something holds from then on."""
+_CURRENT = _any_word(r"since|effective|hire\w*|join\w*")
+_LEAVING = _any_word(r"status|(in)?active|end|ended|until|left|leaving|terminat\w*|exit")
+_VALIDITY = re.compile(r"\b(effective|valid\w*|eff|wef)\b")
 _START = _any_word(
     r"from|since|effective|hire\w*|join\w*|appoint\w*|start\w*|beg[iau]n\w*|open\w*|creat\w*|commenc\w*|"
     r"enter\w*|entry|took|assumed|admi[ts]\w*|found\w*|establish\w*|elected|introduc\w*|commissioned"
@@ -50,19 +53,43 @@ _MOST_TIMES = 12
 
 def infer_row_time(draft: Draft) -> None:
     schema = draft.schema
-    if schema.time or draft.has_periods or all(map(draft.is_stated, ("time", "start", "end"))):
-        return
+    if not (schema.time or draft.has_periods or all(map(draft.is_stated, ("time", "start", "end")))):
+        _choose(draft)
+    draft.is_history = (time := draft.row_time) is not None and _is_history(draft, time)
+
+
+def _is_history(draft: Draft, time: Profile) -> bool:
+    """A price list or a record of salaries, in which the same things come again with new values."""
+    is_interval = bool(draft.schema.start and draft.schema.end)
+    if not (_says(time, _VALIDITY) or (is_interval and "history" in draft.words)):
+        return False
+    thing = subject_of(draft)
+    return thing is None or not thing.is_unique
+
+
+def _choose(draft: Draft) -> None:
+    schema = draft.schema
     times = [one for one in draft.profiles if one.is_time and one.filled_share > 0]
     moment = None if schema.start or schema.end or draft.is_stated("time") else _moment(draft, times)
     interval = _interval(draft, times[:_MOST_TIMES], moment)
     if interval:
         draft.infer(start=interval[0].name, end=interval[1].name)
+    elif moment and _is_history(draft, moment):
+        # As starts with no end, all of a thing's values would hold at once.
+        draft.infer(time=moment.name)
     elif moment and _says(moment, _LASTING) and not draft.is_stated("start") and not schema.is_event:
-        draft.infer(start=moment.name)
+        draft.infer(start=moment.name, open_end="ongoing" if _still_holds(draft, moment) else "unknown")
     elif moment and moment.words[-1:] in (("until",), ("till",)) and not draft.is_stated("end"):
         draft.infer(end=moment.name)
     elif moment:
         draft.infer(time=moment.name)
+
+
+def _still_holds(draft: Draft, start: Profile) -> bool:
+    """A list with hire dates is of the staff who are still there, unless a column may say who left."""
+    others = (one for one in draft.profiles if one is not start and "marital" not in one.words)
+    has_leavers = any(_says(one, _LEAVING) and len(one.distinct) > 1 for one in others)
+    return _says(start, _CURRENT) and not has_leavers
 
 
 def _says(profile: Profile, pattern: re.Pattern[str]) -> bool:

@@ -12,6 +12,7 @@ from indices.tables.schema import OpenEnd
 from indices.time.value import DAY
 
 _MOST_COLUMNS = 20
+_USUAL_SHARE = 0.3
 _ENOUGH_TO_JUDGE = 10
 """Intervals with an end."""
 
@@ -41,7 +42,7 @@ def neighbours(start: Profile, end: Profile, within: Sequence[Profile]) -> pl.Da
 
 
 def lines_of_succession(
-    draft: Draft, start: Profile, end: Profile, least: float = 0.3
+    draft: Draft, start: Profile, end: Profile, least: float = _USUAL_SHARE
 ) -> tuple[tuple[str, ...], ...]:
     """The groupings in which intervals rarely overlap, and at `least` that share end as the next starts.
 
@@ -71,7 +72,10 @@ def _handovers(
     for grouping in groupings:
         pairs = neighbours(start, end, grouping)
         meeting = pairs.filter("meet")["row"]
-        if len(meeting) >= max(least * pairs.height, 1) and pairs["apart"].sum() >= 0.7 * pairs.height:
+        # Among many handovers, overlaps are posts with several holders. With no overlap, one is enough.
+        apart, most_overlaps = pairs["apart"].sum(), 0.5 if len(meeting) >= _ENOUGH_TO_JUDGE else 0.3
+        needed = 1 if apart == pairs.height and least <= _USUAL_SHARE else max(least * pairs.height, 1)
+        if len(meeting) >= needed and apart >= (1 - most_overlaps) * pairs.height:
             found.append((grouping, set(meeting)))
     return found
 

@@ -16,11 +16,12 @@ from indices.tables.inference.events import infer_is_event, infer_participants
 from indices.tables.inference.keys import infer_key
 from indices.tables.inference.labels import infer_label, infer_noun
 from indices.tables.inference.links import infer_foreign_keys
-from indices.tables.inference.measures import infer_over_time, infer_unit_columns
+from indices.tables.inference.over_time import infer_over_time
 from indices.tables.inference.periods import infer_periods
-from indices.tables.inference.roles import infer_roles
+from indices.tables.inference.roles import infer_roles, split_short_ids
 from indices.tables.inference.row_time import infer_row_time
 from indices.tables.inference.succession import infer_succession
+from indices.tables.inference.unit_columns import infer_unit_columns
 from indices.tables.schema import Column, TableSchema
 
 
@@ -31,6 +32,7 @@ def type_tables(
     drafts = [_read(raw, edit, options) for raw, edit in zip(raws, _edits(raws, options, given), strict=True)]
     kept = {schema.name for schema in given}
     table_names = {draft.words for draft in drafts if draft.words}
+    split_short_ids(drafts)
     for draft in drafts:
         draft.is_given = draft.raw.name in kept
         own_options = BuildOptions() if draft.is_given else options
@@ -38,6 +40,7 @@ def type_tables(
         infer_roles(draft)
         flags.take_usual_times(draft, own_options)
         infer_row_time(draft)
+        checking.check_times(draft)
         flags.name_participants(draft, own_options)
         infer_participants(draft)
         infer_key(draft, table_names)

@@ -1,26 +1,10 @@
-"""A measure's unit column, and whether it adds up over time."""
+"""The column that gives a measure's unit or currency, row by row."""
 
 from __future__ import annotations
 
-from typing import Literal
-
 from indices.tables.inference.draft import Draft, Profile
-from indices.tables.inference.headings import Words, thing_named, vocabulary, words_of
-from indices.tables.inference.labels import is_series
+from indices.tables.inference.headings import Words, thing_named, vocabulary
 
-_STOCK = vocabulary("balance population pop inventory stock headcount outstanding cumulative ytd asset debt")
-"""What there is at a time."""
-_RATIO = vocabulary(
-    "price rate ratio index percent percentage pct per percap average avg mean median min max level rank "
-    "rating temperature temp age expectancy density margin yield latitude longitude lat lon open high low "
-    "close humidity pressure speed height"
-)
-"""What cannot be added at all."""
-_FLOW = vocabulary(
-    "sale revenue profit income cost expense spend spending amount quantity qty volume sold paid payment "
-    "unit order visit birth death change growth new"
-)
-_CHANGE = vocabulary("change new added increase decrease")
 _MONEY = vocabulary(
     "amount price cost total subtotal value salary pay fee revenue sale profit balance tax budget income "
     "debit credit charge spend"
@@ -28,32 +12,6 @@ _MONEY = vocabulary(
 _CURRENCY = vocabulary("currency ccy curr cur")
 _UNIT = vocabulary("unit uom")
 _UNIT_FILLER = vocabulary("of measure measurement iso")
-
-
-def infer_over_time(draft: Draft) -> None:
-    schema = draft.schema
-    if not (draft.row_time or draft.has_periods):
-        return
-    follows_things = draft.has_periods or is_series(draft) or (schema.key_repeats and not schema.is_event)
-    for profile in draft.profiles:
-        if profile.column.role == "measure":
-            profile.infer(over_time=_over_time(draft, profile, follows_things))
-
-
-def _over_time(draft: Draft, profile: Profile, follows_things: bool) -> Literal["flow", "level"] | None:
-    words = set(words_of(draft.schema.period_relation or "") if profile.column.period else profile.words)
-    if words <= {"value", "total"} and follows_things:
-        words |= set(draft.words)
-    is_ratio = bool(words & _RATIO) or profile.column.unit == "%"
-    if words & _STOCK and not words & _CHANGE:
-        return "level" if follows_things or "balance" in words else None
-    if is_ratio:
-        return "level" if follows_things else None
-    if words & _FLOW:
-        return "flow" if follows_things or draft.schema.is_event else None
-    if follows_things:
-        return "level" if draft.schema.start and draft.schema.succession else None
-    return "flow" if draft.schema.is_event and draft.schema.time else None
 
 
 def infer_unit_columns(draft: Draft) -> None:
