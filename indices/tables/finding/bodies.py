@@ -1,4 +1,4 @@
-"""The rows under a header that are not data: repeats of it, footnotes, section rows and bad rows."""
+"""The rows under a header that are not data: descriptions, repeats of it, footnotes and section rows."""
 
 from __future__ import annotations
 
@@ -8,13 +8,23 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from indices.reading.problems import Problems
 from indices.reading.sheets import Sheet
 from indices.tables.finding.headings import Header
-from indices.tables.finding.kinds import ROWS_SAMPLED, Row, column, holds_values, is_value, is_word
-from indices.tables.finding.notes import left_out, lines_named
+from indices.tables.finding.kinds import (
+    ROWS_SAMPLED,
+    Row,
+    column,
+    holds_values,
+    is_period,
+    is_value,
+    is_word,
+    value_columns,
+)
+from indices.tables.finding.notes import left_out
 
 SECTION = "section"
+_AS_SECTION = f"a section's heading, which is now the column {SECTION}"
+_MOST_DESCRIPTIONS = 15
 _MOST_FOOTNOTES = 60
 _FOOTNOTE = re.compile(
     r"(data |foot)?(sources?|notes?)( \d+)?\s*:.*|[*†‡#©].*\w \w.*|\(\d+ rows?( affected)?\)",
@@ -29,10 +39,17 @@ class Body:
     rows: pl.DataFrame
     """As in a `Sheet`."""
     notes: list[str] = field(default_factory=list)
+    sections: list[pl.DataFrame] = field(default_factory=list)
+    """For each level of sections, the `line` on which each starts and its name."""
+    has_totals: bool = False
 
     @property
     def columns(self) -> list[str]:
         return self.rows.columns[2:]
+
+    def leave_out_totals(self, lines: pl.Series) -> None:
+        self.has_totals |= len(lines) > 0
+        self.leave_out(pl.col("line").is_in(lines.implode()), "a total")
 
     def leave_out(self, which: pl.Expr | pl.Series, what: str) -> None:
         if not (found := self.rows.filter(which)).is_empty():
@@ -40,15 +57,44 @@ class Body:
             self.rows = self.rows.filter(~which)
 
     def sample(self) -> list[Row]:
-        return _as_rows(self.rows.head(ROWS_SAMPLED))
+        return as_rows(self.rows.head(ROWS_SAMPLED))
 
 
-def _as_rows(rows: pl.DataFrame) -> list[Row]:
+def as_rows(rows: pl.DataFrame) -> list[Row]:
     return [Row(line, width, cells) for line, width, *cells in rows.iter_rows()]
 
 
-def drop_repeated_header(body: Body, header: Header) -> None:
-    """A repeat may differ in a few cells. Numbers do not count, since data may equal them by chance."""
+def drop_rules(body: Body) -> None:
+    """The line of dashes under the headings in Markdown, or in a database's console."""
+    first = body.sample()[:1]
+    if first and all(re.fullmatch(r"(:?[-=][-+= ]+[-=]:?)?", cell) for cell in first[0].cells):
+        body.leave_out(pl.col("line") == first[0].line, "a rule")
+
+
+def drop_descriptions(body: Body) -> None:
+    """The first rows may say more about each column: its full name, its source or a survey's question."""
+    sample = body.sample()
+    dated = next((at for at, row in enumerate(sample[:_MOST_DESCRIPTIONS]) if is_period(row.cells[0])), 0)
+    is_series = len(sample) > dated + 4 and all(is_period(row.cells[0]) for row in sample[dated:])
+    count = dated if is_series and dated > 2 and all(row.may_be_headings for row in sample[:dated]) else 0
+    typed = value_columns(sample[2:])
+    for at, row in enumerate(sample[:2] if len(typed) > 1 and not count else ()):
+        words = {row.cells[own] for own in typed if row.cells[own] not in column(sample[at + 1 :], own)}
+        if (
+            count == at
+            and len(words) == len(typed)
+            and all(is_word(word) and len(word) > 3 for word in words)
+        ):
+            count += 1
+    if count:
+        body.leave_out(pl.col("line") <= sample[count - 1].line, "a description of the columns")
+
+
+def drop_repeated_header(body: Body, header: Header, title: Row | None) -> None:
+    """A repeat may differ in a few cells. Numbers do not count, since data may equal them by chance.
+
+    `title` is the row above the header. If each repeat has one too, they name sections.
+    """
     repeats = []
     for row in header.rows:
         words = {str(at): cell for at, cell in enumerate(row.cells) if is_word(cell)}
@@ -57,13 +103,22 @@ def drop_repeated_header(body: Body, header: Header) -> None:
             repeats.append(3 * same > 2 * len(words))
         if row.filled > 1:
             repeats.append(pl.all_horizontal(pl.col(str(at)) == cell for at, cell in enumerate(row.cells)))
-    if repeats:
-        body.leave_out(pl.any_horizontal(repeats), "a repeat of the headings")
+    if not repeats or not (is_repeat := body.rows.select(pl.any_horizontal(repeats)).to_series()).any():
+        return
+    is_above = is_repeat.shift(-1, fill_value=False) & ~is_repeat
+    titles = [title, *as_rows(body.rows.filter(is_above))] if title else []
+    names = [next(filter(None, row.cells)) for row in titles if row.filled == 1]
+    lines = body.rows["line"].filter(is_repeat)
+    if len(titles) == len({*names}) > 1 and header.rows[-1].filled > 1:
+        starts = pl.Series("line", [row.line for row in titles], pl.Int32)
+        body.sections.append(pl.DataFrame([starts, pl.Series(SECTION, names)]))
+        body.leave_out(is_above, _AS_SECTION)
+    body.leave_out(pl.col("line").is_in(lines.implode()), "a repeat of the headings")
 
 
 def drop_footnotes(body: Body) -> None:
     """They are the last rows, from the first one on which they clearly start."""
-    last, sample = _as_rows(body.rows.tail(_MOST_FOOTNOTES)), body.sample()
+    last, sample = as_rows(body.rows.tail(_MOST_FOOTNOTES)), body.sample()
     fullest = max((row.filled for row in sample), default=0)
     start = None
     for at in reversed(range(1, len(last))):
@@ -95,34 +150,36 @@ def _is_out_of_place(text: str, others: Sequence[str]) -> bool:
     return holds_values(others) or len(text.split()) > 2 * usual + 2
 
 
-def take_sections(body: Body, sheet: Sheet, width: int) -> pl.DataFrame | None:
-    """Leaves out the rows that span the table. If they divide all of it, gives their `line` and text.
+def take_sections(body: Body, sheet: Sheet, width: int) -> None:
+    """Leaves out the rows that span the table. If they divide all of it, they name its sections.
 
     A row with only its first cell filled may as well be a thing of which nothing more is known.
     """
     used = [name for name in body.columns[:width] if (body.rows[name] != "").any()]
     if len(used) < 2:
-        return None
+        return
     first, others = pl.col(used[0]), [pl.col(name) for name in used[1:]]
     lone = body.rows.filter(first != "", *((cell == "") | (cell == first) for cell in others))
     lone = lone.filter(first.str.contains(r"\p{L}|^\d{4}"))
     if lone.is_empty():
-        return None
-    data = _as_rows(body.rows.filter(~pl.col("line").is_in(lone["line"].implode())).head(ROWS_SAMPLED))
+        return
+    data = as_rows(body.rows.filter(~pl.col("line").is_in(lone["line"].implode())).head(ROWS_SAMPLED))
     merged = [line for line, spans in sheet.merged.items() if any(2 * len(own) > len(used) for own in spans)]
     is_repeated = pl.sum_horizontal(cell != "" for cell in others) >= max(2, len(others) - 1)
     is_spanning = pl.col("line").is_in(merged) | (is_repeated & first.str.contains(r"\w{4}"))
     if holds_values(column(data, int(used[0]))):
         is_spanning |= first.str.contains(r"^\W*\p{L}{3}") & ~first.str.contains(r"\d")
-    if _divide(lone, body.rows, data, len(used)):
+    # An accounting report keeps its first column for the names of its sections, and for their totals.
+    is_kept_free = all(not (own := row.cells[int(used[0])]) or "total" in own.lower() for row in data)
+    if is_kept_free or _divide(lone, body.rows, data, len(used)):
         is_spanning = pl.lit(True)
     sections = lone.filter(is_spanning).select("line", first.alias(SECTION))
     if sections.is_empty() or not data:
-        return None
+        return
     is_whole = sections["line"][0] == body.rows["line"][0] and sections.height > 1
-    what = f"a section's heading, which is now the column {SECTION}" if is_whole else "spanning the table"
+    body.sections += [sections] * is_whole
+    what = _AS_SECTION if is_whole else "spanning the table"
     body.leave_out(pl.col("line").is_in(sections["line"].implode()), what)
-    return sections if is_whole else None
 
 
 def _divide(lone: pl.DataFrame, rows: pl.DataFrame, data: Sequence[Row], width: int) -> bool:
@@ -135,58 +192,3 @@ def _divide(lone: pl.DataFrame, rows: pl.DataFrame, data: Sequence[Row], width: 
         places[0] == 0 and len(places) > 1 and (sizes > 0).all() and sizes.sum() >= 2 * len(sizes) - 1
     )
     return is_regular and (is_full or is_cut)
-
-
-def drop_bad_rows(body: Body, sheet: Sheet, width: int, problems: Problems) -> None:
-    """A short row is padded, unless it seems to lack a cell before its end."""
-    faults = {
-        line: sheet.faults[line]
-        for line in body.rows["line"].filter(body.rows["line"].is_in(list(sheet.faults)))
-    }
-    problems.add_lines(sheet.source, faults)
-    is_bad = pl.col("line").is_in(list(faults))
-    if sheet.separator:
-        is_long = pl.any_horizontal(False, *(pl.col(name) != "" for name in body.columns[width:]))
-        is_broken = _is_broken(body, width)
-        count = pl.format(f"has {{}} cells instead of {width}", "width")
-        advice = "; put quotes around a cell that holds the separator"
-        problems.add(sheet.source, body.rows.filter(is_long), count + advice)
-        problems.add(sheet.source, body.rows.filter(is_broken), count)
-        is_bad |= is_long | is_broken
-        padded = body.rows.filter(pl.col("width") < width, ~is_bad)["line"]
-        if len(padded) and sheet.separator != "\t":
-            body.notes.append(f"Took the cells missing from the end of {lines_named(padded)} for empty.")
-    if body.rows.select(is_bad.any()).item():
-        body.rows = body.rows.filter(~is_bad)
-
-
-def _is_broken(body: Body, width: int) -> pl.Expr:
-    """A short row whose last cell is not of its column's kind, or two that a line break made of one."""
-    is_short = pl.col("width") < width
-    if not body.rows.select(is_short.any()).item():
-        return pl.lit(False)
-    full = _as_rows(body.rows.filter(~is_short).head(ROWS_SAMPLED))
-    halves = [(pl.col("width") + pl.col("width").shift(step) == width + 1) for step in (1, -1)]
-    whole = body.rows.select((~is_short).mean()).item()
-    broken = [half.fill_null(False) & pl.lit(whole > 0.5) & (pl.col("width") > 1) for half in halves]
-    for at in range(width - 1):
-        own, later = column(full, at), [column(full, after) for after in range(at + 1, width)]
-        cell, is_last = pl.col(str(at)), pl.col("width") == at + 1
-        if holds_values(own):
-            fits = cell.str.contains(_shapes(own)) | ~cell.str.contains(_shapes(later[0]))
-            broken.append(is_last & (cell != "") & ~fits)
-        elif own and not any(map(is_value, own)) and any(map(holds_values, later)):
-            broken.append(is_last & cell.str.contains(r"^\W*\d[\d\W]*$"))
-    return is_short & pl.any_horizontal(False, *broken)
-
-
-def _shapes(cells: Sequence[str]) -> str:
-    """A pattern for cells with the same runs of digits, letters and signs as one of these."""
-    runs = (re.findall(r"\d[\d.,]*|[^\W\d][^\d]*|.", cell) for cell in cells)
-    shapes = {
-        "".join(
-            r"\d[\d.,]*" if run[0].isdigit() else r"\w\D*" if run[0].isalpha() else r"[\W_]" for run in own
-        )
-        for own in runs
-    }
-    return f"^(?:{'|'.join(sorted(shapes, key=len)[:20])})$"

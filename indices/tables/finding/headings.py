@@ -54,9 +54,18 @@ def find_header(sheet: Sheet, options: BuildOptions, is_expected: bool) -> Heade
         last += 1
         units = zip(headings, rows[last].cells, strict=True)
         headings = [_with_unit(heading, unit) for heading, unit in units]
+    # Under headings of several rows, pandas gives the name of its index a row of its own.
+    if last > first and _names_the_index(rows[last + 1 :]):
+        last += 1
+        headings[0] = rows[last].cells[0]
     written = rows[first : last + 1]
     notes = [f"Joined {lines_named(row.line for row in written)} as the headings."] * (len(written) > 1)
     return Header(written, headings, rows[last].line + 1, notes)
+
+
+def _names_the_index(below: Sequence[Row]) -> bool:
+    lone = [row for row in below if row.filled == 1 and is_word(row.cells[0])]
+    return bool(lone) and lone == below[:1] and 0 in value_columns(below[1:])
 
 
 def _spans(row: Row, lower: Row, sheet: Sheet) -> list[range]:

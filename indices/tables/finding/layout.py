@@ -13,20 +13,26 @@ from indices.reading.cells import NO_SEPARATOR
 from indices.reading.problems import Problems
 from indices.reading.sheets import Sheet
 from indices.tables.content import RawTable
+from indices.tables.finding.bad_rows import drop_bad_rows
 from indices.tables.finding.bodies import (
     SECTION,
     Body,
-    drop_bad_rows,
+    as_rows,
+    drop_descriptions,
     drop_footnotes,
     drop_repeated_header,
+    drop_rules,
     take_sections,
 )
+from indices.tables.finding.groups import fill_labels_down, take_outline
 from indices.tables.finding.headings import Header, find_header, unique_headings
 from indices.tables.finding.notes import left_out, lines_named
+from indices.tables.finding.summaries import drop_margins, drop_statistics
 from indices.tables.finding.totals import drop_totals
 
 _NO_HEADING = re.compile(r"(Unnamed: \d+|__index_level_\d__|\.\.\.1)?")
 """What data frames call the column of their row numbers."""
+_AS_TEXT = r"""^'([0-9][-0-9]{2,})$|^="([^"]*)"$"""
 
 
 def table_of(sheet: Sheet, name: str, options: BuildOptions, is_known: bool, problems: Problems) -> RawTable:
@@ -36,21 +42,27 @@ def table_of(sheet: Sheet, name: str, options: BuildOptions, is_known: bool, pro
     above, start = (sheet.rows["line"].search_sorted(line) for line in (top, header.body_line))
     body = Body(sheet.rows[start:], [*left_out(sheet.rows[:above], "a title"), *header.notes])
     headings = _aligned(header, body, sheet)
-    drop_repeated_header(body, header)
-    sections = None
+    drop_repeated_header(body, header, next(iter(as_rows(sheet.rows[:above].tail(1))), None))
     if not sheet.named:
+        drop_rules(body)
+        drop_descriptions(body)
         drop_footnotes(body)
-        sections = take_sections(body, sheet, len(headings))
+        take_sections(body, sheet, len(headings))
+        drop_statistics(body)
+    drop_margins(body)
     drop_totals(body)
     drop_bad_rows(body, sheet, len(headings), problems)
-    rows = body.rows
+    if not sheet.named:
+        fill_labels_down(body)
+        take_outline(body)
+    rows = _without_text_marks(body)
     kept = [
         at for at, heading in enumerate(headings) if _is_kept(heading, rows[str(at)], at, header, body.notes)
     ]
     names, cells = [headings[at] for at in kept], [pl.col(str(at)) for at in kept]
-    if sections is not None:
-        rows = rows.join_asof(sections, on="line", check_sortedness=False)
-        names, cells = [*names, SECTION], [*cells, pl.col(SECTION)]
+    for level, sections in enumerate(body.sections):
+        rows = rows.join_asof(sections.rename({SECTION: f"level{level}"}), on="line", check_sortedness=False)
+        names, cells = [*names, SECTION], [*cells, pl.col(f"level{level}").fill_null("")]
     if len(hidden := rows["line"].filter(rows["line"].is_in(list(sheet.hidden)))):
         body.notes.append(f"Read {lines_named(hidden)}, which the workbook hides.")
     unique = unique_headings(names)
@@ -66,6 +78,13 @@ def table_of(sheet: Sheet, name: str, options: BuildOptions, is_known: bool, pro
         },
     )
     return replace(table, notes=tuple(body.notes))
+
+
+def _without_text_marks(body: Body) -> pl.DataFrame:
+    """Exports write `'02134` or `="02134"` so that a spreadsheet keeps the zero."""
+    top = body.rows.head(1000)
+    marked = [name for name in body.columns if top[name].str.contains(_AS_TEXT).any()]
+    return body.rows.with_columns(pl.col(marked).str.replace(_AS_TEXT, "$1$2"))
 
 
 def _aligned(header: Header, body: Body, sheet: Sheet) -> Sequence[str]:

@@ -20,6 +20,7 @@ from indices.reading.problems import Problems
 from indices.reading.sheets import Sheet
 from indices.reading.sources import Table
 from indices.tables.content import RawTable
+from indices.tables.finding.blocks import split_tables
 from indices.tables.finding.databases.duckdb_files import read_duckdb
 from indices.tables.finding.databases.sqlite_files import read_sqlite
 from indices.tables.finding.databases.urls import is_url, read_url
@@ -117,7 +118,9 @@ class _Sorter:
                 self._prose.append(first.source)
             else:
                 whole = Sheet.whole(self._reported(sheet))
-                self.add_tables([table_of(whole, sheet.name, self._options, is_known, self._problems)])
+                for at, part in enumerate(split_tables(whole)):
+                    is_expected = is_known and not at
+                    self.add_tables([table_of(part, sheet.name, self._options, is_expected, self._problems)])
 
     def _reported(self, sheet: Opened) -> Iterator[Sheet]:
         count = 0

@@ -26,10 +26,17 @@ def after_titles(rows: Sequence[Row], sheet: Sheet) -> int:
     """The position of the table's own first row."""
     if sheet.named:
         return 0
-    for at in range(min(len(rows) - 1, _ROWS_SEARCHED)):
+    for at in range(first := _after_comments(rows), min(len(rows) - 1, first + _ROWS_SEARCHED)):
         if not _is_title(rows[at], rows[at + 1 :]):
             return at
     return len(rows) - 1 if len(rows) <= _ROWS_SEARCHED and rows[-1].filled > 1 else 0
+
+
+def _after_comments(rows: Sequence[Row]) -> int:
+    """Lines that start with `#`. The last one may be the header, and a lone `#` may be a heading."""
+    count = next((at for at, row in enumerate(rows) if not re.match(r"#(?!\w*\d)", row.cells[0])), 0)
+    is_header = count and rows[count - 1].width == rows[count].width and rows[count - 1].filled > 1
+    return count - bool(is_header and (count == 1 or not rows[count].may_be_headings))
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
