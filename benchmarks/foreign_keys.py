@@ -1,6 +1,6 @@
 """Finding undeclared foreign keys: python benchmarks/foreign_keys.py DATA [--part train] [--list]
 
-Each Spider database is typed with its primary and foreign keys hidden. The keys that are found are compared with
+Each Spider database is typed with its primary and foreign keys hidden. Those that are found are compared with
 the declared ones of one column. A true key that the database does not declare counts as false.
 """
 

@@ -56,6 +56,9 @@ class SqlEngine:
         with deadline.paused():
             named = (View(schema, *load_table(self._index, name)) for schema, name in mentions["tables"])
             views = list({view.sql: view for view in named}.values())
+        names = set(mentions["names"])
+        for view in views:
+            _check_unambiguous(view, names)
         request = {"query": query, "rows": min(row_limit, _MOST_ROWS) + 1}
         for has_files in (True, False):
             with deadline.paused():
@@ -64,7 +67,7 @@ class SqlEngine:
             reply = self._ask(request | {"files": files, "views": made}, deadline)
             if "gone" not in reply:
                 rows = reply["rows"]
-                notes = [note for view in views for note in self._notes(view, set(mentions["names"]))]
+                notes = [note for view in views for note in self._notes(view, names)]
                 return Selection(reply["columns"], rows[:row_limit], len(rows) > row_limit, notes)
         raise QueryError("The query cannot be run: a temporary copy of its tables cannot be read.")
 
@@ -81,11 +84,7 @@ class SqlEngine:
         """What the columns that the query names do not show. A `stored` view shows all."""
         table, notes = view.table, list[str]()
         for at, column in enumerate(table.meaning.columns):
-            if view.schema != "main" or folded(column.name) not in names:
-                continue
-            if ambiguity := table.encodings[at].ambiguity:
-                notes.append(f"{column.name} is read as text. {ambiguity.rstrip('.')}")
-            elif at in table.with_state:
+            if view.schema == "main" and folded(column.name) in names and at in table.with_state:
                 notes += self._strays(table.name, column.name)
         return notes
 
@@ -102,6 +101,14 @@ class SqlEngine:
             f"no value, such as {written[:40]!r} at {f'{source}:{line}' if line else source}"
             for count, written, source, line in first
         ]
+
+
+def _check_unambiguous(view: View, names: set[str]) -> None:
+    """Dates or numbers that read two ways are stored as text, which would compare and sort wrongly."""
+    for column, encoding in zip(view.table.meaning.columns, view.table.encodings, strict=True):
+        if view.schema == "main" and encoding.ambiguity and folded(column.name) in names:
+            table = identifier(view.table.name)
+            raise QueryError(f"{encoding.ambiguity} Until then, stored.{table} has the column as text.")
 
 
 def _clock(now: Time, timezone: str) -> list[str]:

@@ -6,7 +6,7 @@ import shlex
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -23,8 +23,8 @@ Out = Annotated[
     Path | None, Option("--out", metavar="FILE", help="Write the result as .csv, .parquet or .xlsx.")
 ]
 
-_ROWS_OF_A_FILE = 1_000_000
-"""The default of `max_rows` suits a screen or a reply."""
+_LIMITS_FOR_A_FILE: dict[str, Any] = {"max_rows": 1_000_000, "time_limit": 120}
+"""The usual ones suit a screen or a reply."""
 _PICKS_SHOWN = 10
 _PREPARING = "Running. The first query on a large index waits for its store to be built."
 _SPARQL = re.compile(r"\s*((prefix|base|ask|construct|describe)\b|select\b(?=.*\{)(?=.*[?$]\w))", re.I | re.S)
@@ -80,7 +80,11 @@ def query(
         > 1
     ):
         raise InputError(f"Give {flags[0]} or {flags[1]}, not both.")
-    limits = {"max_rows": _ROWS_OF_A_FILE} if out and "TKGQA_MAX_ROWS" not in os.environ else {}
+    limits = {
+        name: most
+        for name, most in _LIMITS_FOR_A_FILE.items()
+        if out and f"TKGQA_{name.upper()}" not in os.environ
+    }
     agent = tkgqa.open(directory, as_of=as_of, **limits)
     if out:
         agent.check_output(out)

@@ -80,8 +80,11 @@ def _head(words: Words) -> str:
 
 def _is_bound(draft: Draft, words: Words) -> bool:
     """Whether it is one of several figures such as a day's high and low."""
-    heads = {_head(one.words) for one in draft.profiles}
-    return any(_head(words) in names and len(heads & names) > 1 for names in _RANGES)
+    head = _head(words)
+    return any(
+        head in names and any(_head(one.words) in names - {head} for one in draft.profiles)
+        for names in _RANGES
+    )
 
 
 def _is_ratio(profile: Profile, words: Words) -> bool:

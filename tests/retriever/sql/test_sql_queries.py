@@ -182,3 +182,25 @@ def test_an_agent_keeps_its_version_of_the_facts(make_index):
     agent.refresh()
     shutil.rmtree(index.path)
     assert sql(agent, query).answers == ["2"]
+
+
+SALES = "id,sold,amount\n1,01/02/2024,10\n2,03/04/2024,10\n3,02/09/2024,4\n"
+
+
+def test_a_column_that_reads_two_ways_blocks_only_the_queries_that_name_it(tmp_path):
+    (tmp_path / "sales.csv").write_text(SALES)
+    agent = tkgqa.index(tmp_path / "sales.csv", tmp_path / "index")
+    assert sql(agent, "SELECT sum(amount) FROM sales").answers == ["24"]
+    with pytest.raises(InputError, match="--day-first"):
+        sql(agent, "SELECT max(sold) FROM sales")
+    assert sql(agent, "SELECT sold FROM stored.sales LIMIT 1").answers == ["01/02/2024"]
+
+
+def test_a_table_is_read_as_it_was_when_opened(tmp_path):
+    (tmp_path / "sales.csv").write_text(SALES)
+    old = tkgqa.index(tmp_path / "sales.csv", tmp_path / "index")
+    (tmp_path / "sales.csv").write_text(SALES + "4,20/09/2024,1\n")
+    new = tkgqa.index(tmp_path / "sales.csv", tmp_path / "index")
+    assert [sql(agent, "SELECT sum(amount) FROM sales").answers for agent in (old, new)] == [["24"], ["25"]]
+    with pytest.raises(InputError, match="refused"):
+        sql(new, "FROM sales, file0.rows0")
