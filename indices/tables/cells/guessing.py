@@ -14,7 +14,7 @@ from indices.tables.cells.clocks import are_lengths, seconds_in, time_of_day
 from indices.tables.cells.column import Cells, is_ongoing
 from indices.tables.cells.headings import Heading
 from indices.tables.cells.numeric_times import notation_of
-from indices.tables.cells.periods import read_range, yearless_days
+from indices.tables.cells.periods import REMARK, read_range, yearless_days
 from indices.tables.cells.templates import fit_templates, simplified
 from indices.tables.schema import ValueType
 from indices.time.value import Time
@@ -54,6 +54,7 @@ def _numbers(sample: Collection[str], heading: Heading) -> set[str]:
 
 
 def _is_date(cell: str, heading: Heading) -> bool:
+    cell = re.sub(REMARK, r"\1", cell) if heading.is_time else cell
     text = FOOTNOTE.sub("", cell)
     if _BARE.fullmatch(text):
         year = (

@@ -98,6 +98,7 @@ class Heading:
 
 def _unit_and_power(heading: str) -> tuple[str | None, int]:
     heading = " ".join(heading.split())
+    heading = re.sub(r"(?i)(?<=[a-z])(?<!time)(?<!duration)\(s\)$", "s", heading)
     if found := re.search(r"[(\[]([^()\[\]]+)[)\]]$", heading) or re.search(r"(?:, | in )(.+)$", heading):
         text = found[1].strip().removeprefix("in ")
         if unit := known_unit(text):

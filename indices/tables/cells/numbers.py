@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -19,6 +20,7 @@ from indices.reading.problems import shown
 from indices.reading.units import SCALE_WORDS, is_currency
 from indices.tables.cells.column import Cells, TypedColumn, ambiguous_column, typed_column
 from indices.tables.cells.conversion import Conversion, conversions
+from indices.tables.cells.headings import Heading
 from indices.tables.cells.marks import MarkEvidence, mark_evidence
 from indices.tables.cells.templates import MAY_SIMPLIFY, fit_templates, simplified
 from indices.tables.encoding import Encoding
@@ -76,7 +78,8 @@ class NumberCells:
             column = column.model_copy(update={"decimal_comma": decimal_comma})
         digits = self._plain_digits(bool(decimal_comma) and not self._is_declared)
         counts = self._unit_counts(digits) if units else Counter()
-        target, power = _split_unit(unit) if unit else (heading.unit, heading.power)
+        own = self._measured_by(heading)
+        target, power = _split_unit(unit) if unit else (own.unit, own.power)
         if target is None or (target == "%" and not unit and counts and "%" not in counts):
             target = next((name for name, _ in counts.most_common()), None)
         if not unit and len(counts) == 1 and target == "$" and is_currency(only := next(iter(counts))):
@@ -92,6 +95,11 @@ class NumberCells:
         notes = (f"{shown(heading.text)}: amounts in {', '.join(others)} were converted to {target}.",)
         column = column.model_copy(update={"unit": unit or _joined_unit(target, power)})
         return number_column(cells, column, numbers, notes if others else ())
+
+    def _measured_by(self, heading: Heading) -> Heading:
+        """Under `Height ft (m)`, the metres are those of the second number in `404 (123)`."""
+        has_second = any(re.fullmatch(r"0\s*\([-\d., ]+\)", template) for template in self._meanings)
+        return Heading(re.sub(r"\s*\([^()]*\)$", "", heading.text)) if has_second else heading
 
     def _plain_digits(self, decimal_comma: bool) -> pl.Series:
         digits = self._digits

@@ -16,6 +16,8 @@ from indices.time.written import FOOTNOTE, LEAP_YEAR, day_and_month, read_time, 
 
 NO_END = Time.of(9999, 12, 31).lo
 """Where a range such as `2005-present` stops."""
+REMARK = r"([0-9]{4})\s*\([^()]*\)$"
+"""After a year, as in `3 May 1956 (age 57)`."""
 _YEARS = re.compile(r"(\d{4}) ?[-–—−/] ?(\d\d|\d{4})", re.ASCII)
 _DASH = re.compile(r" ?[–—] ?| - | to |(?<=\d{4})-(?=[A-Za-z]|$)|(?<= \d)-(?=\d)|(?<= \d\d)-(?=\d)")
 _HALF_A_YEAR = 6

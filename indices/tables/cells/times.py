@@ -12,7 +12,7 @@ from indices.reading.timestamps import read_timestamps
 from indices.tables.cells.column import EMPTY, Cells, TypedColumn, ambiguous_column, typed_column
 from indices.tables.cells.dates import Dates
 from indices.tables.cells.numeric_times import notation_of
-from indices.tables.cells.periods import NO_END, are_seasons, read_range
+from indices.tables.cells.periods import NO_END, REMARK, are_seasons, read_range
 from indices.tables.cells.time_storage import SPANS, store_times
 from indices.tables.schema import Column
 from indices.time.value import DAY, Precision, Time
@@ -50,6 +50,8 @@ class TimeCells:
         if notation := notation_of(cells.sample, cells.heading):
             text = notation.respelled(text, cells.heading)
             self._notes = (f"{shown(cells.heading.text)}: its numbers were read as {notation.name}.",)
+        if any(re.search(REMARK, cell) for cell in cells.sample):
+            text = text.str.replace(REMARK, "$1")
         self._zoned = None
         if text.head(1000).str.contains(_ZONED).any():
             text = self._text = _with_iso_zones(text)

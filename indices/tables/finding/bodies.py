@@ -41,15 +41,18 @@ class Body:
     notes: list[str] = field(default_factory=list)
     sections: list[pl.DataFrame] = field(default_factory=list)
     """For each level of sections, the `line` on which each starts and its name."""
-    has_totals: bool = False
+    totals: list[pl.DataFrame] = field(default_factory=list)
+    """The rows that were left out as totals."""
 
     @property
     def columns(self) -> list[str]:
         return self.rows.columns[2:]
 
     def leave_out_totals(self, lines: pl.Series) -> None:
-        self.has_totals |= len(lines) > 0
-        self.leave_out(pl.col("line").is_in(lines.implode()), "a total")
+        if len(lines):
+            is_total = pl.col("line").is_in(lines.implode())
+            self.totals.append(self.rows.filter(is_total))
+            self.leave_out(is_total, "a total")
 
     def leave_out(self, which: pl.Expr | pl.Series, what: str) -> None:
         if not (found := self.rows.filter(which)).is_empty():
@@ -71,20 +74,17 @@ def drop_rules(body: Body) -> None:
         body.leave_out(pl.col("line") == first[0].line, "a rule")
 
 
-def drop_descriptions(body: Body) -> None:
+def drop_descriptions(body: Body, header: Header) -> None:
     """The first rows may say more about each column: its full name, its source or a survey's question."""
     sample = body.sample()
     dated = next((at for at, row in enumerate(sample[:_MOST_DESCRIPTIONS]) if is_period(row.cells[0])), 0)
     is_series = len(sample) > dated + 4 and all(is_period(row.cells[0]) for row in sample[dated:])
     count = dated if is_series and dated > 2 and all(row.may_be_headings for row in sample[:dated]) else 0
     typed = value_columns(sample[2:])
-    for at, row in enumerate(sample[:2] if len(typed) > 1 and not count else ()):
+    is_coded = len(typed) > 1 and not any(" " in header.headings[at] for at in typed)
+    for at, row in enumerate(sample[:2] if is_coded and not count else ()):
         words = {row.cells[own] for own in typed if row.cells[own] not in column(sample[at + 1 :], own)}
-        if (
-            count == at
-            and len(words) == len(typed)
-            and all(is_word(word) and len(word) > 3 for word in words)
-        ):
+        if count == at and len(words) == len(typed) and all(re.match(r"\D+ \D|\{", word) for word in words):
             count += 1
     if count:
         body.leave_out(pl.col("line") <= sample[count - 1].line, "a description of the columns")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 
@@ -31,7 +33,7 @@ def fill_labels_down(body: Body) -> None:
         followed = (is_named & ~is_named.shift(-1, fill_value=True)).sum()
         is_grouped = (
             followed > 1
-            and 3 * followed >= (1 if body.has_totals else 2) * names.height
+            and 3 * followed >= (1 if body.totals else 2) * names.height
             and not names.is_duplicated().any()
         )
         if not (name in labels and is_grouped and is_named[0] and is_named.filter(outer).all()):
@@ -49,23 +51,18 @@ def take_outline(body: Body) -> None:
     if not amounts or len(labels) != 1 or not 6 <= body.rows.height <= _LONGEST_OUTLINE:
         return
     numbers = np.nan_to_num(rough_numbers(body.rows, amounts))
-    for depth in range(_DEEPEST_OUTLINE, 0, -1):
-        for own in numbers.T[:3]:
-            levels = _levels(own, depth)
-            if (
-                levels is None
-                or (levels == depth).sum() < 2
-                or 3 * (levels == 1).sum() > 2 * (levels == 0).sum()
-            ):
-                continue
-            if digits_in(own[levels > 0]).sum() >= 3 or body.has_totals:
-                for level in range(depth, 0, -1):
-                    heads = body.rows.filter(levels == level)
-                    body.sections.append(heads.select("line", pl.col(labels[0]).alias(SECTION)))
-                body.leave_out(
-                    pl.Series(levels > 0), f"a group's sum, whose name is now the column {SECTION}"
-                )
-                return
+    total = rough_numbers(body.totals[-1].tail(1), amounts)[0] if body.totals else None
+    for depth, at in product(range(_DEEPEST_OUTLINE, 0, -1), range(min(len(amounts), 3))):
+        levels = _levels(numbers[:, at], depth)
+        if levels is None or 3 * (levels == 1).sum() > 2 * (levels == 0).sum():
+            continue
+        outermost, digits = numbers[levels == depth, at], digits_in(numbers[levels > 0, at])
+        is_rare = digits.sum() >= 4 and digits.mean() >= 1.5
+        if len(outermost) > 1 and (is_rare if total is None else np.isclose(outermost.sum(), total[at])):
+            names = body.rows.select("line", pl.col(labels[0]).alias(SECTION))
+            body.sections += [names.filter(levels == level) for level in range(depth, 0, -1)]
+            body.leave_out(pl.Series(levels > 0), f"a group's sum, whose name is now the column {SECTION}")
+            return
 
 
 def _levels(numbers: Array, depth: int) -> Array | None:

@@ -45,7 +45,7 @@ def table_of(sheet: Sheet, name: str, options: BuildOptions, is_known: bool, pro
     drop_repeated_header(body, header, next(iter(as_rows(sheet.rows[:above].tail(1))), None))
     if not sheet.named:
         drop_rules(body)
-        drop_descriptions(body)
+        drop_descriptions(body, header)
         drop_footnotes(body)
         take_sections(body, sheet, len(headings))
         drop_statistics(body)
