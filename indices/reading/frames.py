@@ -79,9 +79,19 @@ def _text(cell: pl.Expr, kind: Any, name: str) -> pl.Expr:
         return cell.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if kind == pl.Duration:
         return cell.dt.to_string("polars")
+    if isinstance(kind, pl.Struct):
+        return cell.struct.json_encode()
     if kind.is_nested() or kind == pl.Object:
         raise InputError(f"The column {shown(name)} holds values of the type {kind}. Make them text first.")
     return cell.cast(pl.String)
+
+
+def _decoded(column: pl.Series) -> pl.Series:
+    """Old writers store text as bytes. Other bytes, such as pictures or shapes, are left out."""
+    try:
+        return column.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return column.clear(len(column)).cast(pl.String)
 
 
 def _value_type(kind: Any) -> ValueType | None:
@@ -95,6 +105,7 @@ def _sheets(batches: Iterable[pl.DataFrame], source: str) -> Iterator[Sheet]:
     for batch in batches:
         while nested := batch.select(cs.struct()).columns:
             batch = batch.unnest(nested, separator=" ")
+        batch = batch.with_columns(map(_decoded, batch.select(cs.binary())))
         names, kinds = batch.columns, batch.dtypes
         table = batch.select(
             _text(pl.nth(at), kinds[at], name).alias(str(at)) for at, name in enumerate(names)

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -48,40 +49,65 @@ def read_json_lines(path: Path, source: str, encoding: str, problems: Problems) 
     return _sheets(records, source, problems)
 
 
-def read_json(path: Path, source: str, encoding: str, problems: Problems) -> Iterator[Sheet]:
-    """A list of records, alone or as the one such list in an object. A record's number is its line."""
+def read_json(path: Path, source: str, encoding: str, problems: Problems) -> dict[str, Iterator[Sheet]]:
+    """Each list of records by its key, which is "" if there is only one. A record's number is its line."""
     try:
         document = _DECODER.decode(read_text(path, encoding).removeprefix("\ufeff"))
+        if isinstance(document, dict) and ("@context" in document or "@graph" in document):
+            raise InputError(f"{path} is JSON-LD. End its name in .jsonld.")
+        lists = {"": document} if isinstance(document, list) else _lists_in(document, path)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
-            return read_json_lines(path, source, encoding, problems)
+            return {"": read_json_lines(path, source, encoding, problems)}
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}.") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply.") from None
-    if isinstance(document, dict):
-        if "@context" in document or "@graph" in document:
-            raise InputError(f"{path} is JSON-LD. End its name in .jsonld.")
-        document = _records_in(document, path)
-    if not isinstance(document, list):
+    lists = lists if len(lists) > 1 else {"": next(iter(lists.values()))}
+    return {
+        key: _sheets(partial(enumerate, own, 1), cited(source, key), problems) for key, own in lists.items()
+    }
+
+
+def cited(source: str, key: str) -> str:
+    return f"{source}[{key}]" if key else source
+
+
+def _lists_in(document: Any, path: Path) -> dict[str, list[Any]]:
+    if not isinstance(document, dict):
         raise InputError(f"{path} is not a list of records.")
-    return _sheets(lambda: enumerate(document, 1), source, problems)
+    if not any(isinstance(value, dict | list) for value in document.values()):
+        return {"": [document]}
+    if lists := _record_lists(document):
+        return lists
+    if records := _by_column_or_key(document):
+        return {"": records}
+    raise InputError(f'{path} holds no list of records. Save one, as in [{{"subject": ...}}, ...].')
 
 
-def _records_in(document: dict[str, Any], path: Path) -> list[Any]:
+def _record_lists(document: dict[str, Any]) -> dict[str, list[Any]]:
+    """Those nearest to the top. A reply from a web service often wraps them in an object or two."""
+    names = document.get("columns")
     lists = {
-        key: value
+        key: [names, *value] if isinstance(names, list) and isinstance(value[0], list) else value
         for key, value in document.items()
         if isinstance(value, list) and value and isinstance(value[0], dict | list)
     }
-    if not any(isinstance(value, dict | list) for value in document.values()):
-        return [document]
-    if len(lists) != 1:
-        found = f"several lists of records ({', '.join(lists):.200})" if lists else "no list of records"
-        raise InputError(f'{path} holds {found}. Save one list, as in [{{"subject": ...}}, ...].')
-    (records,) = lists.values()
-    if isinstance(names := document.get("columns"), list) and isinstance(records[0], list):
-        return [names, *records]
-    return records
+    inner = [
+        found for value in document.values() if isinstance(value, dict) and (found := _record_lists(value))
+    ]
+    return lists or (inner[0] if len(inner) == 1 else {})
+
+
+def _by_column_or_key(document: dict[str, Any]) -> list[Any]:
+    """An object with a list or an object for each column, as data frames write it, or one for each record."""
+    values = list(document.values())
+    if all(isinstance(value, dict) for value in values):
+        if "0" not in values[0] or any(list(value) != list(values[0]) for value in values):
+            return [{"key": key} | value for key, value in document.items()] if len(values) > 1 else []
+        values = [list(value.values()) for value in values]
+    if all(isinstance(value, list) for value in values) and len({*map(len, values)}) == 1:
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    return []
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

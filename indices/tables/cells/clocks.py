@@ -14,6 +14,7 @@ from indices.tables.cells.column import Cells, TypedColumn
 from indices.tables.cells.headings import Heading
 from indices.tables.cells.numbers import number_column
 from indices.tables.schema import Column
+from indices.time.value import DAY
 from indices.time.written import FOOTNOTE
 
 _COLONS = re.compile(r"\+? ?(?:(\d{1,4}):(?=\d\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", re.ASCII)
@@ -22,6 +23,7 @@ _LETTERS = re.compile(
     r"(?:(\d+(?:\.\d+)?) ?(?:s|secs?|seconds?|[\"″]))?",
     re.ASCII,
 )
+_DAYS = re.compile(r"(\d+) ?d(?:ays?)?(?:,? (\d.*))?", re.ASCII)
 _TIME_OF_DAY = re.compile(r"(\d\d?)(?::([0-5]\d))?(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?", re.ASCII)
 _LENGTH = (
     "length|duration|durée|duree|dauer|runtime|running|elapsed|lap|gap|best|record|pace|split|hours|minutes|spent|taken|mark|"
@@ -33,12 +35,15 @@ _MOMENT = (
 _RANKING = "rank|pos|position|place|athlete|lane|track|song|winner|event"
 
 
-def seconds_in(cell: str, hours_first: bool = False) -> Decimal | None:
-    """`hours_first` makes `2:30` two and a half hours, and not minutes."""
+def seconds_in(cell: str, hours_first: bool = False, fewest_parts: int = 2) -> Decimal | None:
+    """`hours_first` makes `2:30` two and a half hours. One part, as in `5m`, may be no time at all."""
+    if days := _DAYS.fullmatch(cell):
+        rest = seconds_in(days[2], True, 1) if days[2] else Decimal(0) if fewest_parts == 1 else None
+        return None if rest is None else DAY * int(days[1]) + rest
     text = re.sub(r"^(\d+h)([0-5]\d)$", r"\1\2m", FOOTNOTE.sub("", cell))
     if found := _COLONS.fullmatch(text):
         parts = (found[2], found[3], None) if hours_first and not found[1] else found.groups()
-    elif (found := _LETTERS.fullmatch(text)) and sum(map(bool, found.groups())) > 1:
+    elif (found := _LETTERS.fullmatch(text)) and sum(map(bool, found.groups())) >= fewest_parts:
         parts = found.groups()
         if not found[1] and re.search("['′]", text):
             return None  # It may be feet and inches.
@@ -62,7 +67,10 @@ def are_lengths(cells: Collection[str], heading: Heading, others: Collection[Hea
     if heading.has("score|set|ratio|odds|verse|chapter|agg|aggregate|leg"):
         return False
     # `14h30` is also how the French tell the time.
-    if any(re.search(r"[.,m]|h(?!\d\d$)", cell) for cell in cells) or heading.has(_LENGTH):
+    if any(re.search(r"[.,md]|h(?!\d\d$)", cell) for cell in cells) or heading.has(_LENGTH):
+        return True
+    # Timetables run past midnight, to 25:10:00.
+    if not heading.has(_MOMENT) and any(re.fullmatch(r"(2[5-9]|[3-9]\d|\d{3}):\d\d:\d\d", c) for c in cells):
         return True
     if heading.has(_MOMENT) or not heading.has("time|result|finish|total"):
         return False
@@ -78,7 +86,7 @@ def read_lengths(cells: Cells) -> TypedColumn:
     two_parts = next((cell for cell in distinct if re.fullmatch(r"\d+:\d\d", cell)), None)
     has_seconds = any(re.search(r":\d\d[:.,]\d", cell) for cell in distinct)
     hours_first = not has_seconds and heading.has("h|hh|hrs?|hours?|flight|shift|worked|sleep|journey|travel")
-    seconds = {cell: length for cell in distinct if (length := seconds_in(cell, hours_first)) is not None}
+    seconds = {cell: length for cell in distinct if (length := seconds_in(cell, hours_first, 1)) is not None}
     if not all(cell.startswith("+") for cell in seconds):
         seconds = {cell: length for cell, length in seconds.items() if not cell.startswith("+")}
     if any(re.search(r":\d\d\.", cell) for cell in seconds):

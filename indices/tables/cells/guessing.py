@@ -131,7 +131,7 @@ def _clock_content(cells: Cells, others: Collection[Heading], is_forced: bool) -
     lengths = {cell for cell in sample if seconds_in(cell) is not None}
     if lengths and (is_forced or are_lengths(lengths, heading, others)):
         gaps = {cell for cell in sample if cell.startswith("+")}
-        fitting = lengths - gaps or lengths
+        fitting = {cell for cell in sample if seconds_in(cell, fewest_parts=1) is not None} - gaps or lengths
         if any(re.search(r":\d\d\.", cell) for cell in fitting):
             fitting |= {cell for cell in sample if re.fullmatch(r"[1-5]?\d\.\d+", cell)}
         if 2 * len(fitting) > len(sample) if is_forced else _prevail(fitting, sample, heading):

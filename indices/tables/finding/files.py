@@ -16,21 +16,23 @@ from indices.tables.finding.notes import listed
 
 _SUFFIXES = {
     "delimited": ".csv .tsv .tab .psv .txt",
-    "workbook": ".xlsx .xlsm",
-    "spreadsheet": ".xls .xlsb .ods",
+    "xlsx": ".xlsx .xlsm",
+    "xls": ".xls",
+    "ods": ".ods",
     "parquet": ".parquet .pq",
     "json": ".json",
     "json lines": ".jsonl .ndjson",
     "sqlite": ".sqlite .sqlite3 .db .db3",
     "duckdb": ".duckdb .ddb",
     "rdf": " ".join(RDF_FORMATS),
-    "unread": ".numbers .zip .pdf .feather .arrow .mdb .accdb .sql .doc .docx",
+    "unread": ".xlsb .numbers .zip .pdf .feather .arrow .mdb .accdb .sql .doc .docx",
 }
 _FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _ABOUT_THE_DATA = re.compile(
     r"(read[ _-]?me|licen[sc]e|copying|changelog|citation)([^a-z].*)?|"
     r"(notice|datapackage|dataset-metadata)\..*"
 )
+_XLS_STARTS = (b"\xd0\xcf\x11\xe0", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")
 _HIDDEN = (".", "~$", "__")
 """How the names of hidden files, an open workbook's lock and an archive's leftovers start."""
 
@@ -45,6 +47,10 @@ def format_of(file: Path) -> str | None:
         raise unreadable(file, error) from error
     if start == b"SQLite format 3\0":
         return "sqlite"
+    # Web sites often give this suffix to whatever a spreadsheet can open.
+    if file.suffix.lower() == ".xls" and start and not start.startswith(_XLS_STARTS):
+        is_markup = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+        return "xlsx" if start.startswith(b"PK") else "web page" if is_markup else "delimited"
     return "duckdb" if start[8:12] == b"DUCK" and start[13:16] == bytes(3) else _FORMATS.get(suffix_of(file))
 
 

@@ -10,19 +10,21 @@ from pathlib import Path
 
 from indices.errors import InputError
 from indices.options import BuildOptions
+from indices.reading.books.ods import OdsBook
+from indices.reading.books.pages import Book
+from indices.reading.books.xls import XlsBook
+from indices.reading.books.xlsx import XlsxBook
 from indices.reading.cells import read_delimited
 from indices.reading.coded import Codebook, is_coded
 from indices.reading.columns import NO_COLUMN
 from indices.reading.frames import read_parquet
 from indices.reading.problems import Problems, shown
-from indices.reading.records import read_json, read_json_lines
+from indices.reading.records import cited, read_json, read_json_lines
 from indices.reading.sheets import Sheet
-from indices.reading.spreadsheets import Spreadsheet
-from indices.reading.workbooks import Workbook
 from indices.tables.finding.files import stem_of
 from indices.tables.finding.notes import listed
 
-WORKBOOKS: dict[str | None, type[Workbook | Spreadsheet]] = {"workbook": Workbook, "spreadsheet": Spreadsheet}
+WORKBOOKS: dict[str | None, type[Book]] = {"xlsx": XlsxBook, "xls": XlsBook, "ods": OdsBook}
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,17 @@ def open_file(
         raise InputError(
             f"{file}: {file.suffix} files cannot be read. Save the table as .xlsx, .csv or .parquet."
         )
+    if kind == "web page":
+        raise InputError(f"{file} is a web page or XML. Open it in a spreadsheet and save it as .xlsx.")
     if kind in WORKBOOKS:
         return _open_workbook(WORKBOOKS[kind](file), file, source, options.sheets)
     if kind == "parquet":
         batches = read_parquet(file, source)
-    elif kind in ("json", "json lines"):
-        batches = (read_json if kind == "json" else read_json_lines)(file, source, encoding, problems)
+    elif kind == "json":
+        lists = read_json(file, source, encoding, problems)
+        return [opened(key or stem, cited(source, key), own, problems) for key, own in lists.items()]
+    elif kind == "json lines":
+        batches = read_json_lines(file, source, encoding, problems)
     elif not options.labels and file.is_file() and is_coded(file, encoding):
         codes, timed = codebook(file.parent), (options.time or "").lower() != NO_COLUMN
         one = opened(stem, source, codes.read(file, source, timed, problems), problems)
@@ -77,17 +84,15 @@ def open_file(
     return [opened(stem, source, batches, problems)]
 
 
-def _open_workbook(
-    book: Workbook | Spreadsheet, file: Path, source: str, wanted: Sequence[str]
-) -> list[Opened]:
+def _open_workbook(book: Book, file: Path, source: str, wanted: Sequence[str]) -> list[Opened]:
     """The sheets with these names or numbers, or else the visible ones that hold anything."""
     sheets, hidden = [], []
-    for title in _chosen(book.titles, wanted, file) if wanted else book.titles:
+    for title in _chosen(list(book.is_visible), wanted, file) if wanted else book.is_visible:
         batches = book.read(title, f"{source}[{title}]")
         if (first := next(batches, None)) is None or first.rows.is_empty():
             if wanted:
                 raise InputError(f"{source}[{title}] is empty.")
-        elif wanted or book.is_visible(title):
+        elif wanted or book.is_visible[title]:
             sheets.append(Opened(title.strip(), first, batches))
         else:
             hidden.append(shown(title))

@@ -164,7 +164,7 @@ def test_sheets_are_chosen_by_name_or_number(facts, read):
         ("f.json", '[\n{"subject": }]', ":2: not valid JSON"),
         ("f.json", "[" * 100_000, "nested too deeply"),
         ("f.json", '{"@context": {}}', r"\.jsonld"),
-        ("f.json", '{"a": [{}], "b": [{}]}', "several lists"),
+        ("f.json", '{"a": [1], "b": {}}', "no list of records"),
         ("f.jsonl", JSON_LINES + "\n{oops\n7\n", r"(?s):4: is not JSON.*:5: is not an object"),
     ],
 )

@@ -47,11 +47,11 @@ def cell_text(value: object, number_format: str) -> str:
     if isinstance(value, time) and "s" in pattern and "h" not in pattern:
         return length_text(3600 * value.hour + 60 * value.minute + value.second + value.microsecond / 1e6)
     if isinstance(value, int | float):
-        return _number_text(value, pattern, unit)
+        return number_text(value, pattern, unit)
     return "" if value is None else str(value)
 
 
-def _number_text(value: float, pattern: str, unit: str | None) -> str:
+def number_text(value: float, pattern: str, unit: str | None) -> str:
     # A spreadsheet keeps 15 digits. The rest is what binary fractions leave.
     number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
     if "%" in pattern:

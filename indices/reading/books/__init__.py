@@ -1,0 +1,1 @@
+"""Workbooks, with each cell as its format shows it."""
