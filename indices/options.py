@@ -41,6 +41,8 @@ class BuildOptions:
     sheets: tuple[str, ...] = ()
     skip_bad_rows: bool = False
     schema: Path | None = None
+    table: str | None = None
+    """For an update, the table that the rows are for."""
 
     def __post_init__(self) -> None:
         for tag in self.languages:
@@ -58,7 +60,9 @@ class BuildOptions:
     def given(cls, options: Mapping[str, Any], for_update: bool = False) -> BuildOptions:
         """From a caller's keywords. None is the default, and a list may be one string or a mapping."""
         defaults = {field.name: field.default for field in fields(cls)}
-        known = [name for name in defaults if not for_update or name not in ("encoder", "timezone")]
+        known = [
+            name for name in defaults if name not in (("encoder", "timezone") if for_update else ("table",))
+        ]
         if unknown := sorted(options.keys() - known):
             raise InputError(f"There is no option {unknown[0]}. There are: {', '.join(known)}.")
         values = {name: value for name, value in options.items() if value is not None}

@@ -78,13 +78,16 @@ def _merged_rows(index: Index) -> list[str]:
     is_old = facts.id < history[0].next_fact if history else np.ones(len(facts), np.bool_)
     is_amount = is_old & (graph.terms.kinds[facts.object] == TermKind.NUMBER)
     positions, names, lines = facts.places()
-    is_wide = any(
-        {"subject", "event"} & own.flags.keys() and "object" not in own.flags for own in index.table_flags
-    )
+    is_wide = any(own.is_wide for own in index.table_flags)
     suspects = []
     for at in np.unique(positions[is_amount]).tolist():
         cited = np.unique(lines[is_old & (positions == at)])
-        if names[at] not in graph.rdf.source.files and len(cited) <= cited[-1] - cited[0]:
+        # A missing line may have repeated any row above it.
+        gaps = cited[:-1][np.diff(cited) > 1]
+        if (
+            names[at] not in graph.rdf.source.files
+            and (gaps >= lines[is_amount & (positions == at)].min()).any()
+        ):
             suspects.append(names[at])
     found = []
     if suspects:

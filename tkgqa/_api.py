@@ -18,6 +18,7 @@ from indices.progress import Progress, silent
 
 if TYPE_CHECKING:
     from indices.updating.changes import Compare
+    from indices.updating.committing import Change
 
 __all__ = ["Agent", "Answer", "InputError", "index", "open"]
 
@@ -29,21 +30,21 @@ class Agent(core.Agent):
     """Answers questions over one index. Any number of threads may share it. Made by `open` or `index`."""
 
     def add(self, files: Inputs, *, progress: Progress | None = None, **options: Any) -> dict[str, int]:
-        """Add the facts in files or frames. A row with an end closes the ongoing fact that has its start.
+        """Add the facts and rows in files or frames. One with an end closes the ongoing one that has its start.
 
-        The options are `tkgqa add`'s. It counts the facts `added`, `removed`, `closed` and `unchanged`.
+        The options are `tkgqa add`'s. It counts those `added`, `removed`, `closed` and `unchanged`.
         """
         from indices.updating.changes import addition
 
         given = BuildOptions.given(options, for_update=True)
-        return self._update(addition(_inputs(files), given, progress or silent), progress)
+        return self._update(addition(_inputs(files), given, progress or silent), progress).counts()
 
     def remove(self, files: Inputs, *, progress: Progress | None = None, **options: Any) -> dict[str, int]:
-        """Remove the facts in files or frames. It is otherwise as `add`."""
+        """Remove the facts and rows in files or frames. It is otherwise as `add`."""
         from indices.updating.changes import removal
 
         given = BuildOptions.given(options, for_update=True)
-        return self._update(removal(_inputs(files), given, progress or silent), progress)
+        return self._update(removal(_inputs(files), given, progress or silent), progress).counts()
 
     def close_fact(
         self, subject: str, relation: str, object: str | None = None, *, end: str | date
@@ -51,18 +52,18 @@ class Agent(core.Agent):
         """Give an end to an ongoing fact. The object may be left out if only one is ongoing."""
         from indices.updating.closing import closing
 
-        return self._update(closing(subject, relation, object, str(end)), None)
+        return self._update(closing(subject, relation, object, str(end)), None).counts()
 
-    def _update(self, compare: Compare, progress: Progress | None) -> dict[str, int]:
+    def _update(self, compare: Compare, progress: Progress | None) -> Change:
         from indices.groups.store import PART as GROUPS
         from indices.updating.changes import update
 
-        changed, counts = update(self._resources.index, compare, progress or silent)
+        changed, change = update(self._resources.index, compare, progress or silent)
         if changed is not self._resources.index:
             self._resources = self._resources.over(changed)
         if changed.parts.stored(GROUPS):
             self.embed(progress=progress)
-        return counts
+        return change
 
     def train_planner(
         self,

@@ -27,6 +27,7 @@ def _numbered(known: Sequence[Hashable], added: Sequence[Hashable]) -> tuple[Arr
 
 
 def merged(rdf: SegmentContent, tables: SegmentContent) -> SegmentContent:
+    """Only the first may be from RDF, and need not be."""
     terms, new_terms = _numbered([*map(_identity, rdf.terms)], [*map(_identity, tables.terms)])
     relations, new_relations = _numbered(*([one.key for one in own.relations] for own in (rdf, tables)))
     qualifiers, new_qualifiers = _numbered(rdf.qualifiers, tables.qualifiers)
@@ -36,10 +37,11 @@ def merged(rdf: SegmentContent, tables: SegmentContent) -> SegmentContent:
     facts = {name: np.concatenate([rdf.facts[name], added[name]]) for name in FACT_COLUMNS}
     identity = np.stack([facts[name] for name in FACT_COLUMNS if name not in ("source", "line", "id")])
     kept = np.sort(np.unique(identity, axis=1, return_index=True)[1])
-    assert rdf.rdf is not None
-    # The source's own vocabulary says only a part of a relation that a table adds to.
-    shared = {one.key for one in tables.relations} & rdf.rdf.layouts.keys()
-    layouts = rdf.rdf.layouts | dict.fromkeys(shared, Layout(link=None, asserted=False))
+    if source := rdf.rdf:
+        # The source's own vocabulary says only a part of a relation that a table adds to.
+        shared = {one.key for one in tables.relations} & source.layouts.keys()
+        layouts = source.layouts | dict.fromkeys(shared, Layout(link=None, asserted=False))
+        source = source.model_copy(update={"layouts": layouts})
     return replace(
         rdf,
         terms=[*rdf.terms, *(tables.terms[at] for at in new_terms)],
@@ -47,6 +49,6 @@ def merged(rdf: SegmentContent, tables: SegmentContent) -> SegmentContent:
         facts={name: column[kept] for name, column in facts.items()} | {"id": np.arange(len(kept))},
         sources=[*rdf.sources, *tables.sources],
         qualifiers=[*rdf.qualifiers, *(tables.qualifiers[at] for at in new_qualifiers)],
-        tables=tables.tables,
-        rdf=rdf.rdf.model_copy(update={"layouts": layouts}),
+        tables=[*rdf.tables, *tables.tables],
+        rdf=source,
     )

@@ -43,6 +43,13 @@ class TableFlags(BaseModel, frozen=True):
     header: list[str]
     flags: dict[str, Any]
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether format 1 made several facts of each row."""
+        has_periods = "relation" in self.flags and any(name[:4].isdecimal() for name in self.header)
+        has_object = "object" in self.flags or ("relation" in self.flags and not has_periods)
+        return "event" in self.flags or has_periods or ("subject" in self.flags and not has_object)
+
 
 @dataclass(frozen=True)
 class SegmentContent:

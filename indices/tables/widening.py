@@ -33,6 +33,8 @@ def widened(one: Encoding, other: Encoding, largest: float = 0) -> Encoding | No
         return None
     if (one.storage in _NUMBERS) != (other.storage in _NUMBERS):
         return None
+    if {one.precision, other.precision} == {Precision.MINUTE, Precision.SECOND}:
+        return Encoding(storage="timestamp", precision=Precision.SECOND)
     if one.storage not in _NUMBERS:
         return Encoding(storage="period", yearless=one.yearless)
     storage, scale = max(one.storage, other.storage, key=_NUMBERS.index), max(one.scale, other.scale)
@@ -42,8 +44,19 @@ def widened(one: Encoding, other: Encoding, largest: float = 0) -> Encoding | No
     return Encoding(storage="decimal", scale=scale) if fits else Encoding(storage="double")
 
 
-def converted(value: str, own: Encoding, wanted: Encoding, unit: str | None = None) -> str:
-    """SQL for a stored value in a wider encoding. `unit` is that of the column's plain numbers."""
+def _widens(own: Encoding, wanted: Encoding) -> bool:
+    if own.storage in _NUMBERS and wanted.storage in _NUMBERS:
+        return own.storage != "amount" or wanted.storage == "amount"
+    return own.storage == wanted.storage or widened(own, wanted) == wanted
+
+
+def converted(value: str, own: Encoding | None, wanted: Encoding, unit: str | None = None) -> str:
+    """SQL for a stored value in a wider encoding. `unit` is that of the column's plain numbers.
+
+    A column may also have changed its kind altogether, while all its cells were empty.
+    """
+    if own is None or not _widens(own, wanted):
+        return f"NULL::{sql_type(wanted)}"
     if own.storage != "amount" and wanted.storage == "amount":
         fields = f"amount: {value}::DOUBLE, unit: {literal(unit) if unit else 'NULL::VARCHAR'}"
     elif own.storage != "period" and wanted.storage == "period":
@@ -55,5 +68,5 @@ def converted(value: str, own: Encoding, wanted: Encoding, unit: str | None = No
             length = f"to_seconds({SECONDS_IN[precision]})"
         fields = f"start: {start}, stop: {start} + {length}, text: {printed(value, own)}"
     else:
-        return value if own == wanted else f"{value}::{sql_type(wanted)}"
+        return value if own == wanted else f"TRY_CAST({value} AS {sql_type(wanted)})"
     return f"CASE WHEN {value} IS NOT NULL THEN {{{fields}}} END"

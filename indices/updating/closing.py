@@ -12,7 +12,9 @@ from indices.reading.times import read_dates
 from indices.storage.segments import FACT_COLUMNS, SegmentContent
 from indices.time.value import Time
 from indices.updating.changes import Compare
+from indices.updating.committing import Change
 from indices.updating.comparing import Difference
+from indices.updating.tables.closing import closed_rows
 
 _LISTED = 10
 
@@ -20,7 +22,7 @@ _LISTED = 10
 def closing(subject: str, relation: str, object_: str | None, end: str) -> Compare:
     """Gives an end to the open facts of this triple. Without an object, the subject must have just one."""
 
-    def compare(index: Index) -> Difference:
+    def compare(index: Index) -> Change:
         time = read_dates([end], "The end", BuildOptions(timezone=index.timezone))[end]
         if not isinstance(time, Time):
             raise InputError(f"The end {time}.")
@@ -44,7 +46,9 @@ def closing(subject: str, relation: str, object_: str | None, end: str) -> Compa
         if len(others := np.unique(facts.object[open_ := open_[is_due]])) > 1:
             names = ", ".join(index.terms.name(term) for term in others[:_LISTED].tolist())
             raise InputError(f"{named!r:.200} is ongoing for several objects. Name one: {names}.")
-        return Difference(_ended(index, open_, time), open_, len(open_), [] if len(open_) else [0])
+        cells, stated = open_[facts.derived[open_]], open_[~facts.derived[open_]]
+        ended = Difference(_ended(index, stated, time), stated, len(stated), [] if len(open_) else [0])
+        return Change("close", ended, closed_rows(index, cells, time) if len(cells) else ())
 
     return compare
 

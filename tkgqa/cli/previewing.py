@@ -41,7 +41,7 @@ def show_content(content: Content, findings: Findings, skip_bad_rows: bool) -> N
     if content.facts:
         _show_facts(content.facts, findings.layouts)
         counts.append(counted(len(content.facts.facts["id"]), "fact", "facts"))
-    say(f"Read {' and '.join(counts)}. Nothing was written.")
+    say(f"Read {' and '.join(counts)}. Nothing was written." if counts else "Nothing was written.")
     if bad_rows := findings.problems.listed():
         count = counted(len(bad_rows), "bad row", "bad rows")
         say("\n  ".join([f"\n{count}:", *bad_rows]))

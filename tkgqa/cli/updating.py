@@ -1,7 +1,7 @@
 """`tkgqa add`, `tkgqa remove` and `tkgqa close`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,44 +9,51 @@ import tkgqa
 from agent.answering.wording import counted
 from agent.terminal import options
 from agent.terminal.output import progress_bar, say, show_json
-from tkgqa.cli.previewing import show_content
+from tkgqa.cli.previewing import show_content, show_description
 from tkgqa.cli.reading_flags import FILES_HELP, DryRun, with_reading_flags
 
+if TYPE_CHECKING:
+    from indices.updating.committing import Change
+
 Files = Annotated[list[str], Argument(metavar="SOURCE...", help=FILES_HELP)]
+
+
+TableName = Annotated[
+    str | None,
+    Option(
+        "--table", metavar="NAME", help="The table that the rows are for. By default their headings tell."
+    ),
+]
 
 
 @with_reading_flags
 def add(
     directory: options.Directory,
     files: Files,
+    table: TableName = None,
     dry_run: DryRun = False,
     as_json: options.AsJson = False,
     *,
     reading: options.Given,
 ) -> None:
-    """Add the facts in files. A row with an end closes the ongoing fact that has its start."""
-    _show(
-        _change(directory, files, reading, dry_run, is_adding=True),
-        "added",
-        "already there",
-        dry_run,
-        as_json,
-    )
+    """Add the facts and rows in files. A row with an end closes the ongoing one that has its start."""
+    change = _change(directory, files, reading | {"table": table}, dry_run, is_adding=True)
+    _show(change, "added", "already there", dry_run, as_json)
 
 
 @with_reading_flags
 def remove(
     directory: options.Directory,
     files: Files,
+    table: TableName = None,
     dry_run: DryRun = False,
     as_json: options.AsJson = False,
     *,
     reading: options.Given,
 ) -> None:
-    """Remove the facts in files."""
-    _show(
-        _change(directory, files, reading, dry_run, is_adding=False), "removed", "not there", dry_run, as_json
-    )
+    """Remove the facts and rows in files."""
+    change = _change(directory, files, reading | {"table": table}, dry_run, is_adding=False)
+    _show(change, "removed", "not there", dry_run, as_json)
 
 
 def close(
@@ -58,43 +65,55 @@ def close(
     as_json: options.AsJson = False,
 ) -> None:
     """Give an end to an ongoing fact."""
-    counts = tkgqa.open(directory).close_fact(subject, relation, object, end=end)
-    _show(counts, "closed", "already closed", False, as_json)
+    from indices.updating.closing import closing
+
+    change = tkgqa.open(directory)._update(closing(subject, relation, object, end), None)
+    _show(change, "closed", "already closed", False, as_json)
 
 
 def _change(
     directory: Path, files: list[str], reading: options.Given, dry_run: bool, is_adding: bool
-) -> dict[str, int]:
-    if not dry_run:
-        agent = tkgqa.open(directory)
-        with progress_bar() as progress:
-            return (agent.add if is_adding else agent.remove)(files, progress=progress, **reading)
-
+) -> "Change":
     from indices.index import Index
     from indices.options import BuildOptions
     from indices.reading.problems import Problems
     from indices.reading.tables import Findings
     from indices.sourcing import Content
-    from indices.updating.changes import _read
-    from indices.updating.comparing import adding, removing
-    from indices.updating.renumbering import renumbered
+    from indices.updating import changes
+    from indices.updating.reading import read_given
 
-    index = Index.open(directory)
+    chosen = BuildOptions.given(reading, for_update=True)
+    if not dry_run:
+        agent = tkgqa.open(directory)
+        with progress_bar() as progress:
+            return agent._update(
+                (changes.addition if is_adding else changes.removal)(files, chosen, progress), progress
+            )
+    index, findings = Index.open(directory), Findings(Problems(patient=True))
     index.need_facts("An update")
-    options, findings = BuildOptions.given(reading), Findings(Problems(patient=True))
     with progress_bar() as progress:
-        content = _read(files, options, index, progress, findings)
-    show_content(Content(content), findings, options.skip_bad_rows)
-    return (adding if is_adding else removing)(
-        renumbered(content, index.graph(), with_aliases=False), index
-    ).counts()
+        given = read_given(files, chosen, index, progress, findings)
+    show_content(Content(given.facts), findings, chosen.skip_bad_rows)
+    return (changes.added if is_adding else changes.removed)(given, index)
 
 
-def _show(counts: dict[str, int], verb: str, unchanged: str, dry_run: bool, as_json: bool) -> None:
+def _show(change: "Change", verb: str, unchanged: str, dry_run: bool, as_json: bool) -> None:
+    from indices.tables.describing import describe
+
     if as_json:
-        show_json(counts)
+        show_json(change.counts())
         return
-    parts = [f"{counted(counts[verb], 'fact', 'facts')} {'would be ' * dry_run}{verb}"]
-    parts += [f"{counts['closed']:,} closed"] * bool(counts["closed"] and verb != "closed")
-    parts += [f"{counts['unchanged']:,} {unchanged}"] * bool(counts["unchanged"])
-    say(f"{', '.join(parts)}.")
+
+    def said(counts: dict[str, int], noun: str) -> str:
+        parts = [f"{counted(counts[verb], noun, f'{noun}s')} {'would be ' * dry_run}{verb}"]
+        parts += [f"{counts['removed']:,} replaced"] * bool(counts["removed"] and verb == "added")
+        parts += [f"{counts['closed']:,} closed"] * bool(counts["closed"] and verb != "closed")
+        parts += [f"{counts['unchanged']:,} {unchanged}"] * bool(counts["unchanged"])
+        return f"{', '.join(parts)}."
+
+    for own in change.tables:
+        if not own.table.pieces:
+            show_description(describe(own.table.model_copy(update={"rows": own.added.height})))
+        say(f"{own.table.name}: {said(own.counts(), 'row')}")
+    if change.facts and (any(change.facts.counts().values()) or not change.tables):
+        say(said(change.facts.counts(), "fact"))

@@ -11,7 +11,7 @@ from indices.updating.flattening import flattened
 def read_graph(inputs, options):
     """The facts that the inputs state or, if they are tables, those of their cells."""
     content = read_sources(inputs, options, silent)
-    return content.facts or flattened(content.tables, [options] * len(content.tables), content.labels, silent)
+    return content.facts or flattened(content.tables, options, content.labels, silent)
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Changing the rows of an index's tables."""
