@@ -30,7 +30,7 @@ class Agent(core.Agent):
     """Answers questions over one index. Any number of threads may share it. Made by `open` or `index`."""
 
     def add(self, files: Inputs, *, progress: Progress | None = None, **options: Any) -> dict[str, int]:
-        """Add the facts and rows in files or frames. One with an end closes the ongoing one that has its start.
+        """Add the facts and rows in files or frames. One with an end closes the ongoing one with its start.
 
         The options are `tkgqa add`'s. It counts those `added`, `removed`, `closed` and `unchanged`.
         """

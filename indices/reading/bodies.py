@@ -2,39 +2,18 @@
 
 from __future__ import annotations
 
-import re
-
 import polars as pl
 
 from indices.reading.columns import TRIPLE
 from indices.reading.layout import Layout
-from indices.reading.numbers import is_number
 from indices.reading.problems import Problems
 from indices.reading.sheets import Sheet
 from indices.reading.times import is_date
 from indices.reading.values import ERRORS
 
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
-
 
 def body(sheet: Sheet, layout: Layout, problems: Problems) -> pl.DataFrame:
     return _well_formed(sheet, layout, _below_header(sheet, layout, problems), problems)
-
-
-def check_edges(
-    first: pl.DataFrame, last: pl.DataFrame, layout: Layout, source: str, problems: Problems
-) -> None:
-    """A wide table's row of units or of totals would pass for one more thing. These are its outer batches."""
-    if "object" in layout.roles:
-        return
-    if first.height > 1:
-        filled = [
-            (cell, below) for cell, below in zip(*(row[2:] for row in first[:2].rows()), strict=True) if cell
-        ]
-        if all(is_number(below) and not is_number(cell) for cell, below in filled):
-            problems.add(source, first[:1], "looks like a row of units")
-    if last.height and _TOTAL.fullmatch(next(filter(None, last.row(-1)[2:]))):
-        problems.add(source, last[-1:], "looks like a row of totals; if it is not, move it up")
 
 
 def _below_header(sheet: Sheet, layout: Layout, problems: Problems) -> pl.DataFrame:
@@ -43,7 +22,6 @@ def _below_header(sheet: Sheet, layout: Layout, problems: Problems) -> pl.DataFr
     if layout.header is None:
         return rows
     columns = [layout.roles[role] for role in TRIPLE if role in layout.roles]
-    columns += [column for _, column in (*layout.values, *layout.periods.items())][:4]
     above = sheet.rows.filter(
         pl.col("line") < layout.first_line,
         pl.col("width") >= layout.width,
@@ -76,7 +54,6 @@ def _well_formed(sheet: Sheet, layout: Layout, rows: pl.DataFrame, problems: Pro
         if role in layout.roles
     ]
     named = [layout.roles[role] for role in TRIPLE[::2] if role in layout.roles]
-    named += [column for _, column in (*layout.values, *layout.periods.items())]
     has_error = pl.any_horizontal(pl.col(str(column)).is_in(ERRORS) for column in named)
     faults.append((has_error, pl.lit("a cell holds a spreadsheet's error")))
     for is_bad, reason in faults:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from indices.errors import InputError
 from indices.reading.lines import read_lines, read_text
 from indices.reading.problems import Problems, shown
 from indices.reading.sheets import Sheet
+from indices.text import identifier_name, name_key
 
 _NAME_FILES = {
     "entity": ("entity2id", "ent2id"),
@@ -84,6 +86,8 @@ class Codebook:
             if holders.setdefault(name, id) != id:
                 self._names["entity"][id] = key = f"{name}#{id}"
                 self.labels[key] = (name,)
+        bearers = Counter(map(name_key, holders))
+        self.labels |= {name: (identifier_name(name),) for name in holders if bearers[name_key(name)] > 1}
 
     def read(self, path: Path, source: str, timed: bool, problems: Problems) -> Iterator[Sheet]:
         header: list[str] = []

@@ -26,7 +26,6 @@ from indices.reading.layout import OTHER_SHAPES, Layout
 from indices.reading.problems import shown
 from indices.reading.sheets import Sheet
 from indices.reading.times import is_date
-from indices.reading.wide import event_layout, periods_in, wide_layout
 from indices.storage.segments import TableFlags
 
 _ROWS_SEARCHED = 30
@@ -46,7 +45,7 @@ def find_layout(sheet: Sheet, options: BuildOptions) -> Layout:
     if sheet.named:
         return _with_header(sheet, *rows[0], options)
     for line, cells in rows:
-        if not options.event and find_roles(cells, options).keys() >= set(TRIPLE):
+        if find_roles(cells, options).keys() >= set(TRIPLE):
             return _with_header(sheet, line, cells, options)
     if options.column_flags:
         return _with_header(sheet, *_flagged_header(rows, options), options)
@@ -112,7 +111,7 @@ def _constant(header: list[str], options: BuildOptions) -> str | None:
     named = {named_column(header, own) for own in (options.subject, options.object) if own}
     others = [cell for column, cell in enumerate(header) if column not in named]
     is_misspelt = get_close_matches(column_key(name), list(map(column_key, others)), cutoff=0.85)
-    has_own = usual_roles(header).keys() >= set(TRIPLE) and not options.event
+    has_own = usual_roles(header).keys() >= set(TRIPLE)
     return None if is_misspelt or has_own else name
 
 
@@ -145,22 +144,16 @@ def _with_header(sheet: Sheet, line: int, header: list[str], options: BuildOptio
     }
     layout = Layout(line, len(header), roles, header, constant=constant)
     missing = {role: column for column, role in enumerate(TRIPLE) if role not in roles}
-    if options.event:
-        layout = event_layout(sheet, layout, read, options)
-    elif missing and not (constant and missing.keys() == {"relation"}) and not _in_place(layout, options):
-        has_periods = "subject" in roles and len(periods_in(read)) > (not options.relation)
-        if not has_periods and not (options.subject and not options.object and not constant):
-            flags = ", ".join(f"--{role}" for role in missing if role != "relation" or not constant)
-            is_constant = " --relation may also be the one relation of every row." * ("relation" in missing)
-            raise InputError(
-                f"{where}: cannot tell which column is which among {_listed(header)}. Pass {flags}."
-                f"{is_constant} {OTHER_SHAPES}"
-            )
-        return wide_layout(sheet, layout, read, options)
-    else:
-        roles = roles if constant else roles | missing
-        qualifiers = {name: column for name, column in read.items() if column not in roles.values()}
-        layout = replace(layout, roles=roles, qualifiers=qualifiers, width=max(len(header), len(roles)))
+    if missing and not (constant and missing.keys() == {"relation"}) and not _in_place(layout, options):
+        flags = ", ".join(f"--{role}" for role in missing if role != "relation" or not constant)
+        is_constant = " --relation may also be the one relation of every row." * ("relation" in missing)
+        raise InputError(
+            f"{where}: cannot tell which column is which among {_listed(header)}. Pass {flags}."
+            f"{is_constant} {OTHER_SHAPES}"
+        )
+    roles = roles if constant else roles | missing
+    qualifiers = {name: column for name, column in read.items() if column not in roles.values()}
+    layout = replace(layout, roles=roles, qualifiers=qualifiers, width=max(len(header), len(roles)))
     _check_no_time_is_missed(sheet, layout, options)
     return layout
 
@@ -176,7 +169,7 @@ def _in_place(layout: Layout, options: BuildOptions) -> bool:
         and all(roles.get(role, column) == column for column, role in enumerate(TRIPLE))
         and missing.isdisjoint(roles.values())
         and not any(is_date(header[column]) for column in missing)
-        and not ("object" not in roles and len(periods_in(dict.fromkeys(header, 0))) > 1)
+        and not ("object" not in roles and sum(map(is_date, header)) > 1)
     )
 
 
@@ -188,11 +181,11 @@ def _check_no_time_is_missed(sheet: Sheet, layout: Layout, options: BuildOptions
     if role is None or getattr(options, role) is not None:
         return
     rows = sheet.rows.filter(pl.col("line") > layout.first_line)
-    for name, column in (*layout.qualifiers.items(), *layout.values):
+    for name, column in layout.qualifiers.items():
         cells = rows[str(column)].filter(rows[str(column)] != "").head(_ROWS_SAMPLED).to_list()
         if 2 * sum(map(is_date, cells)) > len(cells):
             flags = "--time (or --start and --end)" if role == "time" else f"--{role}"
             raise InputError(
                 f"{sheet.source}: the column {shown(name)} holds dates. Name it with {flags}, "
-                f"or pass --{role} {NO_COLUMN} to keep it as a {'value' if layout.event else 'qualifier'}."
+                f"or pass --{role} {NO_COLUMN} to keep it as a qualifier."
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,7 +11,7 @@ import polars as pl
 from indices.errors import InputError
 from indices.options import BuildOptions
 from indices.progress import Progress
-from indices.reading.bodies import body, check_edges
+from indices.reading.bodies import body
 from indices.reading.columns import TIMES
 from indices.reading.headers import find_layout, with_earlier_flags
 from indices.reading.layout import Layout
@@ -20,9 +20,6 @@ from indices.reading.sheets import SEVERAL
 from indices.reading.sources import Table
 from indices.reading.times import read_spans
 from indices.storage.segments import TableFlags
-
-TYPE = "type"
-"""The relation that says what an event is."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +49,10 @@ def read_rows(
     options = with_earlier_flags(first, options, earlier)
     layout, times = find_layout(first, options), pl.Categorical(pl.Categories.random())
     batches: list[pl.DataFrame] = []
-    exact, count, top = set[str](), 0, first.rows
+    exact, count = set[str](), 0
     for sheet in chain([first], sheets):
         rows = body(sheet, layout, problems)
-        top = top if batches else rows[:2]
-        batch = pl.concat(_facts(rows, layout, table.name), how="diagonal")
-        batch = batch.sort("line", maintain_order=True) if layout.values or layout.periods else batch
+        batch = _facts(rows, layout)
         batch = batch if sheet.separator else _one_by_one(batch)
         kinds = {name: times if name in TIMES else cells for name in batch.columns if name != "line"}
         batches.append(
@@ -65,7 +60,6 @@ def read_rows(
         )
         exact |= sheet.exact
         progress(f"Reading {table.name}", count := count + rows.height, None)
-    check_edges(top, rows, layout, table.name, problems)
     facts, spans = _with_spans(pl.concat(batches), table.name, options, problems)
     flags = (
         TableFlags(header=layout.header or [], flags=options.column_flags) if options.column_flags else None
@@ -87,22 +81,12 @@ def _qualifiers(layout: Layout) -> pl.Expr:
     return "{" + pl.concat_str(pairs, separator=",", ignore_nulls=True) + "}" if pairs else pl.lit("{}")
 
 
-def _facts(rows: pl.DataFrame, layout: Layout, source: str) -> Iterator[pl.DataFrame]:
-    """An empty cell of a wide table states nothing."""
+def _facts(rows: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     cells = {role: pl.col(str(column)) for role, column in layout.roles.items()}
     cells["qualifiers"] = _qualifiers(layout)
     if layout.constant:
         cells["relation"] = pl.lit(layout.constant)
-    if "object" in cells:
-        yield rows.select("line", **cells)
-    if layout.event:
-        unnamed = f"_:{source}:" + pl.col("line").cast(pl.String)
-        cells["subject"] = f"_:{layout.event}-" + cells["subject"] if "subject" in cells else unnamed
-        yield rows.select("line", **cells | {"relation": pl.lit(TYPE), "object": pl.lit(layout.event)})
-    for role, headings in (("relation", layout.values), ("time", layout.periods.items())):
-        for heading, column in headings:
-            own = {role: pl.lit(heading), "object": pl.col(str(column))}
-            yield rows.filter(own["object"] != "").select("line", **cells | own)
+    return rows.select("line", **cells)
 
 
 def _one_by_one(facts: pl.DataFrame) -> pl.DataFrame:

@@ -12,21 +12,20 @@ import numpy as np
 import polars as pl
 
 from indices.errors import InputError
-from indices.facts.repeats import first_occurrences
 from indices.options import BuildOptions
 from indices.progress import Progress
 from indices.reading.empty_ends import settle_empty_ends
-from indices.reading.events import name_events
 from indices.reading.labels import Labels, UnusedLabelsError, read_labels
 from indices.reading.layout import Layout
 from indices.reading.objects import PAIR, ValueReader, decide_kinds
 from indices.reading.overrides import value_kinds
 from indices.reading.problems import Problems
+from indices.reading.repeated import without_repeats
 from indices.reading.rows import Rows, read_rows
 from indices.reading.sources import Table
 from indices.reading.vocabulary import looked_up, number_terms, relation_spellings
 from indices.relations import RelationRecord
-from indices.storage.arrays import Array, Arrays
+from indices.storage.arrays import Array
 from indices.storage.segments import SegmentContent
 from indices.terms import TermKind
 from indices.text import identifier_name
@@ -53,7 +52,7 @@ def read_tables(
     findings: Findings,
     labels_are_used: bool = False,
 ) -> SegmentContent:
-    """Fact ids follow the order of the rows. Of equal rows, the first is kept.
+    """Fact ids follow the order of the rows.
 
     With `known`, a relation that it has is read as it was there.
     With `labels_are_used`, the labels need not name any of these facts' ids.
@@ -82,20 +81,25 @@ def read_tables(
     problems.settle(options.skip_bad_rows)
     if len(problems) > count:
         pairs = _pairs(rows := _sound(rows, tables, problems))
-    rows, events = name_events(rows, spans, values, tables, relations)
-    subject, object_, terms = number_terms(rows, pairs, values, events | labels)
+    subject, object_, terms = number_terms(rows, pairs, values, labels)
     qualifiers = rows["qualifiers"].unique(maintain_order=True)
     facts = {name: rows[name].to_numpy() for name in ("relation", "span", "source", "line")}
     facts["qualifiers"] = looked_up(rows["qualifiers"], qualifiers, np.arange(len(qualifiers)))
     del rows, pairs
-    facts, relations = _distinct(
-        facts | {"subject": subject, "object": object_}, spans, relations, options, known
+    facts |= {"subject": subject, "object": object_}
+    span, sources = facts["span"], [table.name for table in tables]
+    own = {name: spans[name].to_numpy()[span] for name in ("open_end", "timing", "start", "start_precision")}
+    facts["timing"], relations = settle_empty_ends(facts | own, own["open_end"], relations, options, known)
+    del own, subject, object_
+    period = (
+        spans.select(pl.struct("start", "start_hi", "end", "end_hi").rank("dense")).to_series().to_numpy()
     )
+    facts, texts = without_repeats(facts, period[span], terms, qualifiers.to_list(), sources)
+    span = facts.pop("span")
+    facts |= {name: spans[name].to_numpy()[span] for name in _TIMES} | {"id": np.arange(len(span))}
     progress("Numbering", 1, 1)
     flags = [table.flags for table in tables if table.flags]
-    return SegmentContent(
-        terms, relations, facts, [t.name for t in tables], qualifiers.to_list(), tables=flags
-    )
+    return SegmentContent(terms, relations, facts, sources, texts, tables=flags)
 
 
 def _joined(tables: Sequence[Rows]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -171,27 +175,3 @@ def _with_kinds(
     forced = {at: chosen[relation.key] for at, relation in enumerate(relations) if relation.key in chosen}
     kinds = decide_kinds(pairs, [relation.name for relation in relations], forced, subjects, ids)
     return [replace(relation, value_kind=kind) for relation, kind in zip(relations, kinds, strict=True)]
-
-
-def _distinct(
-    facts: Arrays,
-    spans: pl.DataFrame,
-    relations: Sequence[RelationRecord],
-    options: BuildOptions,
-    known: Index | None,
-) -> tuple[Arrays, list[RelationRecord]]:
-    """The columns of a segment, and its relations."""
-    span = facts.pop("span")
-    own = {name: spans[name].to_numpy()[span] for name in ("open_end", "timing", "start", "start_precision")}
-    facts["timing"], relations = settle_empty_ends(facts | own, own["open_end"], relations, options, known)
-    del own
-    period = (
-        spans.select(pl.struct("start", "start_hi", "end", "end_hi").rank("dense")).to_series().to_numpy()
-    )
-    identity = [facts[name] for name in ("subject", "relation", "object", "qualifiers", "timing")]
-    kept = first_occurrences([*identity, period[span]])
-    if not kept.all():
-        facts, span = {name: column[kept] for name, column in facts.items()}, span[kept]
-    return facts | {name: spans[name].to_numpy()[span] for name in _TIMES} | {
-        "id": np.arange(len(span))
-    }, relations

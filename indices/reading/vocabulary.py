@@ -9,6 +9,7 @@ import polars as pl
 
 from indices.reading.labels import Labels, display_names
 from indices.reading.objects import PAIR
+from indices.reading.spellings import usual_spellings
 from indices.storage.arrays import Array
 from indices.terms import TermKind, TermRecord
 from indices.text import loose
@@ -37,7 +38,7 @@ def relation_spellings(keys: Sequence[str], labels: Labels) -> dict[str, list[st
 def number_terms(
     rows: pl.DataFrame, pairs: pl.DataFrame, values: pl.DataFrame, labels: Labels
 ) -> tuple[Array, Array, list[TermRecord]]:
-    """The term ids of the subjects and of the objects. Two spellings of one number or time are one term."""
+    """The term ids of the subjects and of the objects. Two spellings of one name or value are one term."""
     subjects = rows.select("source", key="subject").unique(maintain_order=True)
     objects = pairs.join(values, on=PAIR, how="left", maintain_order="left").select(
         "source", *_IDENTITY, key="object"
@@ -52,15 +53,27 @@ def number_terms(
     display: dict[str, str] = {}
     for _, of_file in seen.filter(kind=TermKind.ENTITY.value).group_by("source", maintain_order=True):
         display = display_names(of_file["value"]) | display
+    usual, others = usual_spellings(rows, display, labels), dict[str, list[str]]()
+    if usual:
+        for spelling, name in usual.items():
+            others.setdefault(name, []).append(display[spelling])
+        is_entity = pl.col("kind") == TermKind.ENTITY.value
+        seen = seen.with_columns(
+            value=pl.when(is_entity).then(pl.col("value").replace(usual)).otherwise("value")
+        )
     table = seen.unique(_IDENTITY, keep="first", maintain_order=True).with_row_index("id")
     terms = []
     for spelling, kind, value in table.select("key", *_IDENTITY).iter_rows():
         if kind in (TermKind.ENTITY, TermKind.EVENT):
-            name, *aliases = labels.get(spelling) or [display.get(spelling, spelling)]
-            terms.append(TermRecord(TermKind(kind), spelling, name, tuple(aliases)))
+            name, *aliases = labels.get(value) or dict.fromkeys(
+                [display.get(value, value), *others.get(value, ())]
+            )
+            terms.append(TermRecord(TermKind(kind), value, name, tuple(aliases)))
         else:
             terms.append(TermRecord(TermKind(kind), spelling, value))
-    things = table.filter(pl.col("kind") <= TermKind.EVENT.value)
+    things = seen.filter(pl.col("kind") <= TermKind.EVENT.value).join(
+        table.select(*_IDENTITY, "id"), on=_IDENTITY
+    )
     ends = [looked_up(rows[end], things["key"], things["id"].to_numpy()) for end in ("subject", "object")]
     is_valued = pl.col("relation").is_in(values["relation"].unique().implode())
     valued = rows.select(PAIR).with_row_index().filter(is_valued)

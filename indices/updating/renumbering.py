@@ -12,10 +12,11 @@ from indices.errors import InputError
 from indices.facts.repeats import first_occurrences
 from indices.facts.shapes import SAME_FACT
 from indices.graph import StoredGraph
+from indices.reading.spellings import is_id
 from indices.storage.arrays import Array
 from indices.storage.segments import SegmentContent
 from indices.terms import TermKind, TermRecord
-from indices.text import fold, identifier_name
+from indices.text import fold, identifier_name, name_key
 
 
 class Lookup:
@@ -41,7 +42,10 @@ class Lookup:
 
     def named(self, name: str) -> int | None:
         names, terms = self._graph.names, self._graph.terms
-        entries = [entry for entry in names.exact(fold(name)) if names.spelling(entry) == name]
+        alike = names.exact(fold(name))
+        entries = [entry for entry in alike if names.spelling(entry) == name]
+        if not entries and not is_id(name):
+            entries = [entry for entry in alike if name_key(names.spelling(entry)) == name_key(name)]
         found = sorted({term for term in names.term[entries].tolist() if terms.kind(term) == TermKind.ENTITY})
         if len(found) > 1:
             ids = ", ".join(map(terms.key, found[:10]))

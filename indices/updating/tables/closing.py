@@ -34,7 +34,8 @@ def closed_rows(index: Index, facts: Array, end: Time) -> list[TableChange]:
     if sum(rows.height for _, rows in found) != places.unique().height:
         cited = ", ".join(f"{source}:{line}" for source, line in places.unique().iter_rows())
         raise InputError(
-            f"Cannot tell which row is meant by {cited}, so nothing was closed. Use `tkgqa add` with the row and its end."
+            f"Cannot tell which row is meant by {cited}, so nothing was closed. "
+            "Use `tkgqa add` with the row and its end."
         )
     changes = [_closed(index, table, rows[ROW].to_list(), end) for table, rows in found if rows.height]
     for change in changes:

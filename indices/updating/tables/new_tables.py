@@ -8,7 +8,7 @@ from indices.options import BuildOptions
 from indices.sourcing import flags_for
 from indices.tables.content import RawTable, TypedTable
 from indices.tables.database import STORED, fetch, piece_for
-from indices.tables.encoding import LINE, ROW
+from indices.tables.encoding import LINE
 from indices.tables.inference.tables import type_tables
 from indices.tables.schema import Column, TableSchema
 from indices.tables.sql import identifier, printed
@@ -41,7 +41,7 @@ def _key_columns(table: StoredTable, tables: Tables) -> tuple[RawTable, TableSch
     with tables.cursor() as cursor:
         rows = fetch(
             cursor,
-            f"SELECT {LINE} AS line, {', '.join(cells)} FROM {STORED}.{identifier(table.name)} ORDER BY {ROW}",
+            f"SELECT {LINE} AS line, {', '.join(cells)} FROM {STORED}.{identifier(table.name)}",
         )
     columns = tuple(
         Column(name=one.name, type=one.type, role=one.role)

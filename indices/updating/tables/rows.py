@@ -138,7 +138,7 @@ class Comparison:
         return self.merged(pl.DataFrame({ROW: range(len(rows)), _OLD: rows}), cited="held")
 
     def merged(self, pairs: pl.DataFrame, cited: str = "given") -> pl.DataFrame:
-        """The given rows in `pairs`. In a column that they lack, each keeps the cell of the row it replaces."""
+        """The given rows in `pairs`. In a column that they lack, each has the replaced row's cell."""
         table, columns = self.table, [f"{cited}.{SOURCE}", f"{cited}.{LINE}"]
         for at in range(len(table.encodings)):
             parts = [value_column(at)]

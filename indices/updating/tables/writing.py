@@ -1,4 +1,4 @@
-"""Storing changes of tables as one more file of rows. Removed rows stay, so each version can be read again."""
+"""Storing changes of tables as one more file of rows. Removed rows stay, so old versions stay whole."""
 
 from __future__ import annotations
 
