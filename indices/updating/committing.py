@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -128,7 +128,7 @@ def _with_facts(
     )
     digest = hashlib.sha256(dead.tobytes()).hexdigest()
     if count or added.aliases:
-        segments.append(pack_segment(added, index.encoder, progress))
+        segments.append(pack_segment(replace(added, facts=dict(added.facts)), index.encoder, progress))
         digest += content_digest(segments[-1])
     # One segment holds all of an RDF source, and it has just changed.
     if (apart := 0 if rdf else kept_apart(segments, dead)) < len(segments):

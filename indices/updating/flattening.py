@@ -63,6 +63,7 @@ def as_format_1(
         options, types=(*types, *options.types), open_end=(*index.open_end, *options.open_end), **dating
     )
     [table] = type_tables([raw], own)
+    table = replace(table, schema=table.schema.model_copy(update={"foreign_keys": ()}))
     for encoding in table.encodings:
         if encoding.ambiguity:
             raise InputError(f"{raw.source}: {encoding.ambiguity}")

@@ -35,9 +35,12 @@ class Scope:
         if self._stop and self._stop.is_set():
             raise CancelledError("The question was stopped.")
 
+    def _now(self) -> float:
+        return monotonic() - self.index.seconds_deriving
+
     def start_clock(self) -> None:
         self.check_stop()
-        self._deadline = monotonic() + self._time_limit
+        self._deadline = self._now() + self._time_limit
 
     def paced(self, items: list[T]) -> Iterator[T]:
         """For the loops that turn results into text, which may be as long as the graph."""
@@ -48,5 +51,5 @@ class Scope:
     def check_clock(self) -> None:
         """Called before each step. No step does more than sort the facts, so the work stops soon after."""
         self.check_stop()
-        if monotonic() >= self._deadline:
+        if self._now() >= self._deadline:
             raise TimeLimitError(f"The plan was stopped at the time limit of {self._time_limit:g} s.")

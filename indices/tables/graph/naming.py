@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 from indices.tables.graph.shapes import NodeShape, key_link, shape_of
@@ -11,6 +12,7 @@ from indices.tables.stored import StoredTable
 from indices.text import loose, relation_words
 
 _TYPE, _IS_A = "type", "is a"
+_ID_SUFFIX = re.compile(r"(?<=.)(?:[ _-](?i:id)|(?<=[a-z])I[dD])$")
 
 
 @dataclass(frozen=True)
@@ -37,26 +39,36 @@ def graph_names(tables: Iterable[StoredTable]) -> dict[str, GraphNames]:
     shapes = {name: shape_of(table, named) for name, table in named.items()}
     meanings = {name: _meanings(table, shapes[name], named) for name, table in named.items()}
     users: dict[str, dict[str, Hashable]] = defaultdict(dict)
+    wanted = {name: _wanted_names(named[name], own) for name, own in meanings.items()}
     for name, own in meanings.items():
         for heading, meaning in own.items():
-            users[loose(heading)][name] = meaning
+            users[loose(wanted[name][heading])][name] = meaning
     typing = _IS_A if any(relation_words(heading) == _TYPE for heading in users) else _TYPE
     nouns = Counter(loose(table.meaning.noun) for table in named.values())
     taken = {heading for heading, own in users.items() if len(set(own.values())) == 1} | {typing}
     found = {}
     for name, table in named.items():
         noun, relations = table.meaning.noun, {}
-        for heading in meanings[name]:
-            if len(set(users[loose(heading)].values())) == 1 and loose(heading) != typing:
-                relations[heading] = heading
+        for heading, word in wanted[name].items():
+            if len(set(users[loose(word)].values())) == 1 and loose(word) != typing:
+                relations[heading] = word
             else:
-                owner = noun if nouns[loose(noun)] == 1 else name
-                relations[heading] = _free_name(owner, heading, taken)
+                relations[heading] = _free_name(noun if nouns[loose(noun)] == 1 else name, word, taken)
         home = _home(table, named)
         is_alone = home is table and nouns[loose(noun)] == 1 and not table.meaning.key_repeats
         is_row_a_node = is_alone or (shapes[name] is NodeShape.EVENT and nouns[loose(noun)] == 1)
         found[name] = GraphNames(shapes[name], home.meaning.noun, typing, relations, is_row_a_node)
     return found
+
+
+def _wanted_names(table: StoredTable, headings: Collection[str]) -> dict[str, str]:
+    """A foreign key leads to a thing and not to its id, so `customer_id` is `customer`."""
+    names = {heading: heading for heading in headings}
+    for link in table.meaning.foreign_keys:
+        word = _ID_SUFFIX.sub("", heading := link.columns[0])
+        if len(link.columns) == 1 and heading in names and loose(word) not in map(loose, names.values()):
+            names[heading] = word
+    return names
 
 
 def has_own_ids(table: StoredTable, tables: Mapping[str, StoredTable]) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC
@@ -22,11 +21,8 @@ from indices.tables.graph.times import fixed_time, row_times
 from indices.tables.graph.vocabulary import Vocabulary
 from indices.tables.schema import Column
 from indices.terms import TermKind
-from indices.text import identifier_name, relation_words
 from indices.time.value import Time
 from indices.time.written import read_time
-
-_ID_SUFFIX = re.compile(r"(?<=.)(?:[ _-](?i:id)|(?<=[a-z])I[dD])$")
 
 
 @dataclass(frozen=True)
@@ -69,13 +65,11 @@ class TableStatements:
             return None
         return pl.select("{" + pl.concat_str(pairs, separator=",", ignore_nulls=True) + "}").to_series()
 
-    def _statement(self, heading: str, objects: Linked, is_link: bool = False) -> Iterator[Statement]:
+    def _statement(self, heading: str, objects: Linked) -> Iterator[Statement]:
         if not len(objects.rows):
             return
         key, schema = self._names.relations[heading], self._schema
-        name = identifier_name(_ID_SUFFIX.sub("", key)) if is_link else None
-        is_taken = name and relation_words(name) in map(relation_words, self._names.relations.values())
-        relation = self._vocabulary.relation(key, self._kind(objects), None if is_taken else name)
+        relation = self._vocabulary.relation(key, self._kind(objects), heading)
         is_own = not self._names.shape.is_event and heading in (*schema.key, *schema.label)
         yield Statement(heading, np.array([relation]), objects, fixed_time(None) if is_own else None, is_own)
 
@@ -105,7 +99,7 @@ class TableStatements:
                     self._nodes.referenced(columns, link) if link else objects_of(columns, column, vocabulary)
                 )
                 found[column.name] = objects
-                yield from self._statement(column.name, objects, link is not None)
+                yield from self._statement(column.name, objects)
         for link in links:
             if len(link.columns) > 1 and link.table in names.relations.keys() - found.keys():
                 yield from self._statement(link.table, self._nodes.referenced(columns, link))

@@ -74,9 +74,11 @@ class Vocabulary:
             term = self._others[kind, text] = self._add(kind, text, text, linked=linked)
         return term
 
-    def relation(self, key: str, kind: TermKind, name: str | None = None) -> int:
+    def relation(self, key: str, kind: TermKind, heading: str = "") -> int:
+        """The `heading` of a foreign key is another name for its relation."""
         if (number := self._relations.get(loose(key))) is None:
-            shown, *aliases = self.labels.get(key) or [name or identifier_name(key)]
+            shown, *aliases = self.labels.get(key) or [identifier_name(key)]
+            aliases += [heading] * (heading != key and heading.startswith(key))
             number = self._relations[loose(key)] = len(self.relations)
             self.relations.append(RelationRecord(key, shown, tuple(aliases), kind))
         return number

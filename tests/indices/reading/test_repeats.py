@@ -36,5 +36,5 @@ def test_ids_that_differ_in_case_stay_apart(facts, names):
 
 
 def test_a_tag_is_not_the_thing_that_is_spelled_like_it(read):
-    tags = "".join(f"Dry Fen,has tag,{tag}\n" for tag in "fen a b c d e f g h i".split())
+    tags = "".join(f"Dry Fen,has tag,{tag}\n" for tag in ["fen", "a", "b", "c", "d", "e", "f", "g", "h", "i"])
     assert {"fen", "Fen"} <= {term.key for term in read(HEADER + tags + "Fen,made by,Ann\n").terms}

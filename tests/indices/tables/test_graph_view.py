@@ -137,4 +137,4 @@ def test_an_edited_schema_changes_the_view(build, tmp_path):
 def test_the_facts_of_tables_can_be_searched(build):
     agent = build()
     agent.embed(device="cpu")
-    assert "Kiel" in str(agent.search("Where is Birch?", top_k=3))
+    assert "Kiel" in str(agent.search("What is the city of Birch?", top_k=3))
