@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from indices.facts.table import Facts
 from indices.tables.describing import describe
 from indices.terms import TermKind
 from indices.vectors import describe_devices
@@ -74,7 +75,8 @@ def _merged_rows(index: Index) -> list[str]:
     history, graph = index.manifest.history, index.stored_graph
     if index.endpoint or (history and history[0].time is not None):
         return []
-    facts = graph.facts
+    # With the removed facts, whose lines were not merged.
+    facts = Facts(graph.segments, [])
     is_old = facts.id < history[0].next_fact if history else np.ones(len(facts), np.bool_)
     is_amount = is_old & (graph.terms.kinds[facts.object] == TermKind.NUMBER)
     positions, names, lines = facts.places()

@@ -14,7 +14,7 @@ def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "staff.csv").write_text(STAFF)
     (tmp_path / "more.csv").write_text(STAFF + "Zoë Brandt;Nets;2021;\n")
-    (tmp_path / "bad.csv").write_text(STAFF + "Bo;Nets;soon;\n")
+    (tmp_path / "bad.csv").write_text(STAFF + "Bo;Nets;2020;;x\n")
 
     def call(*arguments, code=0):
         assert main(arguments) == code
@@ -26,8 +26,10 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_a_dry_run_shows_the_reading_and_writes_nothing(run, tmp_path):
     shown = " ".join(run("index", "staff.csv", "--subject", "name", "--out", "staff", "--dry-run").split())
-    assert 'Name subject Team relation "Team" From start To end' in shown
-    assert "Mira Holm Team Nets 2019-03-05 to ongoing staff.csv:2" in shown
+    assert "staff: 2 rows" in shown and "named by Name, lasting from From to To" in shown
+    assert "From start 2019-03-05; 2015" in shown
+    (tmp_path / "facts.csv").write_text("subject,relation,object,date\nMira,met,Ivo,5 March 2019\n")
+    assert "Mira met Ivo 2019-03-05 facts.csv:2" in " ".join(run("index", "facts.csv", "--dry-run").split())
     assert not (tmp_path / "staff").exists()
     assert "1 bad row" in run("index", "bad.csv", "--subject", "name", "--dry-run", code=2)
     assert "--out" in run("index", "staff.csv", "--subject", "name", code=2)
@@ -35,9 +37,11 @@ def test_a_dry_run_shows_the_reading_and_writes_nothing(run, tmp_path):
 
 def test_add_close_and_remove(run):
     run("index", "staff.csv", "--subject", "name", "--out", "staff")
-    assert run("add", "staff", "more.csv", "--dry-run").endswith("1 fact would be added, 2 already there.\n")
-    assert run("add", "staff", "more.csv") == "1 fact added, 2 already there.\n"
-    assert run("close", "staff", "Mira Holm", "team", "--end", "2023") == "1 fact closed.\n"
+    assert run("add", "staff", "more.csv", "--dry-run").endswith(
+        "staff: 1 row would be added, 2 already there.\n"
+    )
+    assert run("add", "staff", "more.csv") == "staff: 1 row added, 2 already there.\n"
+    assert run("close", "staff", "Mira Holm", "team", "--end", "2023") == "staff: 1 row closed.\n"
     assert json.loads(run("ask", "staff", "Who is in the Nets team now?", "--json"))["answers"] == [
         "Zoë Brandt"
     ]

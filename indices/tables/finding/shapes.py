@@ -130,7 +130,7 @@ def _are_triples(top: Row, below: Sequence[Row], sheet: Sheet) -> bool:
     is_linked = subject in objects or object_ in subjects or subject in column(below, used[0])
     is_sentence = _is_predicate(relation) and (not below or not subject[0].islower() or " " in relation)
     if is_sentence and all(map(_is_predicate, column(below, used[1]))):
-        return evidence <= 0 or (is_linked and evidence == 1)
+        return evidence <= 0 or is_linked
     return is_linked and evidence <= 0 and all(row.cells != top.cells for row in below)
 
 

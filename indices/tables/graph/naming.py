@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
+from indices.reading.columns import TIMES, column_key, time_role
 from indices.tables.graph.shapes import NodeShape, key_link, shape_of
 from indices.tables.stored import StoredTable
 from indices.text import loose, relation_words
@@ -27,7 +28,7 @@ class GraphNames:
     relations: dict[str, str]
     """By heading, or by the shared name of participants or of period columns.
 
-    The row's time is not among them, nor is a column that is just the node's name or id.
+    A column that is just the row's time, or the node's name or id, is not among them.
     """
     is_row_a_node: bool
     """Whether the nodes of `node_type` are this table's rows, one for each."""
@@ -94,6 +95,19 @@ def dating_columns(table: StoredTable) -> list[str]:
     ]
 
 
+def _mere_times(table: StoredTable, shape: NodeShape) -> list[str]:
+    """The dating columns that say nothing else. A thing's `hired` is also a date to ask about."""
+    flagged = [column_key(table.flags[role]) for role in TIMES if role in table.flags]
+    return [
+        name
+        for name in dating_columns(table)
+        if shape.is_event
+        or table.meaning.key_repeats
+        or time_role(column_key(name))
+        or column_key(name) in flagged
+    ]
+
+
 def relation_column(table: StoredTable) -> str | None:
     """In a table of periods, the column whose cells are the relations."""
     schema = table.meaning
@@ -125,7 +139,7 @@ def _meanings(table: StoredTable, shape: NodeShape, tables: Mapping[str, StoredT
     schema, owner = table.meaning, None if table.flags else table.id
     if relation_column(table):
         return {}
-    silent = {*naming_columns(table, shape, tables), *dating_columns(table)}
+    silent = {*naming_columns(table, shape, tables), *_mere_times(table, shape)}
     found: dict[str, Hashable] = {}
     for column, encoding in zip(schema.columns, table.encodings, strict=True):
         if column.name not in silent:

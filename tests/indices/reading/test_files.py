@@ -114,11 +114,6 @@ def test_all_bad_rows_are_listed_with_their_physical_lines(facts):
     [
         ("", "is empty"),
         (HEADER, "no facts"),
-        ("a1,b1,c1,d1,e1,f1\n", "6 columns and no header"),
-        ("person,role,company\nMira,chef,Tern\n", "--no-header"),
-        ("wer,tat,wem,wann\nMira,met,Ivo,2020\n", "--no-header"),
-        ("wer,tat,wem\n" + "".join(f"P{n},met,Q{n}\n" for n in range(9)), "--no-header"),
-        ("person,company,role,start,end\nMira,Tern,chef,2020,\n", "--subject, --relation, --object"),
         ("subject,relation,object,signed\nMira,met,Ivo,2020-01-05\n", "'signed' holds dates.*--time"),
         ("subject,relation,object,start,left\nMira,led,Tern,2020,2021\n", "'left' holds dates.*--end"),
         ("subject,relation,object,object\nMira,met,Ivo,Zoë\n", "two columns are named"),

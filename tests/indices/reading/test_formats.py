@@ -103,7 +103,7 @@ def test_stored_numbers_need_no_decimal_mark(facts):
     assert facts(json.dumps(rows), name="f.json", subject="name", decimal_comma=True) == expected
     assert of_frame(pl.DataFrame(rows[1:], rows[0], orient="row"), subject="name") == expected
     with pytest.raises(InputError, match="--decimal-comma"):
-        facts(workbook([rows[0], ["Ada", "1.234"]]), name="f.xlsx", subject="name")
+        facts(workbook([["subject", "relation", "object"], ["Ada", "mass", "1.234"]]), name="f.xlsx")
 
 
 def test_years_that_a_frame_made_floats_are_years():
@@ -130,7 +130,7 @@ def test_a_cell_is_read_as_its_format_shows_it(facts):
             page[cell].number_format = pattern
 
     rows = [["name", "badge", "share", "hired", "pay"], ["Ada", 7, 0.07, dt.date(2020, 3, 1), 1234.5]]
-    assert facts(workbook(rows, change=formatted), name="f.xlsx", subject="name") == [
+    assert facts(workbook(rows, change=formatted), name="f.xlsx", subject="name", start="none", time="none") == [
         "Ada|badge|007",
         "Ada|share|7",
         "Ada|hired|2020-03",

@@ -84,46 +84,36 @@ def test_the_decimal_mark_is_decided_for_each_column_of_each_file(facts):
     ]
     two = facts("name;mass\nA;1,5\nB;2,250\n", "name;mass\nC;1.5\nD;2,250\n", subject="name")
     assert [fact[7:] for fact in two] == ["1.5", "2.25", "1.5", "2250"]
-    with pytest.raises(InputError, match=r"'1.234' may be 1.234 or 1234"):
-        facts("name,mass\nA,1.234\nB,7\n", subject="name")
 
 
-def test_a_skipped_row_is_listed_and_leaves_no_fact(facts):
-    text = (
-        "name,town,age,year\n"
-        + "".join(f"P{n},T,{n + 20},2020\n" for n in range(6))
-        + "Q,U,old,2020\nR,V,3,soon\n"
-    )
-    with pytest.raises(InputError, match=r"(?s)2 bad rows.*:8: 'old'.*:9: the time 'soon'.*--skip-bad-rows"):
-        facts(text, subject="name")
-    with pytest.warns(UserWarning, match=r"(?s)Skipped 2 bad rows.*:8:.*:9:"):
-        kept = facts(text, subject="name", skip_bad_rows=True)
-    assert len(kept) == 12 and all(fact.startswith("P") for fact in kept)
-    with pytest.raises(InputError, match="1 bad row"):
-        facts("subject,relation,object\nA,met,\n", skip_bad_rows=True)
+def test_a_cell_that_does_not_fit_leaves_the_rest_of_its_row(facts):
+    rows = "".join(f"P{n},T,{n + 20},201{n}\n" for n in range(6))
+    kept = facts(f"name,town,age,year\n{rows}Q,U,old,2020\nR,V,3,soon\n", subject="name")
+    assert kept[12:] == ["Q|town|U point 2020", "R|town|V", "R|age|3"]
+
+
+def test_a_date_that_dates_the_row_can_still_be_asked_about(facts):
+    assert facts("name,team,hired\nMira,Nets,2019-03-05\n", subject="name") == [
+        "Mira|team|Nets ongoing 2019-03-05",
+        "Mira|hired|2019-03-05 ongoing 2019-03-05",
+    ]
+
+
+def test_totals_and_units_are_no_rows(facts):
+    flags = {"subject": "town", "relation": "boats"}
+    assert facts(YEARS + "Total,,120,225\n", **flags) == facts(YEARS, **flags)
+    assert facts(RACES.replace("\n", "\n,,,,km\n", 1), event="race")[0] == facts(RACES, event="race")[0]
 
 
 @pytest.mark.parametrize(
     ("text", "flags", "message"),
     [
-        (STAFF, {}, "--subject"),
-        (
-            YEARS + "Total,,120,225\n",
-            {"subject": "town", "relation": "boats"},
-            ":4: looks like a row of totals",
-        ),
-        (RACES.replace("\n", "\n,,,,km\n", 1), {"event": "race"}, ":2: looks like a row of units"),
-        (RACES.replace(",4", ",#DIV/0!"), {"event": "race"}, ":3: a cell holds a spreadsheet's error"),
-        ("town,2019,2020\nEastport,120,130\nWestlow,90,95\n", {}, "is a header"),
-        (YEARS, {"subject": "town"}, "are times.*--relation population"),
         (
             "who,action,whom\nA,met,B\n",
             {"subject": "who", "object": "whom", "relation": "acton"},
             "names 'acton'",
         ),
         (STAFF, {"subject": "name", "relation": "earns"}, "--object"),
-        ("name,,age\nA,x,3\n", {"subject": "name"}, "column 2 has values and no heading"),
-        (RACES.replace("date", "sailed"), {"event": "race"}, "'sailed' holds dates"),
         (RACES, {"event": "race", "participants": ("crew",)}, "--participant names 'crew'"),
         (RACES, {"participants": ("course",)}, "goes with --event"),
     ],

@@ -1,6 +1,7 @@
 """What a release stored must open in every later one, so an archive here is never made again.
 
-Each holds an index that was built, updated twice, embedded and trained, and a conversation about it.
+format-1 holds an index that was built, updated twice, embedded and trained, and a conversation about it.
+format-1-tables holds three files, and the facts that format 1 made of them with --event and --subject.
 """
 
 import shutil
@@ -11,13 +12,21 @@ import pytest
 import tkgqa
 from agent.dialogue.conversation import Conversation
 from agent.dialogue.stores import sqlite_store
-from indices.storage.manifest import FORMAT
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
-def stored(request, tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name(f"format-{request.param}.zip"), tmp_path)
-    return tmp_path
+def unpacked(name, folder):
+    shutil.unpack_archive(Path(__file__).with_name(f"{name}.zip"), folder)
+    return folder
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return unpacked("format-1", tmp_path)
+
+
+@pytest.fixture
+def flat(tmp_path):
+    return unpacked("format-1-tables", tmp_path)
 
 
 def test_its_facts_and_sources_are_whole(stored):
@@ -57,3 +66,33 @@ def test_its_conversation_goes_on(stored):
         chat = Conversation(tkgqa.open(stored / "index"), store, "harbour", "first")
         assert [fact.source for fact in chat.ask("Why?").evidence] == ["first.csv:2"]
         assert chat.ask("And in 2015?").answers == ["Bo Strand"]
+
+
+def test_it_takes_a_table_and_keeps_its_trained_parts(stored):
+    (stored / "ferries.csv").write_text("ferry,port,seats\nTern,Eastport,120\nGull,Westlow,80\n")
+    agent = tkgqa.open(stored / "index")
+    agent.add(stored / "ferries.csv")
+    assert agent.query("SELECT sum(seats) FROM ferries", language="sql").answers == ["200"]
+    mayors = '(subjects (facts _ "mayor of" (objects (facts "Gull" "port" _))))'
+    assert agent.query(mayors).answers == ["Cy Marsh"]
+    assert (agent.info()["format"], sorted(agent.info()["parts"])) == (2, ["groups", "kge", "planner"])
+    assert agent.ask("Where did Bo Strand visit?", route="predict").status == "predicted"
+
+
+def test_info_says_when_a_rebuild_would_bring_back_merged_rows(flat):
+    agent = tkgqa.open(flat / "index")
+    assert agent.info()["facts"] == 21
+    agent.remove(flat / "races.csv")
+    amounts, cells = agent.info()["warnings"]
+    assert "spending.csv, paid.csv" in amounts and "bring back every row" in cells
+    assert tkgqa.index(flat / "spending.csv", flat / "index", subject="shop").info()["warnings"] == []
+
+
+def test_a_table_that_it_holds_as_facts_is_updated_as_facts(flat):
+    agent = tkgqa.open(flat / "index")
+    with (flat / "races.csv").open("a") as file:
+        file.write("2022-07-02,Auk,Tern,Bay,5\n")
+    assert agent.add(flat / "races.csv") == {"added": 7, "removed": 0, "closed": 0, "unchanged": 14}
+    assert agent.add(flat / "spending.csv") == {"added": 3, "removed": 0, "closed": 0, "unchanged": 5}
+    assert agent.query('(sum (facts "Kiosk" "amount" _))').answers == ["24"]
+    assert agent.tables() == {}

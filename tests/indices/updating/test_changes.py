@@ -134,10 +134,10 @@ def test_a_like_table_is_read_with_the_earlier_flags(file, tmp_path):
     races = file("2020-07-04,Tern,Gull,Sound\n2021-07-03,Gull,Auk,Bay\n", header)
     agent = tkgqa.index(races, tmp_path / "index", event="race")
     assert changed(agent.add(file("3 July 2021,Gull,Auk,Bay\n2022-07-02,Auk,Tern,Bay\n", header))) == {
-        "added": 6,
-        "unchanged": 6,
+        "added": 1,
+        "unchanged": 1,
     }
-    assert changed(agent.remove(file("2020-07-04,Tern,Gull,Sound\n", header))) == {"removed": 6}
+    assert changed(agent.remove(file("2020-07-04,Tern,Gull,Sound\n", header))) == {"removed": 1}
     assert changed(agent.add(file("Tern,built by,Ivo,,,\n"))) == {"added": 1}
     assert agent.ask("Who did Tern race?").answers == ["Auk"]
 
