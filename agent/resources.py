@@ -59,7 +59,7 @@ class Resources:
         self.index = index
         self.settings = settings
         self._limits = Limits(settings.max_query_length, settings.max_query_memory)
-        self.graph = graph_of(index, settings.home, self._limits)
+        self.graph = graph_of(index, settings.home, self._limits, settings.max_rows)
         self._planner = planner
         self._model = model
         self._finder: Finder | None = None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 TIME_LIMIT = 10.0
 EVIDENCE_LIMIT = 50
+ROW_LIMIT = 10_000
 
 
 class TimeLimitError(InputError):

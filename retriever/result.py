@@ -59,3 +59,6 @@ class Result:
     reading: str
     doubtful: list[Evidence] = field(default_factory=list)
     """Where there is no answer for want of a time: a few of the facts that lack it."""
+    sql: str | None = None
+    units: list[str | None] = field(default_factory=list)
+    """For a plan over rows: of each column."""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from agent.answering.answer import Answer
+from agent.answering.rows import rows_text
 from agent.answering.wording import dated, fact_line, listed, noted, period, rounded, sentence, undecided
 from retriever.execution.empty_periods import lists_empty_periods, sees_empty_periods
 from retriever.graph import NotExpressibleError, Session
 from retriever.plan import nodes
 from retriever.plan.printer import digits, to_text
+from retriever.plan.rows import Rows
 from retriever.plan.walk import walk
 from retriever.result import Evidence, Result
 
@@ -22,6 +24,8 @@ def is_supported(plan: nodes.Plan, result: Result) -> bool:
     if not result.answers or result.evidence_total:
         return True
     parts = list(walk(plan))
+    if any(isinstance(part, Rows) for part in parts):
+        return True
     if isinstance(plan, nodes.Truth) or (isinstance(plan, nodes.Number) and result.answers == ["0"]):
         return any(isinstance(part, nodes.Match | nodes.OfType | nodes.Named) for part in parts)
     if any(isinstance(part, nodes.Top | nodes.Having) and _may_give_empty_periods(part) for part in parts):
@@ -37,10 +41,11 @@ def from_result(
     question: str, plan: nodes.Plan, result: Result, confidence: float, session: Session, max_names: int
 ) -> Answer:
     nearby = [] if result.answers else result.doubtful or session.nearby(plan)
-    text = _found(plan, result, max_names) if result.answers else _nothing(result, nearby)
+    is_answered = bool(result.answers or (result.units and result.table))
+    text = _found(plan, result, max_names) if is_answered else _nothing(result, nearby)
     return Answer(
         question=question,
-        status="answered" if result.answers else "no_facts",
+        status="answered" if is_answered else "no_facts",
         answers=result.answers,
         answer_ids=result.answer_ids,
         text=noted(text, result.notes),
@@ -49,6 +54,7 @@ def from_result(
         route="plan",
         plan=to_text(plan),
         sparql=_sparql(plan, session),
+        sql=result.sql,
         evidence=result.evidence,
         evidence_total=result.evidence_total,
         windows=session.windows(plan),
@@ -75,6 +81,8 @@ def _sparql(plan: nodes.Plan, session: Session) -> str | None:
 
 
 def _found(plan: nodes.Plan, result: Result, max_names: int) -> str:
+    if result.units and not isinstance(plan, nodes.Times):
+        return rows_text(result, max_names)
     first = result.answers[0]
     match plan:
         case nodes.Truth():
@@ -111,5 +119,7 @@ def _average(value: float) -> str:
 def _nothing(result: Result, nearby: list[Evidence]) -> str:
     if result.doubtful:
         return undecided(result.reading, result.doubtful)
-    text = sentence(f"The graph has no facts for this: {result.reading}")
+    text = sentence(
+        f"The {'data has nothing' if result.units else 'graph has no facts'} for this: {result.reading}"
+    )
     return f"{text} The nearest that it has: {'; '.join(map(fact_line, nearby))}." if nearby else text

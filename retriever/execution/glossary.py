@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from indices.index import Index
 from indices.terms import TermKind
 from retriever.execution.resolving import relation_id, term_ids
 from retriever.execution.spans import SpansOf
@@ -12,7 +13,6 @@ from retriever.plan import nodes as n
 from retriever.plan.glossary import Glossary, Occurrence
 
 if TYPE_CHECKING:
-    from indices.index import Index
     from retriever.graph import Graph
 
 _DATES_LISTED = 3
@@ -27,6 +27,13 @@ class IndexGlossary(Glossary):
 
     def relation(self, ref: str) -> str:
         return self._index.relations.name(relation_id(self._index, ref))
+
+    def noun(self, table: str) -> str | None:
+        tables = self._index.tables if isinstance(self._index, Index) else None
+        if tables is None or (found := tables.find(table)) is None or found.meaning.noun == "row":
+            return None
+        is_shared = sum(other.meaning.noun == found.meaning.noun for other in tables) > 1
+        return None if is_shared else found.meaning.noun
 
     def objects(self, relation: str) -> TermKind:
         return self._index.relations.value_kind(relation_id(self._index, relation))

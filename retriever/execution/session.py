@@ -27,9 +27,8 @@ from retriever.sparql.compiling.queries import to_sparql
 
 
 class LocalSession:
-    def __init__(self, scope: Scope, graph: Graph) -> None:
-        self._scope, self._graph = scope, graph
-        self._evaluator = Evaluator(self._scope)
+    def __init__(self, scope: Scope, graph: Graph, evaluator: Evaluator) -> None:
+        self._scope, self._graph, self._evaluator = scope, graph, evaluator
 
     def size(self, plan: n.Plan) -> int:
         self._scope.start_clock()

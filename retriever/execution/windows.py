@@ -7,6 +7,7 @@ from itertools import islice
 
 from retriever.execution.spans import SpansOf
 from retriever.plan import nodes as n
+from retriever.plan.rows import TimedRows
 from retriever.plan.walk import children
 from retriever.result import Window
 
@@ -18,15 +19,16 @@ def windows(spans_of: SpansOf, plan: n.Plan) -> list[Window]:
     return list(dict.fromkeys(islice(found, _MOST)))
 
 
-def _time_tests(plan: n.Plan) -> Iterator[n.Timed]:
+def _time_tests(plan: n.Plan) -> Iterator[n.Timed | TimedRows]:
     """Those inside an anchor are left out: they only pick the anchor."""
-    if isinstance(plan, n.Timed):
+    is_test = isinstance(plan, n.Timed | TimedRows)
+    if isinstance(plan, n.Timed | TimedRows):
         yield plan
-    for child in (plan.facts,) if isinstance(plan, n.Timed) else children(plan):
+    for child in children(plan)[: 1 if is_test else None]:
         yield from _time_tests(child)
 
 
-def _of_test(spans_of: SpansOf, timed: n.Timed) -> Iterator[Window]:
+def _of_test(spans_of: SpansOf, timed: n.Timed | TimedRows) -> Iterator[Window]:
     spans = spans_of(timed.times)
     if not len(spans):
         return

@@ -159,7 +159,7 @@ class Holds(Expression):
 
 @node("coarse")
 class Period(Expression):
-    unit: Precision
+    unit: Precision | Literal["week"]
     value: Expression
 
 

@@ -19,6 +19,10 @@ class Glossary:
     def relation(self, ref: str) -> str:
         return ref
 
+    def noun(self, table: str) -> str | None:
+        """What one of its rows is, if that tells it from the other tables."""
+        return None
+
     def objects(self, relation: str) -> TermKind:
         return TermKind.ENTITY
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from indices.time.value import Precision
 from retriever.plan import nodes as n
+from retriever.plan import rows as r
 from retriever.plan.clauses import Cases, Clause, Party, Value
 from retriever.plan.glossary import Glossary, Occurrence
 from retriever.plan.phrases import (
@@ -20,6 +21,7 @@ from retriever.plan.phrases import (
     units,
 )
 from retriever.plan.printer import digits
+from retriever.plan.row_reading import RowReader
 from retriever.plan.wording import Wording, wording
 
 _ANY_RELATION = Wording("had any link", "have any link", "to")
@@ -42,9 +44,12 @@ class _Event(NamedTuple):
 class _Reader:
     def __init__(self, glossary: Glossary) -> None:
         self._glossary = glossary
+        self._rows = RowReader(glossary, self)
 
     def phrase(self, plan: n.Plan) -> str:
         match plan:
+            case r.Rows() | r.Expression():
+                return self._rows.phrase(plan)
             case n.Terms():
                 return self._terms(plan)
             case n.Facts():
@@ -103,6 +108,9 @@ class _Reader:
         momentary = bool(relations) and all(map(known.is_momentary, plan.relations))
         return Clause(subject, relations or (_ANY_RELATION,), object_, plan.either, momentary)
 
+    def time_test(self, test: n.TimeTest, times: n.Times) -> str:
+        return self._test(test, times, Cases(""))
+
     def _test(self, test: n.TimeTest, times: n.Times, tested: Clause | Cases) -> str:
         if test in ("before", "after"):
             if isinstance(times, n.TimesOf):
@@ -127,6 +135,8 @@ class _Reader:
                 return f"{verb}{same} {event.after('that', 'as')}{self._dates(times, 'all')}"
             case n.Shift():
                 return f"{verb}{self._dated(times, 'all')}"
+            case r.RowTimes():
+                return f"{verb}at {self._dated(times, 'all')}"
         return f"{verb}in {self._dated(times, 'all')}"
 
     def _event(self, times: n.TimesOf, tested: Clause | Cases | None = None) -> _Event:
@@ -145,7 +155,7 @@ class _Reader:
             event.relations,
             event.object,
         )
-        if echoes and event.subject and not event.value and all(r.is_action for r in event.relations):
+        if echoes and event.subject and not event.value and all(own.is_action for own in event.relations):
             event = event.echo()
         return _Event(event.statement(), True)
 
@@ -180,6 +190,8 @@ class _Reader:
             case n.Shift():
                 amount, direction = abs(plan.amount), "before" if plan.amount < 0 else "after"
                 return f"{amount} {units(plan.unit, amount)} {direction} {self._times(plan.times)}"
+            case r.RowTimes():
+                return self._rows.phrase(plan)
         assert isinstance(plan, n.Periods)
         return self._table(plan.table, keys=True)
 
@@ -203,6 +215,8 @@ class _Reader:
                 return self._among(f'with "{plan.words}" in the name', plan.terms, nested)
             case n.OfType():
                 return self._among(f"of type {self._glossary.term(n.Term(plan.type))}", plan.terms, nested)
+            case r.RowTerms():
+                return f"({self._rows.phrase(plan)})" if nested else self._rows.phrase(plan)
         assert isinstance(plan, n.Keys)
         return f"{'any of ' * nested}{self._table(plan.table, keys=True)}"
 
@@ -237,6 +251,8 @@ class _Reader:
             case n.Gap():
                 first, second = (self._dated(times, "earliest") for times in (plan.first, plan.second))
                 return f"the number of {units(plan.unit)} between {first} and {second}"
+            case r.RowCount() | r.RowDuration():
+                return self._rows.phrase(plan)
         assert isinstance(plan, n.Aggregate)
         return f"the {plan.kind} of {self._facts(plan.facts).ends('object')}"
 
@@ -250,6 +266,8 @@ class _Reader:
                 return f"it is untrue that {self._premise(plan.operand)}"
             case n.Logic():
                 return f", {plan.operator} ".join(map(self._premise, plan.operands))
+            case r.RowExists():
+                return self._rows.phrase(plan)
         assert isinstance(plan, n.Compare)
         return f"{self._number(plan.left)} is {AMOUNTS[plan.comparison]} {self._number(plan.right)}"
 
