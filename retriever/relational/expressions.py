@@ -36,9 +36,9 @@ class Thing(r.Expression):
 
 
 def parts(node: n.Plan) -> Iterator[r.Expression]:
-    """The expressions over the same rows within one, each after its own parts."""
+    """The expressions over the same rows within one, each after its own parts. A summary's are over others."""
     if isinstance(node, r.Expression):
-        for child in children(node):
+        for child in () if isinstance(node, e.GroupValue) else children(node):
             yield from parts(child)
         yield node
 

@@ -97,7 +97,7 @@ def _value(source: Source, table: StoredTable, at: int, origin: int) -> Value:
         ambiguity=encoding.ambiguity,
         written=written,
         origins=frozenset([origin]),
-        base=Base(table, column),
+        base=Base(table, column, (table.name, column.name)),
     )
     if encoding.storage == "amount":
         unit = f"coalesce(({sql}).unit, {value.unit_sql})" if value.unit_sql else f"({sql}).unit"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
@@ -32,11 +32,14 @@ class Stray(NamedTuple):
     """The cell as written and its place, in the rows where it does not fit its column. NULL in the others."""
 
 
-class Base(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Base:
     """The stored column whose values these are."""
 
-    table: StoredTable
-    column: Column
+    table: StoredTable = field(compare=False)
+    column: Column = field(compare=False)
+    names: tuple[str, str]
+    """Of the two, which are quicker to compare."""
 
 
 @dataclass(frozen=True, slots=True)
