@@ -84,7 +84,7 @@ def test_a_bare_string_is_a_name_or_a_date_by_its_place():
         ('(during (facts _ _ _) "2010-02-30")', 23, "expected a date such as"),
         ("(first (facts _ _ _) 0)", 22, "expected a count of 1 or more"),
         ("(nth (facts _ _ _) 0)", 20, "expected a position"),
-        ("(coarse week (now))", 9, "expected one of century decade year"),
+        ("(coarse fortnight (now))", 9, "expected one of century decade year"),
         ("(keys (top (group (facts _ _ _) year count)))", 7, "use periods for this one"),
     ],
 )
