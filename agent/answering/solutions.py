@@ -36,7 +36,9 @@ def from_solutions(
         text = "The graph has no facts for this query."
     table = None
     if rows and len(solutions.variables) > 1:
-        cells = [["" if node is None else _cell(node, spelled(node)[0]) for node in row] for row in rows]
+        cells: list[list[str | int | float | None]] = [
+            ["" if node is None else _cell(node, spelled(node)[0]) for node in row] for row in rows
+        ]
         table = ResultTable(list(solutions.variables), cells)
     return Answer(
         question=question,

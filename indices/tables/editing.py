@@ -111,7 +111,7 @@ def _fields(model: type[BaseModel], entry: dict[str, Any], is_complete: bool, wh
         try:
             # TOML has no null, so an empty string stands for it.
             value = None if value == "" and optional.get(name, "") is None else _with_lists(name, value)
-            fields[name] = TypeAdapter(known[name].annotation).validate_python(value)
+            fields[name] = TypeAdapter[Any](known[name].annotation or Any).validate_python(value)
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join([name, *(part for part in fault["loc"] if isinstance(part, str))])

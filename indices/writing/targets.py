@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indices.errors import InputError
-from indices.storage.manifest import MANIFEST, OWN_NAME, has_segments
+from indices.storage.files import OWN_NAME
+from indices.storage.manifest import MANIFEST, has_segments
 
 if TYPE_CHECKING:
     from indices.index import Index

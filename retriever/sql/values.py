@@ -14,8 +14,8 @@ _SURE_DIGITS = 15
 
 def cell(value: object) -> Cell:
     """A number stays one, if JSON can hold it without loss. NULL is None, and all else is text."""
-    if value is None:
-        return None
+    if value is None or isinstance(value, str) or type(value) is int:
+        return value
     plain = text(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal) or not math.isfinite(value):
         return plain
@@ -26,7 +26,10 @@ def cell(value: object) -> Cell:
 
 def written(shown: Cell) -> str:
     """A cell as text. Unlike `text`, this keeps every digit of a number."""
-    return text(Decimal(repr(shown)) if isinstance(shown, float) else shown)
+    if not isinstance(shown, float):
+        return "" if shown is None else str(shown)
+    digits = repr(shown)
+    return text(Decimal(digits)) if "e" in digits else digits.removesuffix(".0")
 
 
 def text(value: object) -> str:
@@ -52,9 +55,9 @@ def text(value: object) -> str:
             return value.hex()
         case list() | tuple():
             return f"[{', '.join(map(text, value))}]"
-        case {"start": _, "stop": _, "text": period} if len(value) == 3:
+        case {"start": _, "stop": _, "text": period, **rest} if not rest:
             return text(period)
-        case {"amount": amount, "unit": unit} if len(value) == 2:
+        case {"amount": amount, "unit": unit, **rest} if not rest:
             return f"{text(amount)} {text(unit)}".strip()
         case dict():
             return "{" + ", ".join(f"{text(key)}: {text(own)}" for key, own in value.items()) + "}"

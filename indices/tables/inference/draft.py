@@ -96,13 +96,13 @@ class Profile:
         if self.encoding.storage == "period":
             values = values.struct.field("start")
         elif self.encoding.storage == "year":
-            values = pl.select(pl.date(values, 1, 1)).to_series()
+            values = pl.select(pl.date(pl.lit(values), 1, 1)).to_series()
         return values.dt.epoch("s") if values.dtype.is_temporal() else values.cast(pl.Int64, strict=False)
 
 
 def are_unique(columns: Iterable[Profile]) -> bool:
     """Whether no two rows agree in all these columns. Only what passes on the sample is checked in full."""
-    columns = list(columns)
+    columns = list(dict.fromkeys(columns))
     for frame in (
         pl.DataFrame([one.sample for one in columns]),
         pl.DataFrame([one.values for one in columns]),

@@ -149,7 +149,7 @@ def _only_rises(draft: Draft, profile: Profile) -> bool:
     rows = pl.DataFrame([time.sample, profile.sample.cast(pl.Float64).alias("value"), *things]).drop_nulls()
     step = pl.col("value").diff().over([one.name for one in things] or pl.lit(0))
     steps = rows.sort(time.sample.name).select(step).to_series()
-    rises, falls = (steps > 0).sum(), (steps < 0).sum()
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
     return rises >= _LONG_RISE and falls <= 0.02 * rises and rises >= (steps == 0).sum()
 
 
@@ -167,7 +167,7 @@ def _runs_on(draft: Draft, total: Profile) -> bool:
     rows = pl.DataFrame(
         [*(one.sample.cast(pl.Float64) for one in (total, *amounts)), *(one.sample for one in accounts)]
     )
-    for account in (pl.lit(0), *(one.sample.name for one in accounts)) if amounts else ():
+    for account in (pl.lit(0), *(pl.col(one.sample.name) for one in accounts)) if amounts else ():
         for lag in (1, -1):
             step = pl.col(total.sample.name).diff(lag).over(account).abs()
             fits = pl.any_horizontal((step - pl.col(one.sample.name).abs()).abs() < 0.005 for one in amounts)

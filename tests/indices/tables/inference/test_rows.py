@@ -91,3 +91,8 @@ def test_singulars():
         " ".join(map(singular, plurals.split()))
         == "city box status person analysis movie series status shelf"
     )
+
+
+def test_a_part_of_the_time_may_be_all_that_tells_rows_apart(schema):
+    found = schema(rates="month,effective date,rate\n1,2020-01-01,2.5\n1,2021-01-01,3\n2,2021-02-01,4")
+    assert (found.time, found.column("rate").over_time) == ("effective date", "level")
