@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from indices.encoder import Encoder
 from indices.errors import InputError
@@ -26,6 +26,9 @@ from indices.storage.segments import TableFlags
 from indices.summary import summary
 from indices.tables.store import Tables
 from indices.terms import Terms
+
+if TYPE_CHECKING:
+    from indices.kinds import Kinds
 
 
 def _encoder_for(manifest: Manifest, wanted: str | None) -> Encoder:
@@ -105,6 +108,12 @@ class Index:
     @cached_property
     def rdf(self) -> RdfView:
         return self.graph().rdf
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        from indices.kinds import Kinds
+
+        return Kinds(self)
 
     @property
     def labels(self) -> dict[str, tuple[str, ...]]:

@@ -17,6 +17,7 @@ from agent.dialogue.turns import Dialogue, follow
 from agent.flow.events import Routed
 from agent.flow.state import Context, State
 from agent.planner.decision import Choice, Decision
+from retriever.execution.caveats import UnusableColumnError
 from retriever.local import local
 
 Update = dict[str, Any]
@@ -86,7 +87,10 @@ def plan(state: State, runtime: Runtime[Context]) -> Update:
         decision = context.resources.model.plan(question, history, context.as_of, decision, context.session)
     if decision.plan is None:
         return {"decision": decision}
-    result = context.session.run(decision.plan, context.resources.settings.max_evidence)
+    try:
+        result = context.session.run(decision.plan, context.resources.settings.max_evidence)
+    except UnusableColumnError as error:
+        return {"decision": Decision("not_understood", decision.confidence, refusal=str(error))}
     return {"decision": decision, "result": result}
 
 
@@ -191,9 +195,15 @@ def _planned(state: State, context: Context) -> Answer:
         return from_result(
             question, decision.plan, state["result"], decision.confidence, context.session, names
         )
+    if decision.refusal:
+        return declines.refused(question, decision.refusal)
     if decision.outcome == "ambiguous":
         return declines.ambiguous(question, decision, dialogue.picks, graph, names)
-    return declines.not_understood(question, decision, graph)
+    declined = declines.not_understood(question, decision, graph)
+    # A column that is still text may be why a time or a number found no place.
+    tables = context.resources.index.tables if any(map(str.isdigit, "".join(decision.unplaced))) else ()
+    unread = next((own.ambiguity for table in tables for own in table.encodings if own.ambiguity), None)
+    return declined.model_copy(update={"text": f"{declined.text} {unread}"}) if unread else declined
 
 
 def _recall(context: Context, dialogue: Dialogue) -> object:

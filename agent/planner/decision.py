@@ -36,6 +36,8 @@ class Decision:
     """Terms that the question may mention, likeliest first."""
     relations: tuple[int, ...] = ()
     """Relations that the question may ask about, likeliest first."""
+    refusal: str = ""
+    """Why the data cannot answer the question as it was read."""
 
 
 Context = TypeVar("Context")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from retriever.execution import doubts, notes
 from retriever.execution.answers import answers, result_table
 from retriever.execution.arrays import Ints
+from retriever.execution.caveats import caveats
 from retriever.execution.citing import cite
 from retriever.execution.evaluator import Evaluator
 from retriever.execution.glossary import IndexGlossary
@@ -44,7 +45,7 @@ class LocalSession:
 
     def run(self, plan: n.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
         self._scope.start_clock()
-        evaluator = self._evaluator
+        evaluator, unseen = self._evaluator, caveats(self._scope.index, plan)
         found = answers(evaluator, plan)
         trace = Trace(evaluator, plan)
         evidence, own = trace.evidence()
@@ -62,7 +63,7 @@ class LocalSession:
             table=table,
             evidence=cite(self._scope, evidence[listed(len(evidence), own, evidence_limit)]),
             evidence_total=len(evidence),
-            notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes + left_out)),
+            notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes + left_out + unseen)),
             reading=to_english(plan, IndexGlossary(self._scope.index, evaluator.times)),
             doubtful=[] if found.names else self._doubtful(plan),
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from retriever.execution import doubts
 from retriever.execution.answers import answers, result_table
+from retriever.execution.caveats import caveats
 from retriever.execution.glossary import IndexGlossary
 from retriever.execution.scope import Scope
 from retriever.execution.session import LocalSession
@@ -58,10 +59,10 @@ class RelationalSession(LocalSession):
         if not is_relational(plan):
             return super().run(plan, evidence_limit)
         self._scope.start_clock()
-        grounds = Grounds(self._rows, evidence_limit)
+        grounds, unseen = Grounds(self._rows, evidence_limit), caveats(self._scope.index, plan)
         result = self._of_rows(plan, grounds) if _is_for_sql(plan) else self._of_facts(plan, grounds)
         evidence, total = grounds.evidence() if result.answers or result.table else ([], 0)
-        notes = [*grounds.notes, *self._until_now(plan, evidence), *result.notes]
+        notes = [*grounds.notes, *self._until_now(plan, evidence), *result.notes, *unseen]
         return replace(
             result,
             evidence=evidence,

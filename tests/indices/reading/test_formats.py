@@ -130,7 +130,9 @@ def test_a_cell_is_read_as_its_format_shows_it(facts):
             page[cell].number_format = pattern
 
     rows = [["name", "badge", "share", "hired", "pay"], ["Ada", 7, 0.07, dt.date(2020, 3, 1), 1234.5]]
-    assert facts(workbook(rows, change=formatted), name="f.xlsx", subject="name", start="none", time="none") == [
+    assert facts(
+        workbook(rows, change=formatted), name="f.xlsx", subject="name", start="none", time="none"
+    ) == [
         "Ada|badge|007",
         "Ada|share|7",
         "Ada|hired|2020-03",

@@ -138,3 +138,33 @@ def test_the_facts_of_tables_can_be_searched(build):
     agent = build()
     agent.embed(device="cpu")
     assert "Kiel" in str(agent.search("What is the city of Birch?", top_k=3))
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "message"),
+    [
+        ("name,amount\nAlder,$100\nBirch,€200\n", "What is the total amount?", "different units"),
+        (
+            "name,amount,currency\nAlder,100,USD\nBirch,200,EUR\n",
+            "What is the total amount?",
+            "different units",
+        ),
+        ("name;amount\nAlder;1.234\nBirch;7\n", "What is the total amount?", "--decimal-comma"),
+        (
+            "name,amount,date\nAlder,5,03/04/2024\nBirch,7,01/02/2023\n",
+            "What was the amount of Alder in April 2024?",
+            "--day-first",
+        ),
+    ],
+)
+def test_a_column_that_cannot_be_computed_on_blocks_only_what_needs_that(build, text, question, message):
+    agent = build({"deals.csv": text}, subject="name")
+    answer = agent.ask(question)
+    assert (answer.status, answer.answers) == ("not_understood", []) and message in answer.text
+    assert len(objects(agent, '"Birch"', "amount")) == 1
+
+
+def test_an_answer_names_the_cells_that_it_left_out(build):
+    rows = "".join(f"P{number},{number}0\n" for number in range(1, 7))
+    answer = build({"staff.csv": f"name,salary\n{rows}Q,tbc\n"}).ask("What is the total salary?")
+    assert answer.answers == ["210"] and "'tbc' at staff.csv:8" in answer.text
