@@ -27,6 +27,8 @@ NO_SEPARATOR = "\x1e"
 _SAMPLED_LINES = 200
 _MOST_LINES_IN_A_CELL = 10_000
 _THREADS = 2
+_FENCE = r"^```[a-z]*\s*$"
+"""Around a table that was copied from Markdown."""
 _WIDEST_PATTERN = 500
 _INSIDE = '(?:[^"]|"")*'
 
@@ -229,6 +231,7 @@ def read_delimited(path: Path, source: str, encoding: str, problems: Problems) -
         for lines, following in pairwise(chain(read_lines(path, encoding), [None])):
             assert lines is not None
             _check_cell_sizes(lines, source)
+            lines = lines.remove(pl.col("text").str.contains(_FENCE))
             splitter = splitter or _Splitter(lines, source, problems)
             pending.append(pool.submit(splitter.sheet, splitter.whole_rows(lines, following is None)))
             while len(pending) > (0 if following is None else _THREADS):

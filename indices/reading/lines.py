@@ -39,7 +39,7 @@ def read_pieces(path: Path, encoding: str) -> Iterator[str]:
         with (gzip.open if is_packed else open)(path, "rt", encoding=encoding) as file:
             while piece := file.read(CHARACTERS_AT_ONCE) + file.readline():
                 if "\0" in piece:
-                    raise wrong_encoding(path, encoding)
+                    raise InputError(f"{wrong_encoding(path, encoding)} It holds a NUL character.")
                 yield piece
     except UnicodeError:
         raise wrong_encoding(path, encoding) from None

@@ -23,7 +23,9 @@ def name_keys(names: pl.Series) -> pl.Series:
     keys = names.str.to_lowercase()
     if (is_odd := keys.str.contains(_ODD_SPACING)).any():
         odd = keys.filter(is_odd).str.normalize("NFD").str.replace_all(r"([\p{Latin}\p{Greek}])\p{Mn}+", "$1")
-        odd = odd.str.replace_many(PLAIN_LETTERS | {"ß": "ss"}).str.replace_all(r"\s+", " ")
+        odd = odd.str.replace_many(
+            PLAIN_LETTERS | {"ß": "ss", "’": "'", "‘": "'", "\u200b": ""}
+        ).str.replace_all(r"\s+", " ")
         keys = keys.scatter(is_odd.arg_true(), odd)
     return keys
 

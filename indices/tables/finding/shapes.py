@@ -20,6 +20,7 @@ _EVERYDAY_NAMES = {
     "object": {"value", "target", "targetid", "targetname", "destination", "dst", "to", "o", "t"},
 }
 """Names for a triple's parts that are as common in ordinary tables."""
+_COVER = re.compile(r"(?i)\[(read ?me|about|cover|notes?|info\w*|contents|instructions)\]$")
 _PAIRS = re.compile(r"(source|src)\w* (target|dst|destination)\w*|from to|s o|h t|sub o\w*")
 
 
@@ -157,7 +158,12 @@ def is_prose(sheet: Sheet) -> bool:
     if max(row.filled for row in rows) == 1:
         cells = [cell for row in rows for cell in row.cells if cell]
         is_apart = any(upper.next_line < lower.line for upper, lower in pairwise(rows))
-        return is_apart or any(len(cell.split()) > 6 or cell.endswith(":") or ": " in cell for cell in cells)
+        is_named = bool(_COVER.search(sheet.source))
+        return (
+            is_apart
+            or is_named
+            or any(len(cell.split()) > 6 or cell.endswith(":") or ": " in cell for cell in cells)
+        )
     if max(row.filled for row in rows) > 2:
         return False
     first = next(filter(None, top.cells))

@@ -96,6 +96,7 @@ class _Sorter:
             [*(column.name for column in table.meaning.columns), *table.meaning.ignore]
             for table in getattr(known, "tables", ())
         ]
+        self._is_new = known is None
         self._prose: list[str] = []
         self.found = Sources()
 
@@ -147,6 +148,9 @@ class _Sorter:
             warnings.warn(f"{source} holds notes and no table, so it was not read.", stacklevel=2)
         if not (found.rdf or found.facts or found.tables):
             raise InputError("Found no table. To read a sheet all the same, name it with --sheet.")
+        if self._is_new and not (found.rdf or found.facts or any(t.cells.height for t in found.tables)):
+            self._problems.stop_if_any()
+            raise InputError(f"{found.tables[0].source} has a header and no rows.")
         return found
 
 
