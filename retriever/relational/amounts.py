@@ -12,7 +12,7 @@ from retriever.relational.values import MOST_DECIMAL_PLACES, CannotComputeError,
 UnitPair = tuple[Value, Value, tuple[str, str]]
 """Two amounts whose units must agree in each row, and the SQL for those units."""
 
-_NAMES = {"+": "plus", "-": "minus", "*": "times", "/": "per"}
+OPERATOR_NAMES = {"+": "plus", "-": "minus", "*": "times", "/": "per"}
 
 
 def has_unit(value: Value) -> bool:
@@ -44,7 +44,7 @@ def in_one_unit(left: Value, right: Value, pairs: list[UnitPair]) -> Value:
 
 def arithmetic(operator: str, left: Value, right: Value, pairs: list[UnitPair]) -> Value:
     left, right = (value.need("number", f"({operator} ...)") for value in (left, right))
-    name = f"{left.name or left.sql} {_NAMES[operator]} {right.name or right.sql}"
+    name = f"{left.name or left.sql} {OPERATOR_NAMES[operator]} {right.name or right.sql}"
     measured = [value for value in (left, right) if has_unit(value)]
     levels = [value.is_level for value in (left, right) if value.constant is None]
     if operator in "+-":

@@ -148,7 +148,7 @@ class Compiler:
     def condition(self, rows: Relation, nodes: Sequence[n.Plan]) -> tuple[Relation, Value]:
         """That all hold. Amounts are compared only in the rows that pass the other conditions."""
         rows = windows.with_windows(self, rows, nodes)
-        conditions = [own for node in nodes for own in _conjuncts(node)]
+        conditions = [own for node in nodes for own in conjuncts(node)]
         scopes = [Expressions(self, rows) for _ in conditions]
         tests = list(map(Expressions.truth, scopes, conditions))
         others = [test.sql for scope, test in zip(scopes, tests, strict=True) if not scope.depends_on_units]
@@ -179,9 +179,9 @@ class Compiler:
         return replace(rows, fields=(*kept, *values), whole_rows_of=None)
 
 
-def _conjuncts(node: n.Plan) -> Iterator[n.Plan]:
+def conjuncts(node: n.Plan) -> Iterator[n.Plan]:
     if isinstance(node, e.Connective) and node.operator == "and":
         for condition in node.conditions:
-            yield from _conjuncts(condition)
+            yield from conjuncts(condition)
     else:
         yield node

@@ -28,12 +28,14 @@ def aggregate(
     compiler: Compiler, rows: Relation, by: Sequence[n.Plan], measures: Sequence[n.Plan]
 ) -> Relation:
     by = list(dict.fromkeys(by))
-    needed = {node: summary for measure in measures for node, summary in _summaries(measure, by).items()}
+    needed = {
+        node: summary for measure in measures for node, summary in needed_summaries(measure, by).items()
+    }
     inner = [child for summary in needed.values() for child in children(summary)]
     rows = with_windows(compiler, rows, [*by, *inner])
     rows, keys = compiler.usable(rows, by)
     rows = rows.knowing(dict(zip(by, keys, strict=True)))
-    periods = [node for node in by if isinstance(_unnamed(node), e.Period)]
+    periods = [node for node in by if isinstance(unnamed(node), e.Period)]
     for node, key in zip(by, keys, strict=True):
         if node in periods:
             compiler.checks.append(checks.undated(rows, f"{key.sql} IS NULL"))
@@ -45,9 +47,9 @@ def aggregate(
     found = {node: summaries.measure(compiler, rows, summary, group) for node, summary in needed.items()}
     result = grouped(compiler, rows, keys, found)
     result = result.knowing(
-        {own: key for node, key in zip(by, result.group_keys, strict=True) for own in (node, _unnamed(node))}
+        {own: key for node, key in zip(by, result.group_keys, strict=True) for own in (node, unnamed(node))}
     )
-    if len(by) == 1 and isinstance(period := _unnamed(by[0]), e.Period):
+    if len(by) == 1 and isinstance(period := unnamed(by[0]), e.Period):
         is_own_time = (
             rows.time is not None and compiler.usable(rows, [period.value])[1][0].sql == rows.time.start.sql
         )
@@ -59,13 +61,13 @@ def aggregate(
     return _ordered(replace(result, fields=(*keys, *values)), keys, values)
 
 
-def _unnamed(node: n.Plan) -> n.Plan:
-    return _unnamed(node.value) if isinstance(node, e.Renamed) else node
+def unnamed(node: n.Plan) -> n.Plan:
+    return unnamed(node.value) if isinstance(node, e.Renamed) else node
 
 
-def _summaries(node: n.Plan, by: Sequence[n.Plan]) -> dict[n.Plan, e.GroupValue]:
+def needed_summaries(node: n.Plan, by: Sequence[n.Plan]) -> dict[n.Plan, e.GroupValue]:
     """What a measure needs from the grouping. A column that is no key must have one value in each group."""
-    if not isinstance(node, r.Expression) or node in map(_unnamed, by):
+    if not isinstance(node, r.Expression) or node in map(unnamed, by):
         return {}
     if isinstance(node, e.GroupValue):
         return {node: node}
@@ -76,7 +78,7 @@ def _summaries(node: n.Plan, by: Sequence[n.Plan]) -> dict[n.Plan, e.GroupValue]
     )
     if is_plain and reads_rows and not isinstance(node, e.Descending) and not is_key_name:
         return {node: e.Summary("only", node)}
-    return {own: summary for child in children(node) for own, summary in _summaries(child, by).items()}
+    return {own: summary for child in children(node) for own, summary in needed_summaries(child, by).items()}
 
 
 def group_by(keys: Sequence[Value]) -> list[str]:

@@ -81,7 +81,7 @@ class Run:
             for row in found
         ]
         headings, selected, units = (
-            _headings(values),
+            headings_of(values),
             list(map(_shown, values)),
             [value.unit for value in values],
         )
@@ -125,7 +125,7 @@ def _is_listed(found: Sequence[tuple[Any, ...]], position: int, width: int) -> b
     return any(all(row[position] in (None, row[at]) for row in found) for at in range(width))
 
 
-def _headings(values: Sequence[Value]) -> list[str]:
+def headings_of(values: Sequence[Value]) -> list[str]:
     """Columns with one name are told apart by their tables, or else by numbers."""
     names = [value.name or "value" for value in values]
     counts, headings, used = Counter(map(folded, names)), [], set[str]()

@@ -64,17 +64,17 @@ def among(scope: Expressions, value: Value, options: r.Rows | n.Terms) -> Value:
     )
 
 
-def _spelled_out(plan: n.Terms) -> Iterator[str | None]:
+def spelled_out(plan: n.Terms) -> Iterator[str | None]:
     """The names in `(or "a" "b")`, with None for any other part."""
     if isinstance(plan, n.TermSet) and plan.operator == "or":
         for operand in plan.operands:
-            yield from _spelled_out(operand)
+            yield from spelled_out(operand)
     else:
         yield plan.ref if isinstance(plan, n.Term) else None
 
 
 def _among_terms(scope: Expressions, value: Value, plan: n.Terms) -> Value:
-    compiler, names = scope.compiler, list(_spelled_out(plan))
+    compiler, names = scope.compiler, list(spelled_out(plan))
     if None not in names and not value.is_term:
         tests = [scope.compared("=", value, text(name or "")) for name in names]
         return derived(any_of(test.sql for test in tests), "truth", value)

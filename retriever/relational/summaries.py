@@ -42,6 +42,10 @@ class Measure(NamedTuple):
     """Its value in a period with no rows, if it has one."""
 
 
+def heading(kind: e.SummaryKind, name: str, is_time: bool = False) -> str:
+    return f"{(_NAMES | _TIME_NAMES if is_time else _NAMES).get(kind, kind)} {name}"
+
+
 def prepared(compiler: Compiler, rows: Relation, node: e.GroupValue, by: Sequence[n.Plan]) -> Relation:
     """With the operands of the measure among `computed`, and any windows that it needs."""
     if isinstance(node, e.Coverage):
@@ -80,7 +84,7 @@ def measure(compiler: Compiler, rows: Relation, node: e.GroupValue, keys: Sequen
     if node.kind.startswith("count"):
         counted = f"DISTINCT {_with_unit(value)}" if node.kind == "count-distinct" else value.sql
         sql = f"count({counted}){_filter(all_of([test, first.sql if first else TRUE]))}"
-        count = Value(sql, "number", f"{_NAMES[node.kind]} {value.name}", scale=0)
+        count = Value(sql, "number", heading(node.kind, value.name), scale=0)
         return Measure(count, all_of([test, has_value]), of_nothing="0")
     compiler.checks += checks.one_unit(tested, value, keys)
     chosen = _filter(all_of([test, has_value]))
@@ -91,8 +95,7 @@ def measure(compiler: Compiler, rows: Relation, node: e.GroupValue, keys: Sequen
         only = value.moved(lambda sql, _: f"min({sql}){_filter(test)}")
         return Measure(replace(only, unit_sql=value.unit_sql and f"min({value.unit_sql}){chosen}"), test)
     unit = value.unit_sql and f"min({value.unit_sql}){chosen}"
-    names = _NAMES | _TIME_NAMES if value.type == "time" else _NAMES
-    name = f"{names.get(node.kind, node.kind)} {value.name}"
+    name = heading(node.kind, value.name, value.type == "time")
     if node.kind in ("min", "max"):
         key = sort_keys(value)[0].sql
         sql = (
