@@ -54,7 +54,7 @@ def _check_asks(plan: n.Plan) -> None:
     if not isinstance(plan, n.Ends):
         return
     facts = plan.facts
-    while isinstance(facts, n.Timed | n.Extreme | n.Nth | n.Where | n.Dated):
+    while isinstance(facts, n.Timed | n.Extreme | n.Nth | n.Where | n.Dated | n.Unbroken):
         facts = facts.facts
     if isinstance(facts, n.Match) and isinstance(getattr(facts, plan.end), n.Term):
         other = "objects" if plan.end == "subject" else "subjects"

@@ -13,6 +13,7 @@ from agent.planner.head_plans import plan_of
 from agent.planner.head_scores import head_factors
 from agent.planner.heads import Head, question_heads, suits
 from agent.planner.operators import anchors, carry, events, members, patterns, selectors, sets, times
+from agent.planner.renewals import without_renewals
 from agent.planner.tense import holds_at_other_times, misses_the_present
 from agent.planner.weights import Factor
 from agent.planner.workspace import Workspace
@@ -37,7 +38,7 @@ class Reading:
     size: int
     """How much the graph has for it; for a count or a yes/no, how much of what is counted or sought.
 
-    What is asked about now and holds only at other times counts as one.
+    What misses only the time that the tense or the verb asks for counts as one.
     """
 
     @property
@@ -152,8 +153,9 @@ def search(space: Workspace, width: int = WIDTH, keep: int = WIDTH) -> list[Read
             head,
             space.knowledge.is_numeric(clause.relation),
         )
+        sought = plan.items if isinstance(plan, n.Count | n.Exists) else plan
+        plan = without_renewals(space, clause, plan)
         if plan not in readings:
-            sought = plan.items if isinstance(plan, n.Count | n.Exists) else plan
             size = space.session.size(sought) or int(holds_at_other_times(space, clause, sought))
             signals = _result_signals(space, clause, head, size)
             signals += ["name used twice"] * (len({name.terms for name in clause.names}) < len(clause.names))

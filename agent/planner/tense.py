@@ -1,7 +1,7 @@
 """The present tense asks about now, even when nothing holds now.
 
 The ranking marks down a reading that finds nothing. Left at that, "who is the mayor" of a town that has none
-would lose to the reading that lists its past mayors.
+would lose to the reading that lists its past mayors, and "who left in 2005" to those who were there then.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from retriever.plan.verbs import BASE
 from retriever.plan.walk import rebuild
 
 _ANY_TIME = n.Range(None, None)
+_TEST_OF_EDGE = {"start": "starts-in", "end": "ends-in"}
 _ALL_TIME = re.compile(
     r"\b(?:ever|historically|(?:in|throughout) history|(?:all|over) (?:- )?time|over the years)\b"
 )
@@ -46,12 +47,16 @@ def is_present(linked: Linked, trigger: Trigger | None) -> bool:
 
 
 def holds_at_other_times(space: Workspace, clause: Clause, plan: n.Plan) -> bool:
-    """For a plan that finds nothing: whether that is only because it asks about now, as the question does."""
+    """For a plan that finds nothing: whether that is only for keeping to the question's tense or verb."""
+    window = clause.window
+    if window and window.test == _TEST_OF_EDGE.get(clause.edge):
+        widened = clause._replace(window=Window("during", window.times)).facts()
+        return space.session.size(widened) > 0
     said = any(time.relation == "now" for time in space.question.times)
     if not (said or is_present(space.linked, clause.trigger)):
         return False
-    widened = rebuild(plan, _at_any_time)
-    return widened != plan and space.session.size(widened) > 0
+    at_any_time = rebuild(plan, _at_any_time)
+    return at_any_time != plan and space.session.size(at_any_time) > 0
 
 
 def misses_the_present(space: Workspace, clause: Clause, head: Head) -> bool:

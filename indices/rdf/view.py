@@ -35,6 +35,12 @@ class RdfView:
         stored = next((segment["rdf"] for segment in self._segments if "rdf" in segment), None)
         return Source() if stored is None else Source.model_validate_json(stored.tobytes())
 
+    @cached_property
+    def timings(self) -> frozenset[Timing]:
+        """Those that any relation has."""
+        own = frozenset(map(Timing, np.flatnonzero(np.bincount(self._facts.timing)).tolist()))
+        return own.union(*(shape.timings for shape in self.source.shapes.values()))
+
     @property
     def prefixes(self) -> dict[str, str]:
         return iris.PREFIXES | self.source.prefixes

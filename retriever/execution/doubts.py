@@ -66,10 +66,12 @@ class GuessedTimes(n.Times):
 
 def in_doubt(graph: Index | Graph, plan: n.Plan) -> Items | None:
     """What has to be empty too before the plan is known to be, or None if it depends on no unknown time."""
-    if not isinstance(plan, Items):
+    if not isinstance(plan, Items) or UNCERTAIN.isdisjoint(graph.rdf.timings):
         return None
     plan = _tested(plan)
-    if not any(isinstance(node, n.Timed) for node in walk(plan)) or not lacks_times(graph, plan):
+    tests = [node for node in walk(plan) if isinstance(node, n.Timed)]
+    anchors = [node for test in tests for node in walk(test.times) if isinstance(node, n.TimesOf)]
+    if not any(_lacks_times(graph, node.facts) for node in (*tests, *anchors)):
         return None
     widened = possibly(plan)
     return None if widened == plan else widened
@@ -122,9 +124,13 @@ def _tested(plan: Items) -> Items:
     return plan
 
 
-def lacks_times(graph: Index | Graph, plan: n.Plan) -> bool:
-    """Whether a relation of the plan has a fact that is undated, or whose start or end is unknown."""
-    return any(UNCERTAIN & graph.rdf.shape(relation).timings for relation in relations_in(graph, plan))
+def _lacks_times(graph: Index | Graph, facts: n.Facts) -> bool:
+    """Whether the facts are of a relation that has undated facts, or some whose start or end is unknown."""
+    if isinstance(facts, n.Match):
+        own = relations_in(graph, replace(facts, subject=None, object=None))
+        return any(UNCERTAIN & graph.rdf.shape(relation).timings for relation in own)
+    inputs = (child for child in children(facts) if isinstance(child, n.Facts))
+    return not isinstance(facts, n.Dated) and any(_lacks_times(graph, child) for child in inputs)
 
 
 def relations_in(graph: Index | Graph, plan: n.Plan) -> list[int]:

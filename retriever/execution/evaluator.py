@@ -15,6 +15,7 @@ from retriever.execution import (
     literals,
     matching,
     ranking,
+    renewals,
     sets,
     spans,
     tables,
@@ -99,6 +100,8 @@ class Evaluator:
                 return step(literals.where_time, scope, self.facts(facts), comparison, self.times(times))
             case n.Where(facts, comparison, n.Number() as number):
                 return step(literals.where_number, scope, self.facts(facts), comparison, self.number(number))
+            case n.Unbroken():
+                return step(renewals.without_renewals, plan.end, self.facts(plan.facts))
             case n.Dated():
                 return step(literals.dated, scope, self.facts(plan.facts))
             case n.FactSet():

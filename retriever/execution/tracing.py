@@ -99,7 +99,7 @@ class Trace:
                     self._overlapped(
                         plan.times, *tested_time(plan.test, needed, self._scope.as_of)[1:], hop + 1
                     )
-            case n.Extreme() | n.Nth():
+            case n.Extreme() | n.Nth() | n.Unbroken():
                 if isinstance(plan, n.Extreme) and plan.kind in ("longest", "shortest"):
                     self.notes.append(notes.SINGLE_STINTS)
                 self._facts(plan.facts, needed, hop)

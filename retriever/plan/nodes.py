@@ -17,6 +17,7 @@ End = Literal["subject", "object"]
 Comparison = Literal["<", "<=", "=", "!=", ">=", ">"]
 SetOperator = Literal["and", "or", "except"]
 TimeTest = Literal["during", "before", "after", "starts-in", "ends-in"]
+RunEnd = Literal["opening", "closing"]
 Measure = Literal["count", "subjects", "objects", "duration", "sum", "average"]
 
 
@@ -100,6 +101,14 @@ class Where(Facts):
 class Dated(Facts):
     """The facts whose object is a time, seen as point events at that time."""
 
+    facts: Facts
+
+
+@node()
+class Unbroken(Facts):
+    """The facts, less the stints that renew another of them, or with `closing` those that are renewed."""
+
+    end: RunEnd
     facts: Facts
 
 

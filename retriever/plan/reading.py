@@ -88,6 +88,8 @@ class _Reader:
                 return self._facts(plan.facts).valued(
                     Value(bound=f"of {AMOUNTS[plan.comparison]} {self.phrase(plan.value)}")
                 )
+            case n.Unbroken():
+                return self._facts(plan.facts).narrowed("(renewals aside)")
             case n.Dated():
                 return self._facts(plan.facts)
         assert isinstance(plan, n.FactSet)

@@ -67,7 +67,7 @@ def _tree(plan: n.Terms | None) -> Tree | None:
 
 
 def _hop(end: n.End, facts: n.Facts) -> Tree | None:
-    while isinstance(facts, n.Timed | n.Extreme | n.Nth | n.Where | n.Dated):
+    while isinstance(facts, n.Timed | n.Extreme | n.Nth | n.Where | n.Dated | n.Unbroken):
         facts = facts.facts
     if not isinstance(facts, n.Match):
         return None

@@ -178,7 +178,7 @@ def _narrowed(facts: n.Facts, end: n.End, needed: n.Terms | None) -> n.Facts:
             own = facts.subject if end == "subject" else facts.object
             both = needed if own is None else n.TermSet("and", (own, needed))
             return replace(facts, subject=both) if end == "subject" else replace(facts, object=both)
-        case n.Timed() | doubts.MayPass() | n.Where() | n.Dated():
+        case n.Timed() | doubts.MayPass() | n.Where() | n.Dated() | n.Unbroken():
             return replace(facts, facts=_narrowed(facts.facts, end, needed))
         case n.Extreme() | n.Nth():
             return n.FactSet("and", (facts, _narrowed(facts.facts, end, needed)))

@@ -95,6 +95,7 @@ class RandomPlans:
             lambda: n.Where(self.valued(d, "score"), pick(COMPARISONS), self.number(d)),
             lambda: n.Where(self.valued(d, "due"), pick(COMPARISONS), self.times(d)),
             lambda: n.Dated(self.valued(d, "due")),
+            lambda: n.Unbroken(pick(["opening", "closing"]), self.facts(d)),
             lambda: n.FactSet(pick(["and", "or", "or", "except"]), self.several(self.facts, d)),
         )
 

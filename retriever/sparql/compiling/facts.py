@@ -9,7 +9,7 @@ from retriever.execution.doubts import TESTED_PART, GuessedTimes, MayPass
 from retriever.execution.evaluator import misplaced
 from retriever.execution.resolving import relation_id
 from retriever.plan import nodes as n
-from retriever.sparql.compiling import handovers, matching, ranking, sets, times
+from retriever.sparql.compiling import handovers, matching, ranking, renewals, sets, times
 from retriever.sparql.compiling.blocks import Block
 from retriever.sparql.compiling.calendar import Edge
 from retriever.sparql.compiling.expressions import FALSE, TRUE, Expr, choose
@@ -39,6 +39,8 @@ def rows(c: Compiler, block: Block, plan: n.Facts, ends: Ends) -> Row:
             block.filter(row.is_number)
             block.filter(row.number.compare(comparison, c.number(block, value)))
             return replace(row, is_number=TRUE)
+        case n.Unbroken():
+            return renewals.without_renewals(c, block, c.facts(block, plan.facts, ends), plan)
         case n.Dated():
             row = c.facts(block, plan.facts, ends)
             block.filter(row.is_time)

@@ -44,6 +44,11 @@ def combined(c: Compiler, block: Block, plan: n.FactSet, ends: Ends) -> Row:
     return row
 
 
+def without(block: Block, row: Row, inner: Block, other: Row) -> None:
+    """Leaves out the rows that `inner` has too, seen the same way round."""
+    _meet(block, row, inner, other, _same_view, "MINUS ")
+
+
 def without_anchors(block: Block, row: Row, inner: Block, anchor: Row) -> None:
     """The block must already demand that there is an anchor."""
     if not all(part.is_constant for part in (*anchor.triple, anchor.either)):
@@ -65,7 +70,7 @@ def _union(c: Compiler, block: Block, operands: tuple[n.Facts, ...]) -> Row:
         sight = row.either, row.dated
         for other in (one for seen, plans in earlier.items() if seen != sight for one in plans):
             inner = block.child()
-            _meet(branch, row, inner, c.facts(inner, other), _same_view, "MINUS ")
+            without(branch, row, inner, c.facts(inner, other))
         earlier.setdefault(sight, []).append(operand)
         branches.append((branch, row))
     row = united(block, branches)

@@ -13,6 +13,9 @@ Lea Thorn,works at,Heron Mill,2000-01-01,2005-01-01
 Lea Thorn,works at,Heron Mill,2005-01-01,2008-01-01
 Max Ulm,works at,Heron Mill,2001-01-01,2007-01-01
 Nia Vale,works at,Crane Bank,2015-01-01,
+Ola Wren,works at,Crane Bank,2010-01-01,2012-12-31
+Ola Wren,works at,Crane Bank,2013-01-01,2016-12-31
+Ola Wren,works at,Crane Bank,2020-01-01,
 Jon Reed,works at,Stork Press,,
 Max Ulm,lives in,Northam,1980-01-01,2010-01-01
 Nia Vale,lives in,Southam,1999-01-01,
@@ -36,6 +39,16 @@ ANSWERS = {
     "How many years did Ida Moss work at Gull Foundry?": ["10"],
     "Who worked at Heron Mill the longest?": ["Lea Thorn"],
     "Who had the longest stint at Heron Mill?": ["Max Ulm"],
+    "When did Lea Thorn join Heron Mill?": ["2000-01-01"],
+    "When did Lea Thorn leave Heron Mill?": ["2008-01-01"],
+    "When did Ida Moss leave Gull Foundry?": ["2000-01-01"],
+    "When did Ola Wren join Crane Bank?": ["2010-01-01", "2020-01-01"],
+    "Did Lea Thorn leave Heron Mill in 2005?": ["no"],
+    "Who joined Heron Mill in 2005?": [],
+    "Who left Heron Mill in 2005?": [],
+    "Who left Heron Mill in 2003?": [],
+    "Who became mayor of Northam in 2005?": [],
+    "Who joined Heron Mill last?": ["Max Ulm"],
     "Did Kai Sand work at Gull Foundry in 2001?": ["no"],
     "How many people work at Heron Mill?": ["0"],
     "Where does Jon Reed work?": ["Stork Press"],
@@ -99,7 +112,7 @@ def test_a_count_per_year_lists_the_whole_range(towns, words):
 @pytest.mark.parametrize("verb", ["worked at", "left"])
 def test_stints_are_not_counted_by_their_starts_unless_that_is_asked(towns, verb):
     assert towns.ask(f"How many people {verb} Heron Mill per year?").status == "not_understood"
-    assert towns.ask("How many people joined Heron Mill per year?").table.rows[:2] == [
+    assert towns.ask("How many people joined Heron Mill per year?").table.rows == [
         ["2000", 1],
         ["2001", 1],
     ]

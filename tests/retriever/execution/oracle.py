@@ -12,6 +12,7 @@ from retriever.plan import nodes as n
 from retriever.plan.walk import walk
 from tests.retriever.execution import oracle_time as rules
 
+TRIPLE = ("subject", "relation", "object")
 COMPARE = {"<": lt, "<=": le, "=": eq, "!=": ne, ">=": ge, ">": gt}
 
 
@@ -197,6 +198,19 @@ class Oracle:
             ]
         facts = [f for f in facts if f.object in self.numbers and value is not None]
         return [f for f in facts if COMPARE[plan.comparison](float(f.object), value)]
+
+    def Unbroken(self, plan):
+        facts = self.value(plan.facts)
+        stints = [f for f in facts if rules.stint(f, self.as_of)]
+
+        def is_inside(fact):
+            alike = [f for f in stints if all(getattr(f, end) == getattr(fact, end) for end in TRIPLE)]
+            if plan.end == "opening":
+                return any(f.start.lo < fact.start.lo and rules.reaches(f, fact) for f in alike)
+            later = [f for f in alike if fact.end and (f.ongoing or f.end.hi > fact.end.hi)]
+            return any(rules.reaches(fact, f) for f in later)
+
+        return [f for f in facts if f not in stints or not is_inside(f)]
 
     def Dated(self, plan):
         facts = [f for f in self.value(plan.facts) if f.object in self.dates]

@@ -168,6 +168,12 @@ def stint(fact, as_of):
     return None
 
 
+def reaches(earlier, later):
+    if earlier.ongoing or later.start.lo < earlier.end.hi:
+        return True
+    return earlier.end.precision == Precision.DAY and later.start.lo == earlier.end.hi
+
+
 def union(stints):
     runs = []
     for start, end in sorted(stints):
