@@ -22,8 +22,8 @@ from indices.time.value import Time
 from retriever.local import local
 
 if TYPE_CHECKING:
-    from agent.dialogue.conversation import Conversation
-    from agent.reader.retrieved import Retrieved
+    from agent.conversation import Conversation
+    from agent.routes.read.retrieved import Retrieved
 
 
 When = str | date | Time | None
@@ -164,7 +164,7 @@ class Agent:
         stop: threading.Event | None = None,
     ) -> Retrieved:
         """The groups of facts that the `read` route retrieves. With `plain`, just the nearest to the text."""
-        from agent.reader.retrieved import retrieve
+        from agent.routes.read.retrieved import retrieve
 
         resources, now = self._resources, self._now(as_of)
         check_question(question, resources.settings)
@@ -216,7 +216,7 @@ class Agent:
     @contextmanager
     def chat(self, thread: str | None = None) -> Iterator[Conversation]:
         """A conversation. One that is given a name is saved, and goes on when that name is given again."""
-        from agent.dialogue.conversation import Conversation
+        from agent.conversation import Conversation
         from agent.dialogue.stores import sqlite_store
 
         file = None if thread is None else self._resources.settings.chats

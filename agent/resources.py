@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from agent.planner.decision import Decision, Planner
-from agent.queries.choice import NO_MODEL, chosen_writers
+from agent.routes.sparql.choice import NO_MODEL, chosen_writers
 from agent.settings import ROUTES, Settings, WriterName, read_routes
-from agent.shapes.parts import SHAPES_PART
+from agent.understanding.decision import Decision, Planner
+from agent.understanding.shapes.parts import SHAPES_PART
 from indices.embeddings.tables import PART as KGE
 from indices.errors import InputError
 from indices.index import Index
@@ -22,11 +22,11 @@ from retriever.sparql.engine import Limits
 
 if TYPE_CHECKING:
     from agent.llm.client import ModelClient
-    from agent.predict.route import Predictor
-    from agent.queries.route import QueryRoute
-    from agent.reader.finder import Finder
-    from agent.reader.reader import Reader
-    from agent.shapes.prior import ShapePrior
+    from agent.routes.predict.route import Predictor
+    from agent.routes.read.finder import Finder
+    from agent.routes.read.reader import Reader
+    from agent.routes.sparql.route import QueryRoute
+    from agent.understanding.shapes.prior import ShapePrior
     from indices.groups.store import FactGroups
     from retriever.sql.engine import SqlEngine
 
@@ -125,8 +125,8 @@ class Resources:
 
     @property
     def queries(self) -> QueryRoute:
-        from agent.planner.local import LocalPlanner
-        from agent.queries.route import QueryRoute
+        from agent.routes.planner.local import LocalPlanner
+        from agent.routes.sparql.route import QueryRoute
 
         with self._lock:
             if self._queries is None:
@@ -139,8 +139,8 @@ class Resources:
 
     @property
     def predictor(self) -> Predictor:
-        from agent.planner.local import LocalPlanner
-        from agent.predict.route import Predictor
+        from agent.routes.planner.local import LocalPlanner
+        from agent.routes.predict.route import Predictor
 
         with self._lock:
             if self._predictor is None:
@@ -151,12 +151,12 @@ class Resources:
 
     @cached_property
     def shapes(self) -> ShapePrior | None:
-        from agent.planner.local import LocalPlanner
+        from agent.routes.planner.local import LocalPlanner
 
         folder = self.index.parts.folder(SHAPES_PART)
         if folder is None or not isinstance(planner := self.planner, LocalPlanner):
             return None
-        from agent.shapes.prior import ShapePrior
+        from agent.understanding.shapes.prior import ShapePrior
 
         figures = self.index.parts.cards()[SHAPES_PART].details
         with_graph, weight = figures.get("with_graph", False), figures.get("prior_weight", 0.0)
@@ -175,8 +175,8 @@ class Resources:
 
     @property
     def finder(self) -> Finder:
-        from agent.planner.local import LocalPlanner
-        from agent.reader.finder import Finder
+        from agent.routes.planner.local import LocalPlanner
+        from agent.routes.read.finder import Finder
 
         with self._lock:
             self.index.need_facts("The read route")
@@ -190,7 +190,7 @@ class Resources:
 
     @property
     def reader(self) -> Reader:
-        from agent.reader.reader import Reader
+        from agent.routes.read.reader import Reader
 
         return Reader(self.finder, self.settings, self.client)
 
@@ -220,8 +220,8 @@ class Resources:
             return self._model
 
     def _local_planner(self) -> GraphPlanner:
-        from agent.planner.local import LocalPlanner
-        from agent.planner.teaching import Teaching
+        from agent.routes.planner.local import LocalPlanner
+        from agent.understanding.teaching import Teaching
 
         aliases, threshold = self.settings.aliases, self.settings.threshold
         teaching = Teaching.read(aliases, self.graph) if aliases else None

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import tkgqa
 from agent.evaluation.questions import read_questions
-from agent.predict.queries import TYPES
+from agent.routes.predict.queries import TYPES
 from indices.index import Index
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from agent.agent import Agent
 from agent.evaluation.questions import read_questions
-from agent.queries.logical_forms import prompt
 from agent.resources import Resources
+from agent.routes.sparql.logical_forms import prompt
 from agent.settings import Settings
 from indices.index import Index
 from training.stored import attach

@@ -13,11 +13,11 @@ from functools import cache
 from pathlib import Path
 
 from agent.evaluation.records import read_text
-from agent.queries import logical_forms, networks, parts
-from agent.queries.alignment import Aligner
-from agent.queries.notation import canonical
-from agent.queries.uniq_gen import GENERATOR, RANKER, Trained, UniQGen
-from agent.queries.vocabulary import Listed, Resource, Vocabulary
+from agent.routes.sparql import logical_forms, networks, parts
+from agent.routes.sparql.alignment import Aligner
+from agent.routes.sparql.notation import canonical
+from agent.routes.sparql.uniq_gen import GENERATOR, RANKER, Trained, UniQGen
+from agent.routes.sparql.vocabulary import Listed, Resource, Vocabulary
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.text import fold, relation_words

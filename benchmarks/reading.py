@@ -13,11 +13,11 @@ from pathlib import Path
 
 from agent.evaluation.metrics import mark
 from agent.evaluation.questions import read_questions
-from agent.reader.gathering import Gathered
-from agent.reader.prompt import write_sheet
-from agent.reader.reader import Draft
-from agent.reader.reply import is_well_formed, read_reply
 from agent.resources import Resources
+from agent.routes.read.gathering import Gathered
+from agent.routes.read.prompt import write_sheet
+from agent.routes.read.reader import Draft
+from agent.routes.read.reply import is_well_formed, read_reply
 from agent.settings import Settings
 from indices.index import Index
 from indices.time.value import Time

@@ -11,7 +11,7 @@ import torch
 from peft import LoraConfig, PeftModel, PrefixTuningConfig, get_peft_model, prepare_model_for_kbit_training
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, set_seed
 
-from agent.reader.reader import ADAPTER
+from agent.routes.read.reader import ADAPTER
 from indices.errors import InputError
 from training import runs
 from training.recipe import Method, Recipe

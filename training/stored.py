@@ -9,9 +9,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from agent.queries import parts
-from agent.reader.reader import ADAPTER, SERVED_NAME
-from agent.shapes.parts import SHAPES_PART
+from agent.routes.read.reader import ADAPTER, SERVED_NAME
+from agent.routes.sparql import parts
+from agent.understanding.shapes.parts import SHAPES_PART
 from indices.errors import InputError
 from indices.index import Index
 from indices.parts import Card

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from agent.planner.decision import Choice
+from agent.understanding.decision import Choice
 from retriever.result import Evidence, ResultTable, Window
 
 Status = Literal["answered", "no_facts", "not_understood", "ambiguous", "predicted"]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from agent.answering.answer import Answer
 from agent.answering.overview import commonest_relations
 from agent.answering.wording import listed, sentence
-from agent.planner.decision import Decision
-from agent.planner.picks import DATE_ORDERS
+from agent.understanding.decision import Decision
+from agent.understanding.picks import DATE_ORDERS
 from retriever.graph import Graph
 
 _SUGGESTED = 8

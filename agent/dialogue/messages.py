@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from agent.planner.decision import Choice
+from agent.understanding.decision import Choice
 from indices.text import fold
 
 Intent = Literal["question", "why", "examples"]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from agent.dialogue.messages import chosen, intent_of, may_choose, position_in
-from agent.planner.decision import Choice
+from agent.understanding.decision import Choice
 
 _CORRECTABLE = 3
 """How many of the latest picks a number may correct. Each costs another reading of the question."""

@@ -16,7 +16,9 @@ from agent.dialogue.replies import explanation, suggestions
 from agent.dialogue.turns import Dialogue, follow
 from agent.flow.events import Routed
 from agent.flow.state import Context, State
-from agent.planner.decision import Choice, Decision
+from agent.routes.planner.shapes import reranked
+from agent.understanding.decision import Choice, Decision
+from agent.verification.shapes import flagged
 from retriever.execution.caveats import UnusableColumnError
 from retriever.local import local
 
@@ -125,7 +127,7 @@ def verify(state: State, runtime: Runtime[Context]) -> Update:
     elif not isinstance(found := state["draft"], Answer):
         found = context.resources.reader.verify(state["draft"], context.as_of, local(context.session))
     if state["routed"].planner == "model" and (shapes := context.resources.shapes):
-        found = shapes.flagged(found)
+        found = flagged(found, shapes)
     return {"tried": (*state.get("tried", ()), found), "taken": (*state.get("taken", ()), name)}
 
 
@@ -168,7 +170,10 @@ def _best(tried: Sequence[Answer]) -> Answer:
 
 def _readings(state: State, context: Context) -> Any:
     readings = context.resources.planner.decompose(state["linked"], context.session)
-    return shapes.applied(readings) if (shapes := context.resources.shapes) else readings
+    if not (shapes := context.resources.shapes) or not shapes.weight:
+        return readings
+    chances = shapes.chances(readings.space.question.text)
+    return readings._replace(ranked=reranked(readings.ranked, chances, shapes.weight))
 
 
 def _predicted(state: State, context: Context) -> Answer:

@@ -10,7 +10,7 @@ from agent.answering.answer import Answer
 from agent.dialogue.messages import Intent
 from agent.dialogue.turns import Dialogue
 from agent.flow.events import Routed
-from agent.planner.decision import Decision
+from agent.understanding.decision import Decision
 from indices.time.value import Time
 from retriever.graph import Session
 from retriever.result import Result

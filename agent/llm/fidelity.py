@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from agent.llm.date_check import check_dates
 from agent.llm.name_check import NameCheck
-from agent.planner.decision import Choice, Decision
+from agent.understanding.decision import Choice, Decision
 from indices.errors import InputError
 from indices.text import fold
 from indices.time.value import Time

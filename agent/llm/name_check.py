@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from agent.llm.quoting import NAME_LENGTH, as_data, shortened
 from agent.llm.reply import BadReplyError
-from agent.planner.decision import Decision
+from agent.understanding.decision import Decision
 from indices.text import fold, relation_words
 from retriever.graph import Graph
 from retriever.plan import nodes as n

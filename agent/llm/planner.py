@@ -13,8 +13,8 @@ from agent.llm.language import GRAMMAR, GUIDE, UNKNOWN
 from agent.llm.prompt import MAX_HISTORY, Prompter
 from agent.llm.quoting import Message, Spellings, defused
 from agent.llm.reply import read_plan
-from agent.planner.decision import Decision
 from agent.settings import Settings
+from agent.understanding.decision import Decision
 from indices.errors import InputError
 from indices.time.value import Time
 from retriever.graph import Graph, Session, TimeLimitError

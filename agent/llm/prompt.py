@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from agent.llm.examples import Examples
 from agent.llm.quoting import Spellings, as_data, shortened
-from agent.planner.decision import Decision
+from agent.understanding.decision import Decision
 from retriever.graph import Graph
 from retriever.plan.printer import to_text
 from retriever.timex.finder import TimeMention

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field
 
 from agent.answering.answer import Answer
 from agent.as_of import read_as_of
-from agent.dialogue.conversation import Conversation
+from agent.conversation import Conversation
 from agent.dialogue.stores import Store
 from agent.flow.events import Event
 from agent.limits import check_question

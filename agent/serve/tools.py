@@ -15,7 +15,7 @@ from agent.answering.overview import Overview
 from agent.dialogue.stores import sqlite_store
 from agent.limits import check_question
 from agent.llm.language import LANGUAGE
-from agent.reader.retrieved import Retrieved
+from agent.routes.read.retrieved import Retrieved
 from agent.serve.catalog import Catalog, named_folders
 from agent.serve.errors import as_api_error
 from agent.serve.runner import WAITING

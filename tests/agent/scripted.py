@@ -1,9 +1,9 @@
 """A planner that follows a script, and a small graph for it."""
 
 from agent.agent import Agent
-from agent.planner.decision import Choice, Decision
 from agent.resources import Resources
 from agent.settings import Settings
+from agent.understanding.decision import Choice, Decision
 from retriever.plan.parser import parse
 
 FACTS = """subject,relation,object,start,end

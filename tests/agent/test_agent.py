@@ -7,9 +7,9 @@ from langsmith.utils import get_env_var, tracing_is_enabled
 from agent.agent import Agent
 from agent.answering.answer import Answer
 from agent.flow.events import Answered, Planned, Routed, StepDone
-from agent.planner.decision import Decision
 from agent.resources import Resources
 from agent.settings import Settings
+from agent.understanding.decision import Decision
 from indices.errors import InputError
 from retriever.plan.parser import parse
 from tests.agent.scripted import (

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.predict.networks.aqua import Aqua
-from agent.predict.networks.extractor import Signed
-from agent.predict.ranking import MOST_READINGS, SURE, Reading, Readings, blended, in_order
+from agent.routes.predict.networks.aqua import Aqua
+from agent.routes.predict.networks.extractor import Signed
+from agent.routes.predict.ranking import MOST_READINGS, SURE, Reading, Readings, blended, in_order
 from indices.index import Index
 from indices.progress import Progress
 from indices.time.value import Time

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.predict import queries
-from agent.predict.hearing import Heard
+from agent.routes.predict import queries
+from agent.understanding.hearing import Heard
 from training.aqua.lessons import Lesson
 
 _HEARD = ("states", "terms", "spans", "signals", "parts")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from agent.predict.queries import TYPES
+from agent.routes.predict.queries import TYPES
 from training.fitting import Knobs, Schedule
 
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from agent.evaluation.questions import Question
-from agent.planner.knowledge import Knowledge
-from agent.predict.decomposition import model_parts
-from agent.predict.hearing import Heard, hear
-from agent.predict.queries import FORMS, TYPES, Query
+from agent.routes.predict.queries import FORMS, TYPES, Query
+from agent.understanding.decomposition import model_parts
+from agent.understanding.hearing import Heard, hear
+from agent.understanding.knowledge import Knowledge
 from indices.embeddings.tables import EntityRows
 from indices.index import Index
 from indices.progress import Progress

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from agent.predict.networks.align import TYPE
-from agent.predict.networks.aqua import Aqua
-from agent.predict.networks.extractor import Extractor, Signed, symbols
-from agent.predict.networks.inputs import padded
-from agent.predict.networks.speller import LONGEST, SLOTS, Spelling
-from agent.predict.queries import Query
+from agent.routes.predict.networks.align import TYPE
+from agent.routes.predict.networks.aqua import Aqua
+from agent.routes.predict.networks.extractor import Extractor, Signed, symbols
+from agent.routes.predict.networks.inputs import padded
+from agent.routes.predict.networks.speller import LONGEST, SLOTS, Spelling
+from agent.routes.predict.queries import Query
 from indices.storage.arrays import Array
 from training.aqua.lessons import Lesson
 

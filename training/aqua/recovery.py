@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice, product
 
-from agent.predict.queries import FORMS, Form, Path, Query
+from agent.routes.predict.queries import FORMS, Form, Path, Query
 from training.aqua.walks import Terms, Walks
 
 _LEAST_F1 = 0.8

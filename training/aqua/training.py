@@ -14,10 +14,10 @@ import numpy as np
 import torch
 
 from agent.evaluation.questions import Question
-from agent.planner.local import LocalPlanner
-from agent.predict.networks.aqua import Aqua, Design
-from agent.predict.networks.extractor import Extractor, Signed
-from agent.predict.parts import AQUA, FORMAT
+from agent.routes.planner.local import LocalPlanner
+from agent.routes.predict.networks.aqua import Aqua, Design
+from agent.routes.predict.networks.extractor import Extractor, Signed
+from agent.routes.predict.parts import AQUA, FORMAT
 from indices.embeddings.tables import PART as KGE
 from indices.embeddings.tables import Embeddings
 from indices.errors import InputError

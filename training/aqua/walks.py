@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from agent.predict.queries import FORMS, Path, Query
+from agent.routes.predict.queries import FORMS, Path, Query
 from indices.embeddings.tables import EntityRows
 from indices.index import Index
 

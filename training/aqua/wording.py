@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from agent.llm.quoting import as_data
-from agent.predict.queries import Path, Query
+from agent.routes.predict.queries import Path, Query
 from indices.text import fold
 from retriever.graph import Graph
 from retriever.lexicon.words import FUNCTION_WORDS

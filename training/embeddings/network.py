@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from agent.predict.networks.complex import product
+from agent.routes.predict.networks.complex import product
 
 _INITIAL_SIZE = 1e-2
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from agent.evaluation.questions import Question
-from agent.planner.weights import FEATURES, Weights
+from agent.understanding.weights import FEATURES, Weights
 from indices.errors import InputError
 from indices.index import Index
 from indices.parts import Card

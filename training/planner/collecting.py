@@ -14,13 +14,13 @@ from typing import NamedTuple, TypeVar
 
 from loky import cpu_count, get_reusable_executor
 
-from agent.planner.confidence import trust_signals
-from agent.planner.guards import dropped
-from agent.planner.linked import Guide, link
-from agent.planner.local import LocalPlanner
-from agent.planner.search import WIDTH, Reading, search
-from agent.planner.weights import Weights
-from agent.planner.workspace import Workspace
+from agent.routes.planner.confidence import trust_signals
+from agent.routes.planner.guards import dropped
+from agent.routes.planner.local import LocalPlanner
+from agent.routes.planner.search import WIDTH, Reading, search
+from agent.routes.planner.workspace import Workspace
+from agent.understanding.linked import Guide, link
+from agent.understanding.weights import Weights
 from indices.errors import InputError
 from indices.index import Index
 from retriever.local import LocalGraph

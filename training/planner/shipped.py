@@ -12,8 +12,8 @@ from statistics import fmean
 
 import typer
 
-from agent.planner.weights import SHIPPED, Weights
 from agent.terminal.output import progress_bar
+from agent.understanding.weights import SHIPPED, Weights
 from indices.encoder import DEFAULT_ENCODER, Encoder
 from indices.progress import Progress
 from retriever.lexicon.vectors import LexiconVectors

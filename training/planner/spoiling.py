@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from random import Random
 
-from agent.planner.clause import ENDS
-from agent.planner.search import Reading
-from agent.planner.workspace import Workspace
+from agent.routes.planner.search import Reading
+from agent.routes.planner.workspace import Workspace
+from agent.understanding.clause import ENDS
 from retriever.linking.tokens import first_of, last_of
 from retriever.plan import nodes as n
 from retriever.plan.walk import replaced, walk

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from agent.evaluation.questions import Question
-from agent.queries.extraction import Resources
-from agent.queries.notation import Slot, canonical, pieces, roles
-from agent.queries.uniq_gen import Target
-from agent.queries.vocabulary import Listed, Resource, Vocabulary
+from agent.routes.sparql.extraction import Resources
+from agent.routes.sparql.notation import Slot, canonical, pieces, roles
+from agent.routes.sparql.uniq_gen import Target
+from agent.routes.sparql.vocabulary import Listed, Resource, Vocabulary
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.rdf import iris

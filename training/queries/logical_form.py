@@ -11,8 +11,8 @@ from datasets import Dataset as Rows
 from trl import SFTConfig, SFTTrainer
 
 from agent.evaluation.questions import Question
-from agent.queries.logical_forms import completion, prompt
-from agent.queries.parts import LOGICAL_FORM
+from agent.routes.sparql.logical_forms import completion, prompt
+from agent.routes.sparql.parts import LOGICAL_FORM
 from retriever.sexpr.forms import renamed
 from retriever.sexpr.text import read_form
 from training import models, runs

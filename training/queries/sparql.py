@@ -15,12 +15,13 @@ from typing import Any
 import transformers
 from datasets import Dataset as Rows
 
-from agent.queries import uniq_gen
-from agent.queries.extraction import RANKED, listing, prediction_input, query_input, shortlist
-from agent.queries.networks import MAX_TOKENS, Generator, Ranker, loaded
-from agent.queries.notation import Notation
-from agent.queries.parts import SPARQL
-from agent.queries.vocabulary import Listed
+from agent.llm.pretrained import loaded
+from agent.routes.sparql import uniq_gen
+from agent.routes.sparql.extraction import RANKED, listing, prediction_input, query_input, shortlist
+from agent.routes.sparql.networks import MAX_TOKENS, Generator, Ranker
+from agent.routes.sparql.notation import Notation
+from agent.routes.sparql.parts import SPARQL
+from agent.routes.sparql.vocabulary import Listed
 from indices.encoder import Encoder
 from indices.progress import Progress
 from training import runs, stored

@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from agent.reader.classifiers import ANSWER_TYPES, SHIPPED, AnswerType, features
+from agent.routes.read.classifiers import ANSWER_TYPES, SHIPPED, AnswerType, features
 from indices.encoder import Encoder, Vectors
 from indices.storage.arrays import Array
 from retriever.plan import nodes as n

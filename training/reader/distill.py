@@ -13,9 +13,9 @@ from agent.as_of import read_as_of
 from agent.evaluation import provenance
 from agent.evaluation.questions import Question
 from agent.limits import QuestionError, check_question
-from agent.reader.finder import Finder
-from agent.reader.prompt import write_sheet
 from agent.resources import Resources
+from agent.routes.read.finder import Finder
+from agent.routes.read.prompt import write_sheet
 from indices.errors import InputError
 from indices.progress import Progress
 from indices.time.value import Time

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from accelerate.utils import gather_object
 
-from agent.reader.reader import ADAPTER
+from agent.routes.read.reader import ADAPTER
 from indices.errors import InputError
 from training import models, runs
 from training.folders import run_folder

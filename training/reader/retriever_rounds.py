@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent.evaluation.questions import Question
-from agent.reader.finder import Finder
 from agent.resources import Resources
+from agent.routes.read.finder import Finder
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.groups.embedding import embed_into

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agent.reader.reply import is_well_formed, read_reply
+from agent.routes.read.reply import is_well_formed, read_reply
 from training.reader.teachers import is_within
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from agent.answering.wording import dated
 from agent.evaluation.metrics import mark
 from agent.evaluation.questions import Question
-from agent.planner.linked import Linked
-from agent.planner.search import Reading
-from agent.reader.finder import Finder
-from agent.reader.gathering import Gathered, triple
-from agent.reader.prompt import Sheet, spelled
-from agent.reader.reply import is_well_formed, read_reply
 from agent.resources import Resources
+from agent.routes.planner.search import Reading
+from agent.routes.read.finder import Finder
+from agent.routes.read.gathering import Gathered, triple
+from agent.routes.read.prompt import Sheet, spelled
+from agent.routes.read.reply import is_well_formed, read_reply
+from agent.understanding.linked import Linked
 from retriever.execution.citing import interval_text
 from retriever.execution.session import LocalSession
 from retriever.plan import nodes as n

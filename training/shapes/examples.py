@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from agent.evaluation.questions import Question
-from agent.predict.queries import FORMS, TYPES
-from agent.shapes.subgraph import Subgraph
+from agent.routes.predict.queries import FORMS, TYPES
+from agent.understanding.shapes.subgraph import Subgraph
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.progress import Progress

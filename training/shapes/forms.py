@@ -13,9 +13,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from agent.predict.hearing import MENTIONS, Heard
-from agent.predict.networks.inputs import padded
-from agent.predict.queries import Query
+from agent.routes.predict.networks.inputs import padded
+from agent.routes.predict.queries import Query
+from agent.understanding.hearing import MENTIONS, Heard
 from training.aqua.walks import Terms, Walks
 from training.shapes.network import Encoded
 

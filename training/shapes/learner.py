@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from agent.shapes.parts import NETWORK
-from agent.shapes.prior import network_inputs
-from agent.shapes.subgraph import NODES
+from agent.understanding.shapes.parts import NETWORK
+from agent.understanding.shapes.prior import network_inputs
+from agent.understanding.shapes.subgraph import NODES
 from indices.storage.arrays import Array
 from retriever.plan.shapes import SHAPES
 from training.aqua.walks import Walks

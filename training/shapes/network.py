@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from agent.shapes.subgraph import FEATURES
+from agent.understanding.shapes.subgraph import FEATURES
 from retriever.plan.shapes import SHAPES
 
 _BASES, _LAYERS = 4, 2

@@ -10,11 +10,12 @@ from random import Random
 import torch
 
 from agent.evaluation.questions import Question
-from agent.planner.context import Context
-from agent.planner.local import LocalPlanner
-from agent.shapes.parts import SHAPES_PART
-from agent.shapes.prior import ShapePrior, reranked
-from agent.shapes.subgraph import subgraph
+from agent.routes.planner.local import LocalPlanner
+from agent.routes.planner.shapes import reranked
+from agent.understanding.context import Context
+from agent.understanding.shapes.parts import SHAPES_PART
+from agent.understanding.shapes.prior import ShapePrior
+from agent.understanding.shapes.subgraph import subgraph
 from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.index import Index
@@ -169,7 +170,9 @@ class GraphTraining:
             )
             right = set(map(self.index.terms.name, lesson.answers.tolist()))
             for weight in hits:
-                plan = planner.decide(reranked(readings, chances, weight), session).plan
+                plan = planner.decide(
+                    readings._replace(ranked=reranked(readings.ranked, chances, weight)), session
+                ).plan
                 hits[weight] += plan is not None and not right.isdisjoint(session.answers(plan)[:1])
         best = max(hits, key=hits.__getitem__)
         return {

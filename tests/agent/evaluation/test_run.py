@@ -4,7 +4,7 @@ import pytest
 
 from agent.evaluation.output import open_output
 from agent.llm.errors import ModelServerError
-from agent.planner.decision import Decision
+from agent.understanding.decision import Decision
 from indices.errors import InputError
 from indices.parts import Card
 from tests.agent.scripted import EMPTY, FACTS, HOME, LEADER_NOW, VISITORS, scripted_agent

@@ -5,7 +5,7 @@ import pytest
 from agent.llm.errors import ModelServerError
 from agent.llm.language import GRAMMAR, GUIDE
 from agent.llm.planner import MAX_ATTEMPTS, ModelPlanner
-from agent.planner.decision import Decision
+from agent.understanding.decision import Decision
 from indices.time.value import Time
 from retriever.local import LocalGraph
 

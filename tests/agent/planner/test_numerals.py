@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from agent.planner.numerals import numerals
+from agent.understanding.numerals import numerals
 from retriever.linking.tokens import tokenize
 
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from agent.queries.alignment import Aligner
-from agent.queries.catalogs import Catalogs
-from agent.queries.neighbourhood import Neighbourhood
-from agent.queries.outline import Outline
-from agent.queries.parts import SERVED_NAME
-from agent.queries.vocabulary import Listed, Resource, Vocabulary
+from agent.routes.sparql.alignment import Aligner
+from agent.routes.sparql.catalogs import Catalogs
+from agent.routes.sparql.neighbourhood import Neighbourhood
+from agent.routes.sparql.outline import Outline
+from agent.routes.sparql.parts import SERVED_NAME
+from agent.routes.sparql.vocabulary import Listed, Resource, Vocabulary
 from indices.errors import InputError
 from retriever.local import LocalGraph
 from retriever.sexpr.text import form_text, read_form

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.queries.notation import Notation, canonical, pieces, roles
+from agent.routes.sparql.notation import Notation, canonical, pieces, roles
 from indices.errors import InputError
 from indices.rdf import iris
 from retriever.sparql.tokens import string

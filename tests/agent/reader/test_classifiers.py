@@ -1,6 +1,6 @@
 import pytest
 
-from agent.reader.classifiers import Classifiers
+from agent.routes.read.classifiers import Classifiers
 from indices.encoder import Encoder
 
 

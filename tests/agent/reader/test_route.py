@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from agent.agent import Agent
 from agent.limits import QuestionError
 from agent.llm.errors import ModelServerError
-from agent.reader.prompt import most_tokens
-from agent.reader.reply import read_reply
+from agent.routes.read.prompt import most_tokens
+from agent.routes.read.reply import read_reply
 from indices.errors import InputError
 from tests.agent.model_server import Handler, Held
 from tests.agent.reader.ports import FACTS, prompt_of, says

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from agent.answering.answer import Answer, PredictedLink, Prediction
 from agent.answering.spreadsheet import to_csv
-from agent.planner.decision import Choice
+from agent.understanding.decision import Choice
 from indices.time.value import Precision, Time
 from retriever.result import Evidence, ResultTable, Window
 from tests.agent.serve.browser import Tab, cells, chromium, edges, made, rows

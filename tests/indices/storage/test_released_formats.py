@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import tkgqa
-from agent.dialogue.conversation import Conversation
+from agent.conversation import Conversation
 from agent.dialogue.stores import sqlite_store
 
 

@@ -11,10 +11,10 @@ import tkgqa
 from agent.agent import Agent
 from agent.evaluation.questions import Question
 from agent.llm.client import ModelClient
-from agent.planner.local import LocalPlanner
-from agent.predict.decomposition import local_parts
-from agent.predict.networks.extractor import read_symbols, symbols
-from agent.predict.queries import TYPES
+from agent.routes.planner.local import LocalPlanner
+from agent.routes.predict.networks.extractor import read_symbols, symbols
+from agent.routes.predict.queries import TYPES
+from agent.understanding.decomposition import local_parts
 from indices.embeddings.tables import Embeddings
 from indices.errors import InputError
 from indices.index import Index

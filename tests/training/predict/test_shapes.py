@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from agent.agent import Agent
-from agent.planner.context import Context
-from agent.predict.queries import TYPES
-from agent.shapes.prior import reranked
+from agent.routes.planner.shapes import reranked
+from agent.routes.predict.queries import TYPES
+from agent.understanding.context import Context
 from indices.time.value import Time
 from retriever.local import LocalGraph
 from retriever.plan.parser import parse
@@ -105,6 +105,6 @@ def test_the_prior_lifts_readings_of_the_likely_shape(isles):
     shapes = {shape_of(reading.plan) for reading in readings.ranked} - {None}
     assert len(shapes) > 1
     for shape in shapes:
-        ranked = reranked(readings, dict.fromkeys(SHAPES, 0.0) | {shape: 1.0}, weight=50).ranked
+        ranked = reranked(readings.ranked, dict.fromkeys(SHAPES, 0.0) | {shape: 1.0}, weight=50)
         assert next(filter(None, (shape_of(reading.plan) for reading in ranked))) == shape
-    assert list(reranked(readings, dict.fromkeys(SHAPES, 0.2), weight=2).ranked) == list(readings.ranked)
+    assert reranked(readings.ranked, dict.fromkeys(SHAPES, 0.2), weight=2) == list(readings.ranked)

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 import pytest
 
 from agent.agent import Agent
-from agent.queries.logical_forms import completion, prompt
-from agent.queries.networks import FormWriter
-from agent.queries.parts import SERVED_NAME
+from agent.routes.sparql.logical_forms import completion, prompt
+from agent.routes.sparql.networks import FormWriter
+from agent.routes.sparql.parts import SERVED_NAME
 from retriever.sexpr.text import read_form
 from tests.agent.model_server import model_server
 from tests.training.queries.conftest import ANSWERS, LESSONS, write_lessons

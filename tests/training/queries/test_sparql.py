@@ -7,9 +7,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from agent.queries.extraction import Extractor
-from agent.queries.uniq_gen import Trained
-from agent.queries.vocabulary import Listed, Resource, Vocabulary
+from agent.routes.sparql.extraction import Extractor
+from agent.routes.sparql.uniq_gen import Trained
+from agent.routes.sparql.vocabulary import Listed, Resource, Vocabulary
 from indices.encoder import Encoder
 from tests.training.queries.conftest import ANSWERS, LESSONS, write_lessons
 from training.queries.sentinels import fresh_sentinels

@@ -1,0 +1,90 @@
+"""The reasons not to answer: words that nothing explains, and names that may mean several things."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agent.routes.planner.guards import dropped
+from agent.routes.planner.search import Reading
+from agent.routes.planner.workspace import Workspace
+from agent.understanding.choices import date_readings, term_choice
+from agent.understanding.clause import Argument
+from agent.understanding.decision import Choice
+from agent.understanding.idle import follows_a_title
+from indices.text import fold
+from retriever.linking.tokens import first_of, positions
+from retriever.plan import nodes as n
+from retriever.plan.walk import replaced
+
+_NOTICEABLE_COST = 1.0
+_CLOSE_CALL = 0.35
+_CLOSE_CALL_WITH_A_TITLE = 2.0
+_MOST_CHOICES = 10
+
+
+def unplaced(space: Workspace, reading: Reading | None) -> list[str]:
+    """The stretches of the question that the reading does not explain."""
+    question = space.question
+    mask, relations = (reading.mask, reading.clause.relations) if reading else (0, ())
+    if reading is None:
+        for argument in space.names:
+            mask |= argument.mask
+    left = space.linked.leftovers.factors(mask, relations)
+    costly = {
+        at for at, factor in left.items() if question.tokens[at].content and factor.score < -_NOTICEABLE_COST
+    }
+    if reading and (passed_over := dropped(space, reading)):
+        costly = {at for at in positions(passed_over) if question.tokens[at].folded}
+    for time in question.times:
+        costly |= set(positions(time.mask)) if time.head in costly else set()
+    if reading and (trigger := reading.clause.trigger) and (not costly or "loose" in trigger.signals):
+        costly |= set(positions(trigger.mask))
+    runs: list[list[int]] = []
+    for at in sorted(costly):
+        between = [token.word for token in question.tokens[runs[-1][-1] + 1 : at]] if runs else None
+        if between in ([], ["of"], ["-"]):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    return [question.text[question.tokens[run[0]].start : question.tokens[run[-1]].end] for run in runs]
+
+
+def _matters(space: Workspace, plan: n.Plan, old: n.Plan, new: n.Plan) -> bool:
+    return set(space.session.answers(replaced(plan, old, new))) != set(space.session.answers(plan))
+
+
+def date_choices(space: Workspace, reading: Reading) -> list[Choice]:
+    """The two readings of a date such as 03/04/2020, if their answers differ."""
+    question = space.question
+    for at, time in enumerate(question.times):
+        if time.alternative and _matters(space, reading.plan, time.times, time.alternative):
+            return date_readings(space.knowledge, question, at)
+    return []
+
+
+def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
+    """What a name of the best reading may mean, where the question does not tell and the answer differs."""
+    best = readings[0]
+    for name in best.names:
+        if name.kind != "name" or not name.mask:
+            continue
+        rivals = [other for other in space.names if other.mask == name.mask and other.ids != name.ids]
+        close = [name.ids[0], *(other.ids[0] for other in rivals if _is_close(space, readings, name, other))]
+        if len(close) > 1:
+            return [term_choice(space.knowledge, space.session, term) for term in close[:_MOST_CHOICES]]
+    return []
+
+
+def _is_close(space: Workspace, readings: Sequence[Reading], name: Argument, other: Argument) -> bool:
+    best, terms = readings[0], space.knowledge.graph.terms
+    if not _matters(space, best.plan, name.terms, other.terms):
+        return False
+    used = {role for role in name.roles if role // 2 in best.clause.relations}
+    if fold(terms.name(name.ids[0])) == fold(terms.name(other.ids[0])):
+        spelled = ("same spelling" in argument.factors[0].signals for argument in (name, other))
+        return next(spelled) == next(spelled) and (not used or not used.isdisjoint(other.roles))
+    swapped = replaced(best.plan, name.terms, other.terms)
+    # A title may be all that tells "Mr Lind" from "Ms Lind", and the planner cannot read it.
+    titled = follows_a_title(space.question.text, space.question.tokens[first_of(name.mask)])
+    least = best.score - (_CLOSE_CALL_WITH_A_TITLE if titled else _CLOSE_CALL)
+    return any(r.plan == swapped and r.size and r.score > least for r in readings)

@@ -1,0 +1,1 @@
+"""Checks a plan or query against its question. It refuses only what is provably unfaithful."""
