@@ -81,6 +81,10 @@ class Settings(FromEnvironment):
     llm_timeout: float = Field(60.0, gt=0)
     llm_retries: int = Field(3, ge=0)
     llm_concurrency: int = Field(4, ge=1)
+    llm_max_tokens: int = Field(8192, ge=16)
+    """The most room that a reply is given after it was cut off."""
+    max_reply_size: float = Field(8, gt=0)
+    """In MB, for one response of the model server."""
 
     top_k: int = Field(15, ge=1, le=1000)
     """The groups of facts that are retrieved for each sub-question."""

@@ -2,191 +2,145 @@
 
 from __future__ import annotations
 
-import asyncio
-import threading
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from concurrent.futures import wait
-from contextlib import asynccontextmanager
-from functools import cache
-from typing import Any, TypeVar, cast
-from urllib.parse import urlsplit
-
-import openai
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from agent.llm.errors import ModelServerError
-from agent.llm.quoting import Message
+from agent.llm.messages import Reply, count_call
+from agent.llm.parsing import read_message
+from agent.llm.requests import Request, is_overflow, rejected_part
+from agent.llm.transport import Transport
 from agent.settings import Settings
 from indices.errors import InputError
 
-T = TypeVar("T")
-
-_TRANSPORT_HEADERS = ("host", "content-length")
-_REJECTED = (400, 422)
 _NO_LIST = (403, 404, 405, 501)
-_LONGEST_BACKOFF = 60
-_DETAIL_LENGTH = 300
-_SECONDS_BETWEEN_CHECKS = 0.05
+_ROOM_GROWTH, _ROOM_TO_THINK = 4, 2048
 
 
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    """Requests run here because only an asynchronous one can be hung up, which is what stops a model."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="model-requests", daemon=True).start()
-    return loop
+def _never_stop() -> None:
+    pass
+
+
+@dataclass(slots=True)
+class _Habits:
+    """What earlier requests have shown of one model."""
+
+    rejected: frozenset[str] = frozenset()
+    has_taken_tools: bool = False
+    room: int = 0
+    """The tokens that it had to be given to finish a reply."""
 
 
 class ModelClient:
     """Thread-safe. At most `llm_concurrency` requests are in flight, so routes should share one client."""
 
     def __init__(self, settings: Settings) -> None:
-        if settings.llm_url is None:
-            raise InputError("No model server is set. Give --llm-url or TKGQA_LLM_URL.")
-        self._key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else ""
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError("TKGQA_LLM_API_KEY holds a character that cannot be sent in an HTTP header.")
-        url = urlsplit(settings.llm_url)
-        self._server = f"The model server at {url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
-        self._timeout = settings.llm_timeout
-        # The library's timeout is for each read, which a server that trickles its reply never reaches.
-        self._deadline = self._timeout + settings.llm_retries * (self._timeout + _LONGEST_BACKOFF)
+        self._transport = Transport(settings)
         self._default_model = settings.llm_model
-        self._slots = asyncio.Semaphore(settings.llm_concurrency)
-        self._loop = _loop()
-        self._takes_grammar = True
+        self._most_tokens = settings.llm_max_tokens
+        self._habits: defaultdict[str, _Habits] = defaultdict(_Habits)
         self._names: list[str] | None = None
-        self._api = openai.AsyncOpenAI(
-            base_url=settings.llm_url,
-            api_key="set-by-the-request-hook",
-            timeout=settings.llm_timeout,
-            max_retries=settings.llm_retries,
-            http_client=openai.DefaultAsyncHttpxClient(
-                follow_redirects=False, event_hooks={"request": [self._set_headers]}
-            ),
-        )
 
-    def complete(
+    def chat(
         self,
-        messages: Sequence[Message],
+        messages: Sequence[Mapping[str, Any]],
         *,
+        tools: Sequence[Mapping[str, Any]] = (),
         max_tokens: int,
         model: str | None = None,
         preferred: str | None = None,
         grammar: str | None = None,
         temperature: float = 0,
         seed: int | None = None,
-        check_stop: Callable[[], None] = lambda: None,
-    ) -> str:
-        """The model's reply. `grammar` is GBNF; a server may ignore it, so validate the reply.
+        check_stop: Callable[[], None] = _never_stop,
+    ) -> Reply:
+        """The model's reply. One that is cut off is asked for again with more room than `max_tokens`.
 
+        `tools` are OpenAI function tools. `grammar` is GBNF, and is sent only if no tools are. A server may
+        ignore either, so validate the reply.
         With no `model`, the `preferred` one is asked if the server lists it, and otherwise the default.
         `check_stop` is called during the wait. If it raises, the request is hung up.
         """
-        sampling = {"max_tokens": max_tokens, "temperature": temperature}
-        sampling |= {} if seed is None else {"seed": seed}
-        return self._awaited(self._complete(messages, sampling, model, preferred, grammar), check_stop)
-
-    def serves(self, model: str, check_stop: Callable[[], None] = lambda: None) -> bool:
-        return model in self._awaited(self._listed(), check_stop)
-
-    def _awaited(self, work: Coroutine[Any, Any, T], check_stop: Callable[[], None]) -> T:
-        reply = asyncio.run_coroutine_threadsafe(work, self._loop)
-        try:
-            while not wait([reply], _SECONDS_BETWEEN_CHECKS).done:
-                check_stop()
-            return reply.result()
-        finally:
-            reply.cancel()
-
-    async def _complete(
-        self,
-        messages: Sequence[Message],
-        sampling: dict[str, Any],
-        model: str | None,
-        preferred: str | None,
-        grammar: str | None,
-    ) -> str:
-        if model is None and preferred and preferred in await self._listed():
+        if model is None and preferred and self.serves(preferred, check_stop):
             model = preferred
-        model = model or self._default_model or await self._only_model()
-        if grammar is None or not self._takes_grammar:
-            return await self._chat(messages, model, sampling)
-        try:
-            # vLLM reads the first field and llama.cpp the second.
-            fields = {"structured_outputs": {"grammar": grammar}, "grammar": grammar}
-            return await self._chat(messages, model, sampling | fields)
-        except ModelServerError as error:
-            if error.status not in _REJECTED:
-                raise
-        reply = await self._chat(messages, model, sampling)
-        self._takes_grammar = False
-        return reply
+        name = self.model_name(model, check_stop)
+        request = Request(name, messages, max_tokens, tools, grammar, temperature, seed)
+        habits, reply = self._habits[name], None
+        room = max(max_tokens, habits.room)
+        while True:
+            try:
+                reply = self._adapted(replace(request, max_tokens=room), check_stop)
+            except ModelServerError as error:
+                if room == max_tokens or not is_overflow(error):
+                    raise
+                return reply or self._adapted(request, check_stop)
+            if not reply.is_cut and room > max_tokens:
+                habits.room = room
+            if not reply.is_cut or room >= self._most_tokens:
+                return reply
+            room = min(max(_ROOM_GROWTH * room, _ROOM_TO_THINK), self._most_tokens)
 
-    async def _chat(self, messages: Sequence[Message], model: str, fields: dict[str, Any]) -> str:
-        async with self._request():
-            response = await self._api.chat.completions.create(
-                model=model, messages=cast(Any, messages), extra_body=fields
-            )
-            content: Any = response.choices[0].message.content or ""
-            return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    def complete(self, messages: Sequence[Mapping[str, Any]], **options: Any) -> str:
+        """The content of `chat`'s reply: without thinking, and empty if it was cut off."""
+        return self.chat(messages, **options).content
 
-    async def _models(self) -> list[Any]:
-        async with self._request():
-            return list((await self._api.models.list()).data)
+    def model_name(self, model: str | None = None, check_stop: Callable[[], None] = _never_stop) -> str:
+        """The name that a request for `model` would use."""
+        return model or self._default_model or self._only_model(check_stop)
 
-    async def _listed(self) -> list[str]:
+    def serves(self, model: str, check_stop: Callable[[], None] = _never_stop) -> bool:
         if self._names is None:
             try:
-                self._names = [str(getattr(model, "id", "")) for model in await self._models()]
+                self._names = list(self._models(check_stop))
             except ModelServerError as error:
                 if error.status not in _NO_LIST:
                     raise
                 self._names = []
-        return self._names
+        return model in self._names
 
-    async def _only_model(self) -> str:
-        """vLLM also lists each adapter, with the model that it adapts as its `parent`."""
-        names = [str(getattr(m, "id", "")) for m in await self._models() if not getattr(m, "parent", None)]
+    def _adapted(self, request: Request, check_stop: Callable[[], None]) -> Reply:
+        """Leaves out each part that the server rejects. That is remembered only if it leads to a reply."""
+        habits = self._habits[request.model]
+        rejected = habits.rejected
+        while True:
+            body = request.body(rejected)
+            try:
+                reply = self._send(body, bool(request.tools), check_stop)
+            except ModelServerError as error:
+                if (part := rejected_part(error, body)) is None:
+                    raise
+                rejected |= {part}
+            else:
+                habits.has_taken_tools |= "tools" in body
+                # A server that takes tools may still fail on one malformed call.
+                habits.rejected |= rejected - {"tools"} if habits.has_taken_tools else rejected
+                return reply
+
+    def _send(self, body: dict[str, Any], has_tools: bool, check_stop: Callable[[], None]) -> Reply:
+        response = self._transport.request(f"{self._transport.path}/chat/completions", body, check_stop)
+        try:
+            usage, choice = response.get("usage") or {}, response["choices"][0]
+            count_call(int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
+            return read_message(choice["message"], choice.get("finish_reason") == "length", has_tools)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise self._transport.wrong_format() from None
+
+    def _models(self, check_stop: Callable[[], None]) -> dict[str, Any]:
+        """Each name, with the model that it adapts if it is one of vLLM's adapters."""
+        listing = self._transport.request(f"{self._transport.path}/models", None, check_stop)
+        try:
+            return {str(model["id"]): model.get("parent") for model in listing["data"] or ()}
+        except (AttributeError, LookupError, TypeError):
+            raise self._transport.wrong_format() from None
+
+    def _only_model(self, check_stop: Callable[[], None]) -> str:
+        names = [name for name, parent in self._models(check_stop).items() if not parent]
         if len(names) != 1:
-            offered = self._harmless(", ".join(names)) or "none"
-            raise InputError(f"{self._server} offers these models: {offered}. Name one with --llm-model.")
+            offered = self._transport.harmless(", ".join(names)) or "none"
+            raise InputError(
+                f"{self._transport.name} offers these models: {offered}. Name one with --llm-model."
+            )
         self._default_model = names[0]
         return names[0]
-
-    async def _set_headers(self, request: Any) -> None:
-        """`openai` fills headers from OPENAI_* variables, which are meant for another server."""
-        for name in set(request.headers) - set(_TRANSPORT_HEADERS):
-            del request.headers[name]
-        request.headers.update(
-            {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "tkgqa"}
-        )
-        if self._key:
-            request.headers["Authorization"] = f"Bearer {self._key}"
-
-    @asynccontextmanager
-    async def _request(self) -> AsyncIterator[None]:
-        """Holds a slot. Causes are not chained, since a server may quote the key in its error."""
-        try:
-            async with self._slots, asyncio.timeout(self._deadline):
-                yield
-        except (openai.APITimeoutError, TimeoutError):
-            raise ModelServerError(
-                f"{self._server} did not reply within {self._timeout:g} s (TKGQA_LLM_TIMEOUT)."
-            ) from None
-        except openai.APIConnectionError as error:
-            cause = self._harmless(str(error.__cause__ or error))
-            raise ModelServerError(f"{self._server} cannot be reached: {cause}") from None
-        except openai.APIStatusError as error:
-            status = error.status_code
-            advice = {
-                401: " Check TKGQA_LLM_API_KEY.",
-                404: " Check the model's name and the URL, which usually ends in /v1.",
-            }.get(status, "")
-            detail = self._harmless(error.response.text)
-            raise ModelServerError(f"{self._server} replied {status}: {detail}{advice}", status) from None
-        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
-            raise ModelServerError(f"{self._server} did not reply in the OpenAI format.") from None
-
-    def _harmless(self, text: str) -> str:
-        text = text.replace(self._key, "***") if self._key else text
-        return "".join(letter if letter.isprintable() else " " for letter in text[:_DETAIL_LENGTH])

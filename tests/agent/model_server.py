@@ -8,6 +8,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from agent.settings import Settings
 
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+
+
+def replying(content=None, finish_reason="stop", **fields):
+    """A step whose message has these fields."""
+    choice = {"message": {"role": "assistant", "content": content, **fields}, "finish_reason": finish_reason}
+    return 200, {"choices": [choice], "usage": USAGE}
+
+
+def calling(name, /, **arguments):
+    """A step that calls a tool."""
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"id": f"call_{name}", "type": "function", "function": function}
+    return replying(finish_reason="tool_calls", tool_calls=[call])
+
 
 class Held:
     """A step that waits to be `released`, or until the caller has `hung_up`."""
@@ -38,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
         step = step(body) if callable(step) else step
         step = step.wait(self.connection) if isinstance(step, Held) else step
         if isinstance(step, str):
-            self.send(200, {"choices": [{"message": {"role": "assistant", "content": step}}]})
+            self.send(*replying(step))
         elif step is not None:
             self.send(*step)
 

@@ -71,12 +71,12 @@ class ModelTeacher:
         self._client, self._settings, self._seed = resources.client, resources.settings, seed
 
     def teach(self, task: Task) -> Lesson:
-        text = self._client.complete(
+        text = self._client.chat(
             task.sheet.messages,
             max_tokens=self._settings.reply_tokens,
             temperature=TEMPERATURE,
             seed=self._seed,
-        ).strip()
+        ).with_reasoning
         if (reply := read_reply(text)) is None or not is_well_formed(text):
             return Lesson()
         answers = [task.sheet.spellings.restore(answer) for answer in reply.answers]

@@ -91,13 +91,13 @@ class Reader:
 
     def ask_model(self, sheet: Sheet, session: LocalSession) -> str:
         attached = ADAPTER in self.finder.index.parts.cards()
-        return self._client.complete(
+        return self._client.chat(
             sheet.messages,
             max_tokens=self._settings.reply_tokens,
             model=self._settings.reasoner_model,
             preferred=SERVED_NAME if attached or not self._settings.llm_model else None,
             check_stop=session.check_stop,
-        )
+        ).with_reasoning
 
     def verify(self, draft: Draft, as_of: Time, session: LocalSession) -> Answer:
         wording = Wording(draft.gathered, draft.sheet, session, self._settings)
