@@ -10,7 +10,8 @@ _CODES = (
     "COP ZAR NGN KES EGP KRW SGD HKD TWD THB IDR MYR PHP VND PKR ILS AED SAR"
 )
 CURRENCY = (
-    rf"(?:US|AU?|CA?|NZ|HK|S|R|NT|MX)?\$|[{_SIGNS}]|{'|'.join(_CODES.split())}|Rs\.?(?= )|kr\.?(?= |$)|zł|Kč"
+    rf"(?:US|AU?|CA?|NZ|HK|S|R|NT|MX)?\$|[{_SIGNS}]|{'|'.join(_CODES.split())}|"
+    r"(?:Rs\.?|Fr\.)(?= )|kr\.?(?= |$)|zł|Kč"
 )
 SAME_CURRENCY = {"US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "A$": "AUD", "C$": "CAD"}
 """A bare `$` or `¥` is left out, since several currencies use it."""
@@ -53,7 +54,7 @@ yd yard yard yds
 mi mile mile
 m² meter**2 m2 sqm sq_m
 km² kilometer**2 km2 sq_km
-ft² foot**2 ft2 sqft sq_ft
+ft² foot**2 ft2 sqft sq_ft sq.ft sq._ft
 mi² mile**2 mi2 sq_mi
 ha hectare hectare
 acre acre acre
@@ -110,7 +111,7 @@ _SYMBOLS = {text.replace("_", " "): symbol for symbol, _, *others in _LINES for 
 
 
 def is_currency(unit: str) -> bool:
-    return bool(re.match(rf"(?:{CURRENCY})$", unit)) or unit == "Rs"
+    return bool(re.match(rf"(?:{CURRENCY})$", unit)) or unit in ("Rs", "Fr")
 
 
 def known_unit(text: str) -> str | None:

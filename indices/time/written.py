@@ -167,7 +167,9 @@ def read_time(text: str, day_first: bool, zone: tzinfo) -> Time:
     if found["half"] and clock[0] <= 12:
         clock[0] = clock[0] % 12 + 12 * (found["half"] == "pm")
     try:
-        time = at_clock(day, clock)
+        # ISO 8601 lets 24:00 stand for the end of a day.
+        is_next = clock[0] == 24 and len(clock) > 1 and not any(clock[1:])
+        time = at_clock(Time(day.hi, day.precision), [0, *clock[1:]]) if is_next else at_clock(day, clock)
     except ValueError:
         raise ValueError("has no valid time of day") from None
     if not found["zone"] and not found["sign"]:

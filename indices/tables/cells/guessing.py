@@ -15,7 +15,7 @@ from indices.tables.cells.column import Cells, is_ongoing
 from indices.tables.cells.headings import Heading
 from indices.tables.cells.numeric_times import notation_of
 from indices.tables.cells.periods import REMARK, read_range, yearless_days
-from indices.tables.cells.templates import fit_templates, simplified
+from indices.tables.cells.templates import PADDING, fit_templates, simplified
 from indices.tables.schema import ValueType
 from indices.time.value import Time
 from indices.time.written import FOOTNOTE, day_and_month, read_time, split_short_year
@@ -46,7 +46,7 @@ def _numbers(sample: Collection[str], heading: Heading) -> set[str]:
     split = {
         cell: parts[1]
         for cell in sample
-        if (parts := split_number(simplified(cell)))
+        if (parts := split_number(simplified(re.sub(PADDING, r"\1\2", cell) if heading.may_pad else cell)))
         and (plain_digits(parts[0], False) or plain_digits(parts[0], True))
     }
     fitted = fit_templates(set(split.values()), heading)
@@ -182,7 +182,7 @@ def guess_content(
         return "number"
     is_strict = declared == "text" or heading.is_label
     if len(numbers) == len(sample) if is_strict else _prevail(numbers, sample, heading):
-        return "code" if cells.distinct.str.contains(_CODE).any() else "number"
+        return "code" if not heading.may_pad and cells.distinct.str.contains(_CODE).any() else "number"
     return (
         "code"
         if 2 * sum(bool(re.match(_CODE, cell)) for cell in sample) > len(sample)

@@ -29,6 +29,8 @@ _VERSION = "build|release|firmware|ver|revision"
 _LABEL = (
     "id|code|key|sku|ref|no|nr|number|route|line|room|seat|gate|platform|model|size|class|grade|name|title"
 )
+_ADDRESS = re.compile(r"((1?\d?\d|2[0-4]\d|25[0-5])(\.|$)){4}")
+"""An IP address, whose points may look like those between thousands."""
 _RATE = re.compile(r"\bper\b|[/%=]")
 
 
@@ -58,10 +60,22 @@ class Heading:
     def is_count(self) -> bool:
         return self.has(_COUNT)
 
+    @property
+    def may_pad(self) -> bool:
+        """Whether `05` under it is five, and not a code."""
+        is_plain = self.has("(hour|day|week|month|minute|rank|pos|position|place|qty|quantity|age)$")
+        return is_plain or self.has(f"({_MONEY}|{_COUNT})$")
+
     def makes_codes_of(self, cells: Collection[str]) -> bool:
         """`Mobile` or `Account` may head amounts, but not long ones of one length. `Build` heads versions."""
         if self.has(f"(?:{_VERSION})$"):
             return all(re.fullmatch(r"\d+(\.\d+)*", cell) for cell in cells) and "." in "".join(cells)
+        if all(_ADDRESS.fullmatch(cell) for cell in cells):
+            return True
+        if self.is_label and any(re.fullmatch(r"\d+[Ee]\d+", cell) for cell in cells):
+            return True
+        if self.has("(id|code|sku)$") and any(re.fullmatch(r"\d+\.\d*[1-9]\d*", cell) for cell in cells):
+            return True
         lengths = [len(cell) if cell.isdecimal() else 0 for cell in cells]
         is_long = min(lengths) >= 7 and max(lengths) - min(lengths) <= 3
         return is_long and self.has(f"(?:{_LONG_CODE})(?: number| no)?$")

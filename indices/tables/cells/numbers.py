@@ -22,7 +22,7 @@ from indices.tables.cells.column import Cells, TypedColumn, ambiguous_column, ty
 from indices.tables.cells.conversion import Conversion, conversions
 from indices.tables.cells.headings import Heading
 from indices.tables.cells.marks import MarkEvidence, mark_evidence
-from indices.tables.cells.templates import MAY_SIMPLIFY, fit_templates, simplified
+from indices.tables.cells.templates import MAY_SIMPLIFY, PADDING, fit_templates, simplified
 from indices.tables.encoding import Encoding
 from indices.tables.schema import Column
 
@@ -38,6 +38,10 @@ class NumberCells:
     def __init__(self, cells: Cells, exact: Collection[str], is_declared: bool, separator: str) -> None:
         self._cells, self._is_declared = cells, is_declared
         text = cells.distinct
+        if cells.heading.may_pad and (is_padded := text.str.contains(PADDING)).any():
+            text = text.clone().scatter(
+                is_padded.arg_true(), text.filter(is_padded).str.replace(PADDING, "$1$2")
+            )
         self._digits, self._templates = text, pl.repeat("0", len(text), eager=True)
         if (is_dressed := ~text.str.contains(_BARE)).any():
             at, dressed = is_dressed.arg_true(), text.filter(is_dressed)
@@ -87,6 +91,8 @@ class NumberCells:
         converted = conversions(counts, target, heading) if target else {}
         if len(counts) > 1 and converted and not unit and not heading.unit:
             digits = self._without_bare(digits)
+        elif [*counts] == ["%"] and not own.unit and counts["%"] < cells.spread(digits).count():
+            digits, target = self._among_percentages(digits, counts["%"])
         numbers = self._numbers(digits, converted or {}, power if converted is not None else 0)
         if converted is None:
             return self._amounts(column, numbers, heading.unit, list(counts))
@@ -126,6 +132,14 @@ class NumberCells:
         """Among kilograms and grams, a number with no unit could be either."""
         bare = [template for template, meaning in self._meanings.items() if not meaning.unit]
         return digits.set(self._templates.is_in(bare) & (digits != "0").fill_null(False), None)
+
+    def _among_percentages(self, digits: pl.Series, percentages: int) -> tuple[pl.Series, str | None]:
+        """`0.07` beside `5%` may be 7%. And a few percentages among counts are not of their column."""
+        is_bare = self._templates.is_in([key for key, meaning in self._meanings.items() if not meaning.unit])
+        values = digits.cast(pl.Float64, strict=False)
+        if 2 * percentages < self._cells.spread(digits).count() and (values.filter(is_bare) > 100).any():
+            return digits.set(~is_bare, None), None
+        return digits.set(is_bare & values.is_between(0, 1, "none").fill_null(False), None), "%"
 
     def _numbers(self, digits: pl.Series, converted: dict[str, Conversion], power: int) -> pl.Series:
         """In plain digits with their sign. `power` is the scale that the heading gives to bare numbers."""

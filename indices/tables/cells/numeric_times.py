@@ -61,6 +61,8 @@ _NOTATIONS = (
         "month|yearmonth|period|date|yyyymm|ym",
         _from_month,
     ),
+    Notation("years and months", r"[0-9]{2}-[A-Z][a-z]{2}", "^month$|^period$", _from_short_year),
+    Notation("years", r"\([12][0-9]{3}\)", "year$", lambda cells, _: cells.str.strip_chars("()")),
     Notation("seasons", r"[0-9]{2}[-–/][0-9]{2}", "season|^year$|fy", _from_short_year),
     Notation("two-digit years", r"['’]?[0-9]{2}", "year$|yr$", _from_short_year),
 )
@@ -68,7 +70,7 @@ _NOTATIONS = (
 
 def notation_of(sample: Collection[str], heading: Heading) -> Notation | None:
     """The one in which all of the sample's plain numbers are written."""
-    numbers = [cell for cell in sample if re.fullmatch(r"['’]?\d+([.–/-]\d+)?", cell)]
+    numbers = [cell for cell in sample if re.fullmatch(r"['’(]?\d+([.–/-]\d+|-[A-Z][a-z]{2}|\))?", cell)]
     if not numbers or heading.is_amount or heading.has("per|to date"):
         return None
     for notation in _NOTATIONS:
@@ -80,6 +82,8 @@ def notation_of(sample: Collection[str], heading: Heading) -> Notation | None:
 def _are_years(cells: Collection[str]) -> bool:
     """`10` and `11` may be years at school, and `11-14` the pupils' ages."""
     pairs = [[int(part) for part in re.findall(r"\d\d", cell)] for cell in cells]
+    if any(cell[-1].isalpha() for cell in cells):
+        return len({cell[-3:] for cell in cells}) >= min(len(cells), 3)
     if len(pairs[0]) == 2:
         return all((first + 1) % 100 == second for first, second in pairs)
     late = [cell for cell in cells if cell[0] in "6789'’"]

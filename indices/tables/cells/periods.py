@@ -16,10 +16,13 @@ from indices.time.written import FOOTNOTE, LEAP_YEAR, day_and_month, read_time, 
 
 NO_END = Time.of(9999, 12, 31).lo
 """Where a range such as `2005-present` stops."""
-REMARK = r"([0-9]{4})\s*\([^()]*\)$"
+REMARK = r"([0-9]{2})\s*\([^()]*\)$"
 """After a year, as in `3 May 1956 (age 57)`."""
 _YEARS = re.compile(r"(\d{4}) ?[-–—−/] ?(\d\d|\d{4})", re.ASCII)
-_DASH = re.compile(r" ?[–—] ?| - | to |(?<=\d{4})-(?=[A-Za-z]|$)|(?<= \d)-(?=\d)|(?<= \d\d)-(?=\d)")
+_DASH = re.compile(
+    r" ?[–—] ?| - | to |"
+    r"(?<=^[A-Z][a-z]{2})-(?=[A-Z])|(?<=\d{4})-(?=[A-Za-z]|$)|(?<= \d)-(?=\d)|(?<= \d\d)-(?=\d)"
+)
 _HALF_A_YEAR = 6
 
 
@@ -55,13 +58,13 @@ def _part_of_year(text: str) -> Span | None:
 
 
 def _day_range(first: str, last: str) -> tuple[str, str]:
-    """Gives each end of `5-7 June 2010` or `June 5-7, 2010` what it shares with the other."""
+    """Gives each end of `5-7 June 2010` or `Jan-Mar 2010` what it shares with the other."""
     if re.fullmatch(r"\d\d?", first) and (rest := re.fullmatch(r"\d\d?( [A-Za-z].*)", last)):
         return first + rest[1], last
     if (month := re.fullmatch(r"([A-Za-z.]+ )\d\d?", first)) and re.fullmatch(r"\d\d?(,? \d{4})?", last):
         last = month[1] + last
     year = re.search(r" \d{4}$", last)
-    return (first + year[0] if year and read_yearless(first) else first), last
+    return (first + year[0] if year and (read_yearless(first) or first.isalpha()) else first), last
 
 
 def read_range(cell: str) -> Span | None:

@@ -25,6 +25,7 @@ _PARTS = [
     )
 ]
 _NIL = re.compile(rf"({CURRENCY}) *[-–]|[-–] *({CURRENCY})")
+PADDING = r"^(-?)0+([0-9])"
 MAY_SIMPLIFY = r"^[0-9]+ ?(?:ft|feet|lb|st |['′’]) ?[^.]{1,8}|^[^0-9]+$"
 """Finds the few cells for which `simplified` is worth calling."""
 

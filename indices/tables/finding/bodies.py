@@ -26,6 +26,7 @@ SECTION = "section"
 _AS_SECTION = f"a section's heading, which is now the column {SECTION}"
 _MOST_DESCRIPTIONS = 15
 _MOST_FOOTNOTES = 60
+_FURNITURE = r":?[-=_][-+=_ ]+[-=_]:?|(?i:page [0-9]+(?: ?(?:of|/) ?[0-9]+)?)"
 _FOOTNOTE = re.compile(
     r"(data |foot)?(sources?|notes?)( \d+)?\s*:.*|[*†‡#©].*\w \w.*|\(\d+ rows?( affected)?\)",
     re.IGNORECASE | re.DOTALL,
@@ -67,11 +68,12 @@ def as_rows(rows: pl.DataFrame) -> list[Row]:
     return [Row(line, width, cells) for line, width, *cells in rows.iter_rows()]
 
 
-def drop_rules(body: Body) -> None:
-    """The line of dashes under the headings in Markdown, or in a database's console."""
-    first = body.sample()[:1]
-    if first and all(re.fullmatch(r"(:?[-=][-+= ]+[-=]:?)?", cell) for cell in first[0].cells):
-        body.leave_out(pl.col("line") == first[0].line, "a rule")
+def drop_page_furniture(body: Body) -> None:
+    """Ruled lines and page numbers, from Markdown, a database's console or a printed report."""
+    opening = pl.any_horizontal(pl.col(body.columns[:2]).str.contains(f"^(?:{_FURNITURE})$"))
+    is_all = pl.all_horizontal(pl.col(body.columns).str.contains(f"^(?:{_FURNITURE})?$"))
+    if len(lines := body.rows.filter(opening).filter(is_all)["line"]):
+        body.leave_out(pl.col("line").is_in(lines.implode()), "a ruled line or a page number")
 
 
 def drop_descriptions(body: Body, header: Header) -> None:

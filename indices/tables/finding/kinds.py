@@ -39,6 +39,11 @@ def is_value(cell: str) -> bool:
     return bool(_AMOUNT.fullmatch(cell[:60])) or is_period(cell)
 
 
+def is_band(cell: str) -> bool:
+    """A range such as `5-9` or `85+`, which heads a column of statistics."""
+    return bool(re.fullmatch(r"\d+ ?(?:[-–] ?\d+|\+)|[<>≤≥] ?\d+", cell))
+
+
 def is_word(cell: str) -> bool:
     return not is_blank(cell) and not is_value(cell)
 
@@ -73,9 +78,11 @@ class Row:
 
     @property
     def may_be_headings(self) -> bool:
-        """Whether it has no numbers, other than periods or a count such as 1, 2, 3."""
+        """Whether it has no numbers, other than periods or a count such as 1, 2, 3 or 0-4, 5-9."""
         numbers = [cell for cell in self.cells if is_value(cell) and not is_period(cell)]
-        return not numbers or (len(numbers) > 2 and counts_up(numbers))
+        starts = [int(re.findall(r"\d+", cell)[0]) for cell in numbers if is_band(cell)]
+        are_bands = len(starts) + 1 >= len(numbers) and len(starts) > 1 and starts == sorted({*starts})
+        return not numbers or (len(numbers) > 2 and (counts_up(numbers) or are_bands))
 
 
 def first_rows(sheet: Sheet) -> list[Row]:

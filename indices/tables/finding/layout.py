@@ -20,8 +20,8 @@ from indices.tables.finding.bodies import (
     as_rows,
     drop_descriptions,
     drop_footnotes,
+    drop_page_furniture,
     drop_repeated_header,
-    drop_rules,
     take_sections,
 )
 from indices.tables.finding.groups import fill_labels_down, take_outline
@@ -44,7 +44,7 @@ def table_of(sheet: Sheet, name: str, options: BuildOptions, is_known: bool, pro
     headings = _aligned(header, body, sheet)
     drop_repeated_header(body, header, next(iter(as_rows(sheet.rows[:above].tail(1))), None))
     if not sheet.named:
-        drop_rules(body)
+        drop_page_furniture(body)
         drop_descriptions(body, header)
         drop_footnotes(body)
         take_sections(body, sheet, len(headings))

@@ -14,6 +14,7 @@ from indices.tables.finding.kinds import (
     column,
     counts_up,
     holds_values,
+    is_band,
     is_blank,
     is_period,
     is_value,
@@ -97,6 +98,8 @@ def header_evidence(row: Row, below: Sequence[Row]) -> int:
 
 
 def _evidence(cell: str, under: Sequence[str]) -> int:
+    if is_band(cell) and under and not any(map(is_band, under)) and not is_period(cell):
+        return 1
     if is_value(cell):
         if is_period(cell) and under:
             return -1 if 2 * sum(map(is_period, under[:10])) > len(under[:10]) else 1

@@ -19,11 +19,13 @@ from indices.tables.finding.notes import lines_named
 
 _WORD = (
     r"(?:(?:sub|grand)[- ]?)?tota(?:ls?|le|al|ux)|sum|summ[ae]|(?:zwischen|gesamt)summe|(?:ins)?gesamt|"
-    r"итого|合计|合計|小计"
+    r"итого|合计|合計|小计|[0-9]+ (?:records|rows|entries)"
 )
 _MENTIONS = rf"(?i)(?:^|[\s(])(?:{_WORD})(?:$|[\s:*()\[])"
 _BARE = rf"(?i)^\W*(?:{_WORD})\W*(?:[(\[].*)?$"
-_CERTAIN = r"(?i)(?:^|\s)(?:(?:sub|grand)[- ]?totals?|totals|zwischensumme|gesamtsumme)\W*$|^total\s*:"
+_CERTAIN = (
+    r"(?i)(?:^|\s)(?:(?:sub|grand)[- ]?totals?|totals|zwischensumme|gesamtsumme)\W*$|^total\s*(?::|for )"
+)
 _BEYOND_CHANCE = 4
 """The digits that must agree before a row that does not say total is taken for one. A leader may well have
 as many goals as all the others."""
