@@ -42,12 +42,13 @@ def join(compiler: Compiler, plan: r.Join, left: Relation, right: Relation) -> R
             raise InputError(
                 "A join's condition cannot depend on other rows. Compute the value with extend first."
             )
-        on, pairs = scope.truth(plan.condition).sql, tuple(_equated(scope, plan.condition, left))
+        on, equated = scope.truth(plan.condition).sql, tuple(_equated(scope, plan.condition, left))
+        pairs = tuple(pair for pair in equated if _is_exact(*pair))
     elif plan.kind == "concurrent":
-        on, pairs = TRUE, ()
+        on, pairs, equated = TRUE, (), ()
     else:
         link = _only_link(left, right)
-        pairs = link.pairs
+        pairs = equated = link.pairs
         on = all_of(comparing.compare_strictly(compiler, *pair) for pair in pairs)
     keys = {frozenset(own.pairs): own for own in _links(left, right)}
     is_right_main = (own := keys.get(frozenset(pairs))) is not None and not own.left_refers
@@ -62,7 +63,7 @@ def join(compiler: Compiler, plan: r.Join, left: Relation, right: Relation) -> R
     is_right_single = _is_unique(left, [pair[0] for pair in pairs]) or (is_versioned and is_right_main)
     rows = Relation(
         f"{left.source} {'LEFT JOIN' if plan.kind == 'left-join' else 'JOIN'} {right.source} ON {on}",
-        (*left.fields, *(_shadowed(value, pairs) for value in right.fields)),
+        (*left.fields, *(_shadowed(value, equated) for value in right.fields)),
         conditions=(*left.conditions, *right.conditions),
         origins=(*_origins(left, is_left_single), *_origins(right, is_right_single)),
         citations=(*left.partial().citations, *right.partial().citations, *scope.citations),
@@ -109,12 +110,14 @@ def _equated(scope: Expressions, condition: n.Plan, left: Relation) -> Iterator[
         case e.Comparison("=", e.Column() as one, e.Column() as other):
             first, second = scope.value(one), scope.value(other)
             is_left = [any(value is field for field in left.fields) for value in (first, second)]
-            is_exact = comparing.equality_keys(first, second) in (
-                (first.sql, second.sql),
-                (first.key, second.key),
-            )
-            if is_left[0] != is_left[1] and is_exact:
+            is_alike = first.type == second.type and comparing.equality_keys(first, second) is not None
+            if is_left[0] != is_left[1] and is_alike:
                 yield (first, second) if is_left[0] else (second, first)
+
+
+def _is_exact(one: Value, other: Value) -> bool:
+    """Names are equal in several spellings, so one may have several partners even in a key."""
+    return comparing.equality_keys(one, other) in ((one.sql, other.sql), (one.key, other.key))
 
 
 def _stored_columns(side: Relation, origin: Origin) -> dict[str, Value]:

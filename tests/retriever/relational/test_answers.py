@@ -133,3 +133,11 @@ def test_a_plan_over_tables_does_not_make_the_graph_view(tables):
     agent = tables(orders="order_id,date,amount\n1,2020-01-01,5\n2,2020-01-02,6\n")
     assert agent.query(f'(aggregate (during {ORDERS} "2020") (sum [amount]))').answers == ["11"]
     assert not agent._resources.index.has_graph
+
+
+def test_names_that_a_join_equates_are_one_column(tables):
+    agent = tables(
+        teams="club,town\nRovers,Leeds\nUnited,York\n", wins="club,cups\nrovers,3\nCity,1\nCity,2\n"
+    )
+    joined = '(join (table "teams") (table "wins") (= [teams.club] [wins.club]))'
+    assert result(agent, f"(select {joined} [club] [cups])") == [["Rovers", 3]]
