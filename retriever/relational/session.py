@@ -22,7 +22,7 @@ from retriever.relational.checks import counted
 from retriever.relational.evaluator import RelationalEvaluator
 from retriever.relational.evidence import Grounds
 from retriever.result import Evidence, Result, ResultTable
-from retriever.sql.values import written
+from retriever.sql.values import Cell, written
 
 _LONGEST_SQL = 20_000
 """Longer SQL is mostly a list of fact ids, and of no use to a reader."""
@@ -51,9 +51,12 @@ class RelationalSession(LocalSession):
     def answers(self, plan: n.Plan) -> list[str]:
         if not (_is_for_sql(plan) and is_relational(plan)):
             return super().answers(plan)
+        return [written(row[0]) for row in self.cells(plan) if row[0] is not None]
+
+    def cells(self, plan: n.Plan) -> list[list[Cell]]:
+        """Just the result of a plan over rows, with no evidence, notes or reading."""
         self._scope.start_clock()
-        rows = self._rows.run(plan).cells(self._limits.rows).rows
-        return [written(row[0]) for row in rows if row[0] is not None]
+        return self._rows.run(plan).cells(self._limits.rows).rows
 
     def run(self, plan: n.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
         if not is_relational(plan):

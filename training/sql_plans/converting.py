@@ -1,0 +1,33 @@
+"""From a SELECT in SQLite's dialect to the most natural plan that gives its result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice
+
+import sqlglot
+
+from indices.tables.schema import TableSchema
+from retriever.plan import nodes as n
+from training.sql_plans.choices import Choices, UnsupportedSqlError
+from training.sql_plans.queries import Queries
+
+_MOST_PLANS = 32
+
+
+def plans(sql: str, tables: Sequence[TableSchema]) -> Iterator[n.Plan]:
+    """The natural plan, and then those that follow the SQL literally in one place, in two, and so on.
+
+    They differ only on some data, and `results.best_plan` chooses among them. The literal ones cut a tie with
+    `limit`, count a joined value `per-row`, take the first row of a subquery, or take a group's columns from
+    its `top` row.
+    """
+    try:
+        query = sqlglot.parse_one(sql, "sqlite")
+    except sqlglot.errors.SqlglotError as error:
+        raise UnsupportedSqlError(f"The SQL cannot be read: {str(error).splitlines()[0]}") from error
+    natural = Choices()
+    yield Queries(tables, natural).whole(query)
+    places = range(natural.count)
+    for literal in islice(chain.from_iterable(combinations(places, at + 1) for at in places), _MOST_PLANS):
+        yield Queries(tables, Choices(literal)).whole(query)
