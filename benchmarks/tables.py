@@ -93,18 +93,21 @@ def first_question(folder):
 
 
 def grouped_sum(database, folder):
-    """Warm, by turns in one process. The plan's time includes its parsing, evidence and wording."""
+    """Warm, by turns in one process. `sql` is the plan's query, and `plan` the whole answer with evidence."""
     import duckdb
 
     import tkgqa
+    from indices.index import Index
 
     agent, connection = tkgqa.open(folder), duckdb.connect(database, read_only=True)
+    cursor, sql = Index.open(folder).tables.cursor(), agent.query(PLAN).sql
     runs = {
         "duckdb_ms": lambda: connection.execute(SQL).fetchall(),
+        "sql_ms": lambda: cursor.execute(sql).fetchall(),
         "plan_ms": lambda: agent.query(PLAN).table.rows,
     }
-    expected, given = ({state: round(float(total), 2) for state, total in run()} for run in runs.values())
-    assert given == expected, "The plan's sums are not DuckDB's."
+    expected, *given = ({state: round(float(total), 2) for state, total in run()} for run in runs.values())
+    assert given == [expected] * 2, "The plan's sums are not DuckDB's."
     times = {name: [] for name in runs}
     for _ in range(REPEATS):
         for name, run in runs.items():
@@ -132,7 +135,8 @@ def measure(work, rows, most_viewed):
     loaded, built = apart(duckdb_load, file, database), apart(build, file, folder)
     summed = apart(grouped_sum, database, folder)
     print(f"  The build takes {built['cpu_s'] / loaded['cpu_s']:.1f} times DuckDB's load.")
-    print(f"  The grouped sum takes {summed['plan_ms'] / summed['duckdb_ms']:.1f} times DuckDB's.")
+    query, whole = (summed[name] / summed["duckdb_ms"] for name in ("sql_ms", "plan_ms"))
+    print(f"  The grouped sum takes {query:.1f} times DuckDB's, and {whole:.1f} times as a cited answer.")
     if rows <= most_viewed:
         seconds = built["cpu_s"] + apart(first_question, folder)["cpu_s"]
         print(f"  From the file to the first answer in English: {seconds:.1f} s.")

@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from indices.tables.content import TypedTable
 
 STORED = "stored"
-_BLOCK_SIZE = 16_384
-"""DuckDB's smallest, so that a small table makes a small file."""
+_SMALL_BLOCK, _USUAL_BLOCK = 16_384, 262_144
+_MOST_ROWS_IN_SMALL_BLOCKS = 100_000
+"""Small blocks make a small table's file small, but compress a large one badly."""
 _NO_EXTENSIONS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
@@ -58,15 +59,16 @@ class ArrowStream:
 
 
 @contextmanager
-def new_file(path: Path, earlier: Sequence[Path] = ()) -> Iterator[DuckDBPyConnection]:
+def new_file(path: Path, rows: int, earlier: Sequence[Path] = ()) -> Iterator[DuckDBPyConnection]:
     """A connection in which `earlier` are `file0` and on, and the next number is the file to be written."""
     import duckdb
 
     name = f"file{len(earlier)}"
+    block = _SMALL_BLOCK if rows <= _MOST_ROWS_IN_SMALL_BLOCKS else _USUAL_BLOCK
     try:
         with duckdb.connect(config=_NO_EXTENSIONS | {"temp_directory": ""}) as connection:
             _attach(connection, earlier)
-            connection.execute(f"ATTACH {literal(str(path))} AS {name} (BLOCK_SIZE {_BLOCK_SIZE})")
+            connection.execute(f"ATTACH {literal(str(path))} AS {name} (BLOCK_SIZE {block})")
             yield connection
             connection.execute(f"CHECKPOINT {name}; DETACH {name}")
     except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
@@ -75,7 +77,7 @@ def new_file(path: Path, earlier: Sequence[Path] = ()) -> Iterator[DuckDBPyConne
 
 
 def write_tables(path: Path, tables: Sequence[TypedTable]) -> list[StoredTable]:
-    with new_file(path) as connection:
+    with new_file(path, sum(table.rows.height for table in tables)) as connection:
         return [write_table(connection, table, number, 0) for number, table in enumerate(tables)]
 
 

@@ -30,7 +30,7 @@ def write_changes(
     tables, path = {table.id: table for table in manifest.tables}, writer.new_database()
     earlier = [writer.folder / file.name for file in manifest.rows]
     is_merging, file = len(earlier) >= _MOST_FILES, len(earlier)
-    with new_file(path, earlier) as connection:
+    with new_file(path, sum(change.added.height for change in changes), earlier) as connection:
         for change in changes:
             tables[change.table.id] = _changed(connection, change, file, version)
         if is_merging:
