@@ -19,35 +19,30 @@ from indices.errors import InputError
 from indices.reading.limits import CELL_SIZE
 from indices.reading.lines import read_lines
 from indices.reading.problems import Problems
+from indices.reading.quoting import (
+    INSIDE,
+    cell_pattern,
+    has_backslashes,
+    join_lines,
+    strict_pattern,
+    unescaped,
+)
 from indices.reading.sheets import Sheet
 
 _SEPARATORS = "\t|;,"
 NO_SEPARATOR = "\x1e"
 """Stands for the separator of a file with one column."""
 _SAMPLED_LINES = 200
-_MOST_LINES_IN_A_CELL = 10_000
 _THREADS = 2
 _FENCE = r"^```[a-z]*\s*$"
 """Around a table that was copied from Markdown."""
 _WIDEST_PATTERN = 500
-_INSIDE = '(?:[^"]|"")*'
-
-
-def _cell_pattern(separator: str) -> str:
-    """A cell and the separator after it."""
-    return f' *"{_INSIDE}" *[{separator}]|[^{separator}]*[{separator}]'
-
-
-def _strict_pattern(separator: str, repeats: str = "*") -> str:
-    """A whole row in which every quote is where the CSV standard puts it."""
-    cell = f'(?:"{_INSIDE}"|[^"{separator}\n]*)'
-    return f"^{cell}(?:[{separator}]{cell}){repeats}$"
 
 
 def _choose_separator(lines: list[str]) -> str:
     """The one that cuts the most lines into equally many cells. Names often hold commas, so those go last."""
     widths = {
-        separator: [len(re.findall(_cell_pattern(separator), line + separator)) for line in lines]
+        separator: [len(re.findall(cell_pattern(separator), line + separator)) for line in lines]
         for separator in _SEPARATORS
         if any(separator in line for line in lines)
     }
@@ -74,28 +69,6 @@ def _is_one_column(lines: list[str], widths: list[int], separator: str) -> bool:
     return is_scattered or is_prose or (are_numbers and separator == ",")
 
 
-def _leaves_quote_open(text: str, separator: str) -> bool:
-    cells = re.findall(_cell_pattern(separator), text + separator)
-    return any(re.fullmatch(f' *"{_INSIDE}', cell) for cell in cells)
-
-
-def _closing_line(texts: pl.Series, opening: int, separator: str) -> int | None:
-    """The position of the line that ends a row whose first line leaves a quote open.
-
-    It is past the last if the lines run out first.
-    """
-    ahead = texts[opening + 1 : opening + 1 + _MOST_LINES_IN_A_CELL]
-    for distance in ahead.str.contains('"', literal=True).arg_true():
-        if re.fullmatch(_INSIDE, ahead[distance]):
-            continue
-        closed = re.fullmatch(f'{_INSIDE}" *(?:[{separator}](.*))?', ahead[distance])
-        if not closed:
-            return None
-        if not _leaves_quote_open(closed[1] or "", separator):
-            return int(opening + 1 + distance)
-    return len(texts) if len(ahead) < _MOST_LINES_IN_A_CELL else None
-
-
 class _Splitter:
     """Cuts the batches of one file's lines into cells. The first batch settles how."""
 
@@ -105,20 +78,17 @@ class _Splitter:
             raise InputError(f"{source} is empty.")
         separator = _choose_separator(sample.to_list())
         self._source, self._problems, self._separator = source, problems, separator
-        self._usual = sample.str.count_matches(separator, literal=True).mode().max()
+        self._usual = max(sample.str.count_matches(separator, literal=True).mode())
         self._waiting, self._kept = lines.clear(), 0
-        # MySQL and some scripts write a quote inside quotes as \".
-        escaped = lines["text"].filter(lines["text"].str.contains('\\"', literal=True))
-        strict = _strict_pattern(separator)
-        self._has_backslashes = (
-            not escaped.str.contains(strict).all() and _unescaped(escaped).str.contains(strict).all()
-        )
+        self._has_backslashes = has_backslashes(lines, separator)
 
     def whole_rows(self, lines: pl.DataFrame, is_last: bool) -> pl.DataFrame:
         """Takes the batches in order."""
         if self._has_backslashes:
-            lines = lines.with_columns(_unescaped(lines["text"]))
-        lines = self._joined(pl.concat([self._waiting, lines], rechunk=True), is_last)
+            lines = lines.with_columns(unescaped(lines["text"]))
+        lines = pl.concat([self._waiting, lines], rechunk=True)
+        lines, self._waiting, unclosed = join_lines(lines, self._separator, self._usual, is_last)
+        self._problems.add(self._source, unclosed, "a quote is opened and never closed")
         if not self._kept:
             # One cell past the widest of the first rows is enough to notice a row that is too long.
             widths = _split(lines.head(10 * _SAMPLED_LINES), self._separator)["cells"].list.len()
@@ -131,7 +101,7 @@ class _Splitter:
         is_standard = texts.str.contains('"', literal=True)
         if width > _WIDEST_PATTERN or not is_standard.any():
             return self._sheet(lines)
-        is_standard &= texts.str.contains(_strict_pattern(self._separator, f"{{{width - 1}}}"))
+        is_standard &= texts.str.contains(strict_pattern(self._separator, f"{{{width - 1}}}"))
         if not is_standard.any():
             return self._sheet(lines)
         standard, names = lines.filter(is_standard), [str(number) for number in range(width)]
@@ -163,45 +133,6 @@ class _Splitter:
         rough = Sheet.of(self._source, split, cells, pl.col("cells").list.len()).rows
         return Sheet(self._source, pl.concat([plain.filter(~is_rough), rough]).sort("line"), separator)
 
-    def _joined(self, lines: pl.DataFrame, is_last: bool) -> pl.DataFrame:
-        """Makes one row of the lines that a quoted cell spans. One that may go on waits for more lines."""
-        separator, texts, end = self._separator, lines["text"], lines.height
-        cells = (pl.col("text") + separator).str.extract_all(_cell_pattern(separator))
-        is_open = cells.list.eval(pl.element().str.contains(f'^ *"{_INSIDE}$')).list.any()
-        # Tab- and pipe-separated files are often written with no quoting at all.
-        may_be_unquoted = separator in "\t|"
-        joined: dict[int, str] = {}
-        dropped: list[int] = []
-        unclosed: list[int] = []
-        quoted = lines.with_row_index().filter(pl.col("text").str.contains('"', literal=True))
-        quoted = quoted.remove(pl.col("text").str.contains(_strict_pattern(separator)))
-        for first in quoted.filter(is_open)["index"]:
-            if dropped and first <= dropped[-1]:
-                continue
-            last = _closing_line(texts, first, separator)
-            if last == len(texts) and not is_last:
-                end = first
-                break
-            last = None if last == len(texts) else last
-            spanned = texts[first : (last or first) + 1]
-            if may_be_unquoted and all(text.count(separator) == self._usual for text in spanned if text):
-                continue
-            if last is None:
-                unclosed.append(first)
-            else:
-                joined[first] = "\n".join(spanned)
-                dropped += range(first + 1, last + 1)
-        self._problems.add(self._source, lines.gather(unclosed), "a quote is opened and never closed")
-        self._waiting = lines[end:]
-        if joined:
-            lines = lines.with_columns(texts.clone().scatter(list(joined), list(joined.values())))
-        gone = dropped + unclosed
-        return lines[:end].remove(pl.int_range(pl.len()).is_in(gone)) if gone else lines[:end]
-
-
-def _unescaped(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_many({'\\"': '""', "\\\\": "\\"})
-
 
 def _check_cell_sizes(lines: pl.DataFrame, source: str) -> None:
     """In delimited text the limit is on a whole line."""
@@ -217,8 +148,8 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     unquoted = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
     quoted_cells = (
         (pl.col("text") + separator)
-        .str.extract_all(_cell_pattern(separator))
-        .list.eval(pl.when(cell.str.contains(f'^"{_INSIDE}"$')).then(unquoted).otherwise(cell))
+        .str.extract_all(cell_pattern(separator))
+        .list.eval(pl.when(cell.str.contains(f'^"{INSIDE}"$')).then(unquoted).otherwise(cell))
     )
     plain = lines.filter(~has_quote).select("line", cells=pl.col("text").str.split(separator))
     return plain.merge_sorted(lines.filter(has_quote).select("line", cells=quoted_cells), "line")

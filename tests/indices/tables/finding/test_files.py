@@ -1,5 +1,7 @@
+import csv
 import gzip
 import json
+import random
 from datetime import date, timedelta
 
 import openpyxl
@@ -12,6 +14,9 @@ from indices.errors import InputError
 from indices.options import BuildOptions
 from indices.progress import silent
 from indices.rdf.parsing import read_triples
+from indices.reading import lines
+from indices.reading.cells import read_sheet
+from indices.reading.problems import Problems
 from indices.tables.cells.table import read_cells
 from tests.indices.tables.loading import found, lines_of, saved, values_of
 
@@ -194,3 +199,16 @@ def test_json_ld_that_is_nested_too_deeply_is_refused(tmp_path):
     path = saved(tmp_path, '{"urn:p":' * 20_000 + '"}}"' + "}" * 20_000, "a.jsonld")
     with pytest.raises(InputError, match="TKGQA_MAX_NESTING"):
         read_triples([path], ["a.jsonld"], "utf-8", silent, {})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_standard_csv_is_read_as_it_was_written(tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr(lines, "CHARACTERS_AT_ONCE", chance.choice([120, 10**6]))
+    pieces, separator = ["x", "y z", '"', ",", ";", "\n", "\n\n", "é", "\\"], chance.choice(",;")
+    rows = [["a", "b", "c"]] * 25
+    rows += [[f"a{''.join(chance.choices(pieces, k=3))}z" for _ in range(3)] for _ in range(15)]
+    with (tmp_path / "a.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=separator, quoting=chance.choice([0, 1])).writerows(rows)
+    sheet = read_sheet(tmp_path / "a.csv", "a.csv", "utf-8", Problems())
+    assert [list(row) for row in sheet.rows.select("0", "1", "2").rows()] == rows
