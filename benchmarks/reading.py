@@ -63,7 +63,7 @@ def answering(resources, without, question):
         else:
             gathered = finder.gather(steps, session, settings.top_k)
         sheet, reply = write_sheet(gathered, session, settings.prompt_tokens), None
-    reply = reader.ask_model(sheet, session) if reply is None else reply
+    reply = (reply or reader.ask_model(sheet, session)).with_reasoning
     own = parsed.answers if (parsed := read_reply(reply)) else []
     metric = "hits_at_1" if question.answers else "declined"
     marks = {"well formed": is_well_formed(reply), "the model's own": mark(question, own, own)[metric]}

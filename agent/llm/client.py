@@ -7,15 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from agent.llm.endpoint import NO_SUCH_CALL, Endpoint
 from agent.llm.errors import ModelServerError
-from agent.llm.messages import Reply, count_call
-from agent.llm.parsing import read_message
+from agent.llm.messages import Reply
 from agent.llm.requests import Request, is_overflow, rejected_part
-from agent.llm.transport import Transport
 from agent.settings import Settings
 from indices.errors import InputError
 
-_NO_LIST = (403, 404, 405, 501)
 _ROOM_GROWTH, _ROOM_TO_THINK = 4, 2048
 
 
@@ -37,8 +35,10 @@ class ModelClient:
     """Thread-safe. At most `llm_concurrency` requests are in flight, so routes should share one client."""
 
     def __init__(self, settings: Settings) -> None:
-        self._transport = Transport(settings)
-        self._default_model = settings.llm_model
+        self._endpoint = Endpoint(settings)
+        # Azure's URL of a deployment names its model, and has no list of models.
+        deployment = self._endpoint.transport.path.partition("/openai/deployments/")[2]
+        self._default_model = settings.llm_model or deployment
         self._most_tokens = settings.llm_max_tokens
         self._habits: defaultdict[str, _Habits] = defaultdict(_Habits)
         self._names: list[str] | None = None
@@ -93,9 +93,9 @@ class ModelClient:
     def serves(self, model: str, check_stop: Callable[[], None] = _never_stop) -> bool:
         if self._names is None:
             try:
-                self._names = list(self._models(check_stop))
+                self._names = list(self._endpoint.models(check_stop))
             except ModelServerError as error:
-                if error.status not in _NO_LIST:
+                if error.status not in NO_SUCH_CALL:
                     raise
                 self._names = []
         return model in self._names
@@ -107,7 +107,7 @@ class ModelClient:
         while True:
             body = request.body(rejected)
             try:
-                reply = self._send(body, bool(request.tools), check_stop)
+                reply = self._endpoint.chat(body, bool(request.tools), check_stop)
             except ModelServerError as error:
                 if (part := rejected_part(error, body)) is None:
                     raise
@@ -118,29 +118,18 @@ class ModelClient:
                 habits.rejected |= rejected - {"tools"} if habits.has_taken_tools else rejected
                 return reply
 
-    def _send(self, body: dict[str, Any], has_tools: bool, check_stop: Callable[[], None]) -> Reply:
-        response = self._transport.request(f"{self._transport.path}/chat/completions", body, check_stop)
-        try:
-            usage, choice = response.get("usage") or {}, response["choices"][0]
-            count_call(int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
-            return read_message(choice["message"], choice.get("finish_reason") == "length", has_tools)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise self._transport.wrong_format() from None
-
-    def _models(self, check_stop: Callable[[], None]) -> dict[str, Any]:
-        """Each name, with the model that it adapts if it is one of vLLM's adapters."""
-        listing = self._transport.request(f"{self._transport.path}/models", None, check_stop)
-        try:
-            return {str(model["id"]): model.get("parent") for model in listing["data"] or ()}
-        except (AttributeError, LookupError, TypeError):
-            raise self._transport.wrong_format() from None
-
     def _only_model(self, check_stop: Callable[[], None]) -> str:
-        names = [name for name, parent in self._models(check_stop).items() if not parent]
+        transport = self._endpoint.transport
+        try:
+            names = [name for name, parent in self._endpoint.models(check_stop).items() if not parent]
+        except ModelServerError as error:
+            if error.status not in NO_SUCH_CALL:
+                raise
+            raise ModelServerError(
+                f"{error} If it lists no models, give --llm-model.", error.status
+            ) from None
         if len(names) != 1:
-            offered = self._transport.harmless(", ".join(names)) or "none"
-            raise InputError(
-                f"{self._transport.name} offers these models: {offered}. Name one with --llm-model."
-            )
+            offered = transport.harmless(", ".join(names)) or "none"
+            raise InputError(f"{transport.name} offers these models: {offered}. Name one with --llm-model.")
         self._default_model = names[0]
         return names[0]

@@ -9,6 +9,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+CUT_OFF = "The model's reply was cut off before it ended. TKGQA_LLM_MAX_TOKENS gives it more room."
+"""What a user is told of a reply that `is_cut`."""
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
@@ -26,6 +29,8 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     is_cut: bool = False
     """Whether it ran out of room. Such a reply has no content and no calls."""
+    returns_reasoning: bool = False
+    """Whether the server expects the reasoning back with the calls, as `reasoning_content`."""
 
     @property
     def message(self) -> dict[str, Any]:
@@ -34,7 +39,12 @@ class Reply:
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
             for call in self.tool_calls
         ]
-        return {"role": "assistant", "content": self.content} | ({"tool_calls": calls} if calls else {})
+        message: dict[str, Any] = {"role": "assistant", "content": self.content}
+        if calls:
+            message["tool_calls"] = calls
+        if calls and self.returns_reasoning:
+            message["reasoning_content"] = self.reasoning
+        return message
 
     @property
     def with_reasoning(self) -> str:

@@ -35,7 +35,7 @@ def read_message(message: dict[str, Any], is_cut: bool, has_tools: bool) -> Repl
         content, functions = _split_calls(content)
         written = [(None, function) for function in functions]
     calls = tuple(_call(given_id, function, place) for place, (given_id, function) in enumerate(written))
-    return Reply(content.strip(), reasoning, calls)
+    return Reply(content.strip(), reasoning, calls, returns_reasoning=bool(message.get("reasoning_content")))
 
 
 def _text_and_thoughts(content: Any) -> tuple[str, list[str]]:

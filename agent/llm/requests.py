@@ -42,6 +42,8 @@ class Request:
             "temperature": self.temperature,
             "seed": self.seed,
             "tools": list(self.tools) if has_tools else None,
+            # Some of OpenAI's models take tools here only when they do not reason.
+            "reasoning_effort": "none" if has_tools and "reasoning" in rejected else None,
             "grammar": None if has_tools else self.grammar,
         }
         body = {name: part for name, part in parts.items() if part is not None and name not in rejected}
@@ -54,10 +56,17 @@ def is_overflow(error: ModelServerError) -> bool:
     return _OVERFLOW.search(error.complaint) is not None
 
 
+def is_cut(error: ModelServerError) -> bool:
+    """OpenAI may report a reply that ran out of room as an error."""
+    return error.status in _REJECTED and "output limit was reached" in error.complaint
+
+
 def rejected_part(error: ModelServerError, body: Mapping[str, Any]) -> str | None:
     """The part to leave out next: the one that the server names, or else one that few servers take."""
     if is_overflow(error):
         return None
+    if "reasoning_effort" in error.complaint and "tools" in body and "reasoning_effort" not in body:
+        return "reasoning"
     named = [
         part for part, name in _NAMED_BY.items() if part in body and name.search(error.complaint.lower())
     ]

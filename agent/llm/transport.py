@@ -63,6 +63,7 @@ class Transport:
             raise InputError(f"Bad setting llm_url (TKGQA_LLM_URL): {error}") from None
         self.path = self._base.path.rstrip("/").removesuffix("/chat/completions")
         """That of the base URL, such as /v1."""
+        self.port = self._base.port
         self.name = f"The model server at {self._base.scheme}://{self._base.netloc.decode()}{self.path}"
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.llm_concurrency)

@@ -3,7 +3,7 @@
 import json
 import select
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from agent.settings import Settings
@@ -39,21 +39,41 @@ class Held:
         return self._step
 
 
+class Endless:
+    """A step that sends a piece of body after each pause, until the caller has `hung_up`."""
+
+    def __init__(self, piece, pause=0, status=200):
+        self._piece, self._pause, self._status = piece, pause, status
+        self.hung_up = threading.Event()
+
+    def send(self, handler):
+        handler.send_response(self._status)
+        handler.end_headers()
+        with suppress(OSError):
+            while not select.select([handler.connection], [], [], self._pause)[0]:
+                handler.wfile.write(self._piece)
+        self.hung_up.set()
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.headers.append(self.headers)
+        self.server.paths.append(self.path)
         self.send(200, {"data": [{"id": name} for name in self.server.models]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with self.server.lock:
             self.server.headers.append(self.headers)
+            self.server.paths.append(self.path)
             self.server.requests.append(body)
             step = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
         step = step(body) if callable(step) else step
         step = step.wait(self.connection) if isinstance(step, Held) else step
         if isinstance(step, str):
             self.send(*replying(step))
+        elif isinstance(step, Endless):
+            step.send(self)
         elif step is not None:
             self.send(*step)
 
@@ -75,7 +95,7 @@ class ScriptedServer(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.script, self.requests, self.headers = [], [], []
+        self.script, self.requests, self.headers, self.paths = [], [], [], []
         self.models = ["only"]
         self.lock = threading.Lock()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"

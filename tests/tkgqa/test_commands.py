@@ -103,7 +103,7 @@ def test_python_does_what_the_commands_do(tmp_path):
 def test_commands_import_only_what_they_need(islands):
     script = (
         "import sys; from tkgqa.cli import main; main(sys.argv[1:]);"
-        "print(*{'numpy', 'polars', 'langgraph', 'openai'} & sys.modules.keys())"
+        "print(*{'numpy', 'polars', 'langgraph', 'httpx2'} & sys.modules.keys())"
     )
     for arguments, expected in ((["--version"], ""), (["query", islands, MAYORS], "numpy")):
         ran = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)

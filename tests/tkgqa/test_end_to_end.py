@@ -101,7 +101,7 @@ def test_an_unusable_part_is_a_warning(cli, tmp_path):
 def test_a_cold_ask_needs_no_heavy_library(islands):
     script = (
         "import sys; from tkgqa.cli import main; code = main(sys.argv[1:]);"
-        "print(code, *{'polars', 'openai', 'torch'} & sys.modules.keys())"
+        "print(code, *{'polars', 'agent.llm.client', 'torch'} & sys.modules.keys())"
     )
     ran = subprocess.run([sys.executable, "-c", script, "ask", islands, QUESTIONS[0]], capture_output=True)
     assert ran.stdout.splitlines()[-1] == b"0"

@@ -40,6 +40,11 @@ class Job:
         resources = self._open()
         traces = Distiller(resources, resources.finder, seed).write(chosen, out, self._progress)
         kept = sum(trace.completion is not None for trace in traces)
+        if not kept:
+            raise InputError(
+                "No trace was kept. The teacher must reason, in <think> or in a field of its own, "
+                "and give the right answers in <answer>."
+            )
         return {
             "questions": len(chosen),
             "traces_kept": kept,

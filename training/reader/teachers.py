@@ -71,13 +71,15 @@ class ModelTeacher:
         self._client, self._settings, self._seed = resources.client, resources.settings, seed
 
     def teach(self, task: Task) -> Lesson:
-        text = self._client.chat(
+        said = self._client.chat(
             task.sheet.messages,
             max_tokens=self._settings.reply_tokens,
             temperature=TEMPERATURE,
             seed=self._seed,
-        ).with_reasoning
-        if (reply := read_reply(text)) is None or not is_well_formed(text):
+        )
+        if (reply := read_reply(said.with_reasoning)) is None:
+            return Lesson()
+        if not is_well_formed(text := completion(said.reasoning, reply.text)):
             return Lesson()
         answers = [task.sheet.spellings.restore(answer) for answer in reply.answers]
         if not set(answers) <= set(task.gold) or bool(answers) != bool(task.gold):

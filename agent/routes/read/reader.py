@@ -10,6 +10,8 @@ from agent.answering import declines
 from agent.answering.answer import Answer
 from agent.answering.predictions import chosen
 from agent.answering.wording import listed
+from agent.llm.messages import CUT_OFF
+from agent.llm.messages import Reply as ModelReply
 from agent.routes.read import model_steps
 from agent.routes.read.backing import Backing
 from agent.routes.read.checks import Checked, check
@@ -43,7 +45,7 @@ class Draft:
 
     gathered: Gathered
     sheet: Sheet
-    reply: str | None
+    reply: ModelReply | None
     prediction: Answer | None = None
     """That of the predict route, if the model was shown its candidates."""
 
@@ -89,7 +91,7 @@ class Reader:
         reply = self.ask_model(sheet, session) if possible or likely else None
         return Draft(gathered, sheet, reply, prediction if likely else None)
 
-    def ask_model(self, sheet: Sheet, session: LocalSession) -> str:
+    def ask_model(self, sheet: Sheet, session: LocalSession) -> ModelReply:
         attached = ADAPTER in self.finder.index.parts.cards()
         return self._client.chat(
             sheet.messages,
@@ -97,16 +99,18 @@ class Reader:
             model=self._settings.reasoner_model,
             preferred=SERVED_NAME if attached or not self._settings.llm_model else None,
             check_stop=session.check_stop,
-        ).with_reasoning
+        )
 
     def verify(self, draft: Draft, as_of: Time, session: LocalSession) -> Answer:
         wording = Wording(draft.gathered, draft.sheet, session, self._settings)
         if draft.reply is None:
             backing = Backing(self.finder.index, session, draft.gathered, draft.sheet)
             return wording.nothing(backing.is_absent(), backing.doubtful())
+        if draft.reply.is_cut:
+            return wording.declined(CUT_OFF)
         if draft.gathered.query.broad:
-            return wording.summary(check_summary(read_prose(draft.reply), draft.sheet, as_of))
-        if (reply := read_reply(draft.reply)) is None:
+            return wording.summary(check_summary(read_prose(draft.reply.content), draft.sheet, as_of))
+        if (reply := read_reply(draft.reply.with_reasoning)) is None:
             return wording.declined("The model's reply held no answer in the form that was asked for.")
         if not reply.answers:
             return wording.declined("The model found no answer among the facts that were retrieved.")

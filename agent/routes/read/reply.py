@@ -9,7 +9,7 @@ from typing import NamedTuple
 CITATION = re.compile(r"\[(\d{1,4}(?:\s*,\s*\d{1,4})*)\]")
 
 _ANSWER = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.S | re.I)
-_WELL_FORMED = re.compile(r"\s*<think>[^<]+</think>\s*<answer>[^<]*</answer>\s*", re.S)
+_WELL_FORMED = re.compile(r"\s*<think>(?:(?!</?think>).)+</think>\s*<answer>[^<]*</answer>\s*", re.S)
 _NOT_PROSE = re.compile(r"<think>.*?(?:</think>|\Z)|</?answer>", re.S | re.I)
 _FENCE = re.compile(r"^```\w*|```$")
 _LONGEST_REPLY = 50_000
@@ -35,16 +35,17 @@ class Reply(NamedTuple):
 
 
 def read_reply(reply: str) -> Reply | None:
-    """None if it holds no whole `<answer>`. Of several, the last counts."""
-    if not (found := list(_ANSWER.finditer(reply[:_LONGEST_REPLY]))):
+    """None if it holds no whole `<answer>`. Of several, the last counts. One in `<think>` is a draft."""
+    thinking, _, said = reply.rpartition("</think>")
+    if not (found := list(_ANSWER.finditer(said.partition("<think>")[0][:_LONGEST_REPLY]))):
         return None
-    return Reply(found[-1][1].strip(), citations(reply[: found[-1].start()]))
+    return Reply(found[-1][1].strip(), citations(thinking + said[: found[-1].start()]))
 
 
 def read_prose(reply: str) -> str:
     """A summary needs no tags, since each of its sentences is checked. Its `<think>` is left out."""
     found = read_reply(reply)
-    return found.text if found else _NOT_PROSE.sub("", reply[:_LONGEST_REPLY])
+    return found.text if found else _NOT_PROSE.sub("", reply)[:_LONGEST_REPLY]
 
 
 def citations(text: str) -> tuple[int, ...]:

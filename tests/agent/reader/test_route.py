@@ -17,8 +17,8 @@ from agent.llm.errors import ModelServerError
 from agent.routes.read.prompt import most_tokens
 from agent.routes.read.reply import read_reply
 from indices.errors import InputError
-from tests.agent.model_server import Handler, Held
-from tests.agent.reader.ports import FACTS, prompt_of, says
+from tests.agent.model_server import Handler, Held, replying
+from tests.agent.reader.ports import FACTS, number_of, prompt_of, says
 
 VISITORS = "Who visited Norhaven?"
 
@@ -188,3 +188,20 @@ def test_a_server_that_trickles_its_reply_times_out(reading, server, monkeypatch
     monkeypatch.setattr(Handler, "send", trickle)
     with pytest.raises(ModelServerError, match="did not reply within"):
         reading("", llm_timeout=0.5, llm_model="only").ask(VISITORS)
+
+
+def test_reasoning_in_its_own_field_still_cites(reading):
+    def apart(request):
+        cited = f"As 2005 < 2007, [{number_of(request, 'Ben Oake | visited')}]"
+        return replying('<answer>["yes"]</answer>', reasoning=cited)
+
+    question = "Did Ben Oake visit Norhaven in 2007?"
+    assert reading(apart).ask(question).answers == ["yes"]
+    assert reading(says("yes")).ask(question).answers == []
+
+
+def test_a_draft_is_never_the_answer(reading):
+    draft = '<think>Perhaps <answer>["Ada Voss"]</answer>, but'
+    cut = reading(replying(draft, "length")).ask(VISITORS)
+    assert cut.answers == [] and "TKGQA_LLM_MAX_TOKENS" in cut.text
+    assert reading(f"{draft} no.</think>").ask(VISITORS).answers == []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.agent.model_server import model_server
+from tests.agent.model_server import model_server, replying
 from tests.agent.reader.ports import prompt_of, says
 from tests.training.reader.conftest import QUESTIONS, write_questions
 from training.reader import rewards
@@ -108,3 +108,16 @@ def test_rewards(text, form, answer, grounding):
 def test_rounds_end_when_validation_stops_improving(scores, best, ran):
     found = improve(0, lambda last, number: last + 1, lambda model, number: scores[model], 4)
     assert found == (best, best, scores[:ran])
+
+
+def test_a_teacher_may_reason_in_its_own_field_but_must_reason(cli, ports, questions, tmp_path):
+    answer, reasoning = '<answer>["Ben Oake"]</answer>', "As 2005 < 2007, he goes in <answer>."
+    with model_server() as teacher:
+        command = ("train", "distill", ports.path, questions, "--llm-url", teacher.url, "--out")
+        teacher.script[:] = [replying(f"So:\n{answer}", reasoning=reasoning)]
+        assert cli(*command, tmp_path / "kept.jsonl").code == 0
+        teacher.script[:] = [answer]
+        silent = cli(*command, tmp_path / "none.jsonl")
+    completions = {trace.completion for trace in read_traces([tmp_path / "kept.jsonl"])}
+    assert completions == {None, f"<think>{reasoning}</think>{answer}"}
+    assert silent.code == 2 and "No trace was kept" in silent.err
