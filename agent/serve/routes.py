@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 from agent.answering.answer import Answer
 from agent.answering.overview import Overview
 from agent.serve.chat.completions import complete
-from agent.serve.chat.request import ChatRequest
+from agent.serve.chat.request import ChatRequest, ResponsesRequest
+from agent.serve.chat.responses import respond
 from agent.serve.errors import ErrorBody, Json
 from agent.serve.service import Asking, Service, Texts, Thread
 
@@ -38,6 +39,11 @@ def router(service: Service) -> APIRouter:
     async def chat_completions(body: ChatRequest) -> Response:
         """OpenAI's chat completion, with the answer object as `tkgqa`."""
         return await complete(service, body)
+
+    @routes.post("/v1/responses", responses={200: {"content": {"text/event-stream": {}}}})
+    async def responses(body: ResponsesRequest) -> Response:
+        """OpenAI's response, with the answer object as `tkgqa`."""
+        return await respond(service, body)
 
     @routes.get("/text2sparql")
     async def text2sparql(dataset: str, question: str) -> Translation:

@@ -12,21 +12,20 @@ from typing import TypeVar
 
 from prometheus_client import Gauge
 
-from agent.answering.answer import Answer
-from agent.flow.events import Answered, Event, Routed
+from agent.flow.events import Answered, Event
 from agent.serve.errors import unavailable
 from agent.serve.settings import ServerSettings
 from agent.serve.turns import Turns
 from agent.settings import Settings
+from agent.terminal.progress import WAITING as WAITING
+from agent.terminal.progress import progress_line
 
 T = TypeVar("T")
 
 Work = Callable[[threading.Event], T]
 """Takes the event that tells it to stop."""
-Waiting = Callable[[int], Awaitable[None]]
-"""Called again and again while a model works, with the seconds so far."""
-
-WAITING = "Asking the language model to read the question."
+Watcher = Callable[[str | None], Awaitable[None]]
+"""Called while a model works: with a line for each step, and with None after some seconds without one."""
 
 _SECONDS_BETWEEN_REPORTS = 5
 _SECONDS_ALONE = 0.25
@@ -47,26 +46,38 @@ class Runner:
         with self._admitted() as stop:
             return await asyncio.wrap_future(self._local.submit(work, stop))
 
-    async def answer(self, start: Work[Iterator[Event]], waiting: Waiting | None = None) -> Answer:
+    async def answer(self, start: Work[Iterator[Event]], watcher: Watcher | None = None) -> Answered:
         with self._admitted() as stop:
-            events = _lazily(start, stop)
-            answer = await asyncio.wrap_future(
-                self._local.submit(self._turns.take, partial(_advance, events))
-            )
-            while answer is None:
-                answer = await self._consult(events, waiting)
-            return answer
+            reports = _reports(start, stop)
+            first = await asyncio.wrap_future(self._local.submit(self._turns.take, partial(next, reports)))
+            return first if isinstance(first, Answered) else await self._consult(first, reports, watcher)
 
-    async def _consult(self, events: Iterator[Event], waiting: Waiting | None) -> Answer | None:
-        step, seconds = asyncio.wrap_future(self._with_model.submit(_advance, events)), 0
+    async def _consult(
+        self, first: str, reports: Iterator[str | Answered], watcher: Watcher | None
+    ) -> Answered:
+        """The question keeps one thread to its end, so that it does not queue again between its steps."""
+        loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None]()
+
+        def finish() -> Answered:
+            while isinstance(report := next(reports), str):
+                loop.call_soon_threadsafe(lines.put_nowait, report)
+            return report
+
+        lines.put_nowait(first)
+        work = asyncio.wrap_future(self._with_model.submit(finish))
+        work.add_done_callback(lambda _: lines.put_nowait(None))
         try:
-            while waiting and not step.done():
-                await waiting(seconds)
-                await asyncio.wait([step], timeout=_SECONDS_BETWEEN_REPORTS)
-                seconds += _SECONDS_BETWEEN_REPORTS
-            return await step
+            while watcher:
+                try:
+                    async with asyncio.timeout(_SECONDS_BETWEEN_REPORTS):
+                        if (line := await lines.get()) is None:
+                            break
+                except TimeoutError:
+                    line = None
+                await watcher(line)
+            return await work
         finally:
-            step.cancel()
+            work.cancel()
 
     @contextmanager
     def _admitted(self) -> Iterator[threading.Event]:
@@ -88,16 +99,10 @@ class Runner:
         self._gauge.inc(change)
 
 
-def _lazily(start: Work[Iterator[Event]], stop: threading.Event) -> Iterator[Event]:
-    yield from start(stop)
-
-
-def _advance(events: Iterator[Event]) -> Answer | None:
-    """Up to the answer, or None just before a model is asked."""
-    for event in events:
-        match event:
-            case Answered():
-                return event.answer
-            case Routed(planner="model"):
-                return None
-    raise AssertionError("A run ends with its answer.")
+def _reports(start: Work[Iterator[Event]], stop: threading.Event) -> Iterator[str | Answered]:
+    """Lines of progress, of which the first comes just before a model is asked, and then the answer."""
+    for event in start(stop):
+        if isinstance(event, Answered):
+            yield event
+        elif line := progress_line(event):
+            yield line

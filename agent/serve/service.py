@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from itertools import count
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field
@@ -12,11 +13,11 @@ from agent.answering.answer import Answer
 from agent.as_of import read_as_of
 from agent.conversation import Conversation
 from agent.dialogue.stores import Store
-from agent.flow.events import Event
+from agent.flow.events import Answered, Event
 from agent.limits import check_question
 from agent.serve.catalog import Catalog
 from agent.serve.metrics import Metrics
-from agent.serve.runner import Runner, Waiting
+from agent.serve.runner import Runner, Watcher
 from agent.serve.served import Served
 from agent.serve.settings import ServerSettings
 from agent.settings import Settings, read_routes
@@ -71,8 +72,20 @@ class Service:
         self._shared = server.conversations is not None
 
     async def ask(
-        self, question: str, history: Sequence[str], asking: Asking, waiting: Waiting | None = None
+        self,
+        question: str,
+        history: Sequence[str],
+        asking: Asking,
+        waiting: Callable[[int], Awaitable[None]] | None = None,
     ) -> Answer:
+        """While a model works, `waiting` is called with a number that grows."""
+        numbers = count()
+        watcher = (lambda line: waiting(next(numbers))) if waiting else None
+        return (await self.answered(question, history, asking, watcher)).answer
+
+    async def answered(
+        self, question: str, history: Sequence[str], asking: Asking, watcher: Watcher | None = None
+    ) -> Answered:
         served = await self.catalog.current(asking.model)
         check_question(question, served.resources.settings)
         as_of, pick, route = asking.as_of, asking.pick, asking.route
@@ -86,9 +99,9 @@ class Service:
                 question, as_of=as_of, pick=pick, route=route, stop=stop
             )
 
-        answer = await (self._storing if asking.thread_id else self.runner).answer(start, waiting)
-        self.metrics.answers.labels(served.name, answer.status).inc()
-        return answer
+        answered = await (self._storing if asking.thread_id else self.runner).answer(start, watcher)
+        self.metrics.answers.labels(served.name, answered.answer.status).inc()
+        return answered
 
     async def forget(self, model: str | None, thread: str) -> None:
         served = await self.catalog.current(model)

@@ -1,1 +1,1 @@
-"""OpenAI's chat completions."""
+"""OpenAI's two chat APIs: chat completions and responses."""

@@ -1,13 +1,13 @@
-"""A chat completion request: the fields that matter here. All others are ignored."""
+"""The requests of the two chat APIs: the fields that matter here. All others are ignored."""
 
 from __future__ import annotations
 
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, field_validator
 
 from agent.serve.errors import ApiError
-from agent.serve.service import Asking
+from agent.serve.service import Asking, Thread
 
 _MOST_MESSAGES = 10_000
 
@@ -62,3 +62,65 @@ class ChatRequest(Asking):
     @property
     def wants_json(self) -> bool:
         return self.response_format is not None and self.response_format.type.startswith("json")
+
+
+class Item(Message):
+    """One without a role is no message: reasoning, a tool's call or its output."""
+
+    role: str = ""
+
+
+class TextOptions(BaseModel):
+    format: ResponseFormat | None = None
+
+
+def _items(given: object) -> object:
+    return [{"role": "user", "content": given}] if isinstance(given, str) else given
+
+
+def _id(given: object) -> object:
+    return given.get("id", "") if isinstance(given, dict) else given
+
+
+class ResponsesRequest(Asking):
+    input: Annotated[
+        list[Item],
+        Field(max_length=_MOST_MESSAGES, fail_fast=True),
+        BeforeValidator(_items, json_schema_input_type=str | list[Item]),
+    ]
+    instructions: str | None = None
+    stream: bool | None = None
+    text: TextOptions | None = None
+    conversation: Annotated[
+        Thread | None, BeforeValidator(_id, json_schema_input_type=str | dict[str, str] | None)
+    ] = Field(default=None, description="The same as `thread_id`.")
+    previous_response_id: str | None = Field(default=None, description="Refused: no response is stored.")
+
+    @field_validator("input")
+    @classmethod
+    def _check_question(cls, items: list[Item]) -> list[Item]:
+        if not any(item.role == "user" for item in items):
+            raise ValueError("no message has the role user")
+        return items
+
+    @field_validator("previous_response_id")
+    @classmethod
+    def _refuse(cls, given: str | None) -> None:
+        """If it were ignored, a follow-up would be answered as if it stood alone."""
+        if given:
+            raise ValueError(
+                "no response is stored. Send the earlier messages as input, or name a conversation"
+            )
+
+    @property
+    def wants_json(self) -> bool:
+        return self.as_chat().wants_json
+
+    def as_chat(self) -> ChatRequest:
+        orders = [Message(role="developer", content=self.instructions)] if self.instructions else []
+        asking = {name: getattr(self, name) for name in Asking.model_fields}
+        return ChatRequest.model_construct(
+            **asking | {"thread_id": self.thread_id or self.conversation},
+            messages=[*orders, *(item for item in self.input if item.role)],
+            response_format=self.text.format if self.text else None,
+        )
