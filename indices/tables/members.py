@@ -98,6 +98,11 @@ def _describe(index: Index, class_term: int, name: str) -> DerivedTable:
     return DerivedTable(columns, typings, notes, name=name, noun=noun, key=("id",), label=("name",))
 
 
+def single_valued(index: Index, members: Array) -> list[int]:
+    """The relations that have a column in the table of these members, in the order of those."""
+    return list(_properties(index, members)[0])
+
+
 def _properties(index: Index, members: Array) -> tuple[dict[int, Array], list[int]]:
     """Each single-valued relation with its object for each member, or -1; and the other relations."""
     facts = index.facts

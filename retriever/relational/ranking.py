@@ -17,6 +17,7 @@ from retriever.relational.values import Value
 if TYPE_CHECKING:
     from retriever.relational.compiler import Compiler
 
+CUTS_A_TIE = "the limit cuts a tie"
 _MOST_ROWS = 2**60
 
 
@@ -30,9 +31,7 @@ def limit(compiler: Compiler, rows: Relation, count: int) -> Relation:
             checks.Check(
                 f"SELECT count(*) FROM ({ranks} {rows.clauses}) WHERE place <= {count} AND number > {count} "
                 "HAVING count(*) > 0",
-                lambda cut: (
-                    f"the limit cuts a tie, and leaves out {checks.counted(cut, 'row')} of equal rank"
-                ),
+                lambda cut: f"{CUTS_A_TIE}, and leaves out {checks.counted(cut, 'row')} of equal rank",
             )
         )
     return rows.sealed(compiler.statement, "limited", f"{order_by(rows.order)} LIMIT {count}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from indices.tables.sql import folded, identifier
@@ -49,7 +50,11 @@ class Run:
         return self._database.fetch(self.compiler.statement.render(query))
 
     def notes(self) -> list[str]:
-        return [*self.compiler.notes, *self._messages(refuses=False)]
+        return [*self.compiler.notes, *self._found_notes]
+
+    @cached_property
+    def _found_notes(self) -> list[str]:
+        return self._messages(refuses=False)
 
     def _messages(self, refuses: bool) -> list[str]:
         queries = {check.sql: check for check in self.compiler.checks if check.refuses == refuses}

@@ -10,7 +10,7 @@ from retriever.execution.caveats import caveats
 from retriever.execution.glossary import IndexGlossary
 from retriever.execution.scope import Scope
 from retriever.execution.session import LocalSession
-from retriever.graph import EVIDENCE_LIMIT, Graph
+from retriever.graph import EVIDENCE_LIMIT, Graph, NotExpressibleError
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
@@ -115,6 +115,17 @@ class RelationalSession(LocalSession):
         if ongoing is None or not is_length:
             return []
         return [f"what has no end recorded, such as {ongoing.subject}, counts until {self._scope.as_of}"]
+
+    def sparql(self, plan: n.Plan) -> str:
+        if not is_relational(plan):
+            return super().sparql(plan)
+        if not _is_for_sql(plan):
+            raise NotExpressibleError("SPARQL cannot say a plan that takes things or times from rows.")
+
+        from retriever.sparql.relational.local import query_for
+
+        self._scope.start_clock()
+        return query_for(plan, self._rows.run(plan), self._graph, self)
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
         return [] if is_relational(plan) else super().nearby(plan, limit)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from concurrent.futures import CancelledError
+from dataclasses import replace
+from functools import cache
 from threading import Event
 from typing import NamedTuple
 
@@ -22,10 +24,13 @@ from retriever.execution.session import listed
 from retriever.execution.windows import windows
 from retriever.graph import EVIDENCE_LIMIT, TIME_LIMIT, Graph
 from retriever.plan import nodes as n
+from retriever.plan.operators import is_relational
 from retriever.plan.printer import digits
 from retriever.plan.reading import to_english
+from retriever.plan.rows import Rows
 from retriever.remote.evidence import Trace, chronology, is_latest_first, nearest
 from retriever.remote.fetching import MOST_ROWS, Fact, Fetcher, number
+from retriever.remote.rows import RemoteRows
 from retriever.result import Evidence, Result, Window
 from retriever.sparql.compiling.queries import to_sparql
 
@@ -44,9 +49,13 @@ class RemoteSession:
     ) -> None:
         self._graph, self._stop = graph, stop
         self._fetcher = Fetcher(graph, as_of, time_limit, stop)
+        self._rows = cache(lambda plan: RemoteRows(self._fetcher, self, plan))
 
     def size(self, plan: n.Plan) -> int:
         self._start()
+        if is_relational(plan):
+            rows = self._rows(plan)
+            return len(rows.nodes() if isinstance(plan, Rows) else rows.result().answers)
         if isinstance(plan, n.Term):
             return len(term_ids(self._graph, plan.ref))
         return len(self._answers(plan)) if isinstance(plan, n.Number | n.Truth) else self._fetcher.size(plan)
@@ -61,10 +70,14 @@ class RemoteSession:
 
     def answers(self, plan: n.Plan) -> list[str]:
         self._start()
+        if is_relational(plan):
+            return self._rows(plan).result().answers
         return [answer.name for answer in self._answers(plan)]
 
     def run(self, plan: n.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
         self._start()
+        if is_relational(plan):
+            return replace(self._rows(plan).result(), reading=self._reading(plan))
         found, trace = self._answers(plan), Trace(self._fetcher, plan)
         if isinstance(plan, n.Terms) and not isinstance(plan, n.Keys):
             found = _supported(found, trace, isinstance(plan, n.Ends) and is_latest_first(plan.facts))
@@ -80,9 +93,12 @@ class RemoteSession:
             evidence=[self._cited(facts[at]) for at in listed(len(facts), own, evidence_limit).tolist()],
             evidence_total=total,
             notes=trace.all_notes() + self._left_out(plan) if found else trace.notes,
-            reading=to_english(plan, IndexGlossary(self._graph, self._fetcher.spans)),
+            reading=self._reading(plan),
             doubtful=[] if found else self._doubtful(plan),
         )
+
+    def _reading(self, plan: n.Plan) -> str:
+        return to_english(plan, IndexGlossary(self._graph, self._fetcher.spans))
 
     def _left_out(self, plan: n.Plan) -> list[str]:
         return notes.unknown_times(doubts.left_out(self._graph, plan, self._fetcher.size))
@@ -96,13 +112,17 @@ class RemoteSession:
 
     def nearby(self, plan: n.Plan, limit: int = 3) -> list[Evidence]:
         self._start()
-        return list(map(self._cited, nearest(self._fetcher, plan, limit))) if limit > 0 else []
+        if limit <= 0 or is_relational(plan):
+            return []
+        return list(map(self._cited, nearest(self._fetcher, plan, limit)))
 
     def windows(self, plan: n.Plan) -> list[Window]:
         self._start()
         return windows(self._fetcher.spans, plan)
 
     def sparql(self, plan: n.Plan) -> str:
+        if is_relational(plan):
+            return self._rows(plan).query.text
         return to_sparql(plan, self._graph, self._fetcher.as_of)
 
     def check_stop(self) -> None:

@@ -1,7 +1,7 @@
 """Runs plans over known and predicted links, and tells what each answer rests on.
 
-A chain of links scores their product. What the embeddings cannot tell, such as a count, a class or an order
-among facts that exist, is run exactly.
+A chain of links scores their product. What the embeddings cannot tell, such as a count, a class, a plan over
+rows or an order among facts that exist, is run exactly.
 """
 
 from __future__ import annotations

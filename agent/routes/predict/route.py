@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,7 +28,8 @@ from retriever.execution.arrays import NOTHING
 from retriever.execution.session import LocalSession
 from retriever.linking.mentions import is_whole
 from retriever.plan import nodes as n
-from retriever.plan.walk import walk
+from retriever.plan.rows import Rows
+from retriever.plan.walk import children
 from retriever.soft.links import Links
 
 if TYPE_CHECKING:
@@ -40,6 +41,14 @@ _LEAST_UNNAMED = 0.2
 _GUESSED = "the reading is uncertain, so no answer counts as known"
 _OUTDATED = "the embeddings are older than the facts, so train them again"
 _ONLY_ENTITIES = "only entities are predicted"
+
+
+def _named_terms(plan: n.Plan) -> Iterator[n.Term]:
+    """Rows are found exactly, and a name among their conditions need not be in the graph."""
+    if isinstance(plan, n.Term):
+        yield plan
+    for child in () if isinstance(plan, Rows) else children(plan):
+        yield from _named_terms(child)
 
 
 class Predictor:
@@ -111,7 +120,7 @@ class Predictor:
         return with_predictions(exact, likely, readings, self._index, session, self._settings, notes)
 
     def _without_vectors(self, plan: n.Terms, session: LocalSession) -> list[str]:
-        named = [session.term_ids(node) for node in walk(plan) if isinstance(node, n.Term)]
+        named = [session.term_ids(node) for node in _named_terms(plan)]
         terms, names = np.unique(np.concatenate([NOTHING, *named])), self._index.terms
         lacking = terms[(self._links.embeddings.rows_of(terms) < 0) & (names.kinds[terms] <= TermKind.EVENT)]
         cause = "it is new or " * self._is_outdated + "no fact links it to another entity"

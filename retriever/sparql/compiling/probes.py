@@ -11,7 +11,7 @@ from retriever.sparql.compiling.compiler import Compiler
 from retriever.sparql.compiling.expressions import Expr, choose
 from retriever.sparql.compiling.queries import finished
 from retriever.sparql.compiling.rows import Period
-from retriever.sparql.compiling.subqueries import order_by
+from retriever.sparql.compiling.subqueries import aggregate, order_by
 
 
 def size_query(plan: n.Plan, graph: Graph, as_of: Time) -> str:
@@ -37,6 +37,19 @@ def facts_query(
     values = [*row.triple, *flags, *_columns(stored), *_columns(seen), unknown, start, row.repeat]
     order = order_by(unknown, (start,) if latest_first else start, *filter(_is_variable, row.triple))
     return finished(c, block.select(_head(block, values), f"{order} LIMIT {limit}".strip()))
+
+
+def single_valued_query(members: n.Terms, graph: Graph, as_of: Time) -> str:
+    """The relations that some of the members have, and none of them with several objects."""
+    plan = n.Match(members, (), None)
+    c, block = Compiler(graph, as_of, n.Ends("object", plan)), Block()
+    row = c.facts(facts := block.child(), plan)
+    relation, counts = facts.named("relation", row.relation), block.child()
+    objects = {"objects": Expr(f"COUNT(DISTINCT {row.object})")}
+    (count,) = aggregate(counts, facts, objects, [relation, row.subject])
+    (most,) = aggregate(block, counts, {"most": Expr(f"MAX({count})")}, [relation])
+    block.filter(most.equals(1))
+    return finished(c, block.select(relation.text))
 
 
 def _is_variable(value: Expr) -> bool:

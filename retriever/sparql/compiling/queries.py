@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from indices.time.value import Time
-from retriever.graph import Graph, NotExpressibleError
+from retriever.graph import Graph
 from retriever.plan import nodes as n
-from retriever.plan.operators import is_relational
 from retriever.sparql.compiling import calendar, measures, times
 from retriever.sparql.compiling.blocks import Block, Lines, braced, column
 from retriever.sparql.compiling.calendar import Edge
@@ -15,9 +14,7 @@ from retriever.sparql.compiling.subqueries import aggregate, order_by
 
 
 def to_sparql(plan: n.Plan, graph: Graph, as_of: Time) -> str:
-    """Raises NotExpressibleError for a plan that no query on this graph's data can say."""
-    if is_relational(plan):
-        raise NotExpressibleError("A plan over rows cannot be written as SPARQL.")
+    """For a plan over facts. Raises NotExpressibleError if no query on this graph's data can say it."""
     c, block = Compiler(graph, as_of, plan), Block()
     answer = block.variable("answer")
     match plan:

@@ -141,6 +141,20 @@ def test_and_or_and_not_are_fuzzy_and_known_facts_score_one(isles):
         assert np.array_equal(exact.terms, session.term_ids(plan))
 
 
+def test_a_plan_over_rows_is_run_exactly_and_links_are_predicted_from_its_things(agent, isles):
+    def answer(text):
+        return agent._resources.predictor._planned(
+            "?", parse(text), 1, LocalGraph(isles).session(Time.today())
+        )
+
+    rows = f'(filter (rows (facts _ "lives in" _)) (in [subject_id] (or "{QUIET}" "Nobody At All")))'
+    assert (answer(f"(count {rows})").answers, answer(f"(terms {rows})").answers) == (["1"], [QUIET])
+    silence = answer(f'(rows (facts "{QUIET}" "speaks" _))')
+    assert (silence.status, silence.notes) == ("no_facts", ["only entities are predicted"])
+    onward = answer(f'(objects (facts (terms {rows}) "speaks" _))')
+    assert (onward.status, onward.answers[0]) == ("predicted", TONGUE)
+
+
 def test_a_time_window_picks_its_own_answer(sailing):
     asked = [sailing.ask(f"What did {person} visit in 2002?", route="plan,predict") for person in SILENT]
     assert [answer.answers[0] for answer in asked] == [port(person, 2002) for person in SILENT]

@@ -59,6 +59,10 @@ async def use_every_tool(connection):
         name = (await call(client, "find_names", text="harbor gild"))["names"][0]
         plan = f'(subjects (during (facts _ "{name["relations"][0]}" "{name["id"]}") (now)))'
         assert (await call(client, "run_plan", plan=plan, as_of="2002"))["answers"] == ["Ada Voss"]
+        rows = '(aggregate (rows (facts _ "leads" _)) (by [object]) (count))'
+        grouped = await call(client, "run_plan", plan=rows)
+        assert grouped["table"]["rows"] == [["Harbour Guild", 2]]
+        assert (await call(client, "run_sparql", query=grouped["sparql"]))["answers"] == ["Harbour Guild"]
         query = "SELECT ?who { ?who relation:leads ?what } ORDER BY ?who"
         assert (await call(client, "run_sparql", query=query))["answers"][:2] == ["Ada Voss", "Ben Oake"]
 
@@ -81,6 +85,7 @@ def test_over_stdio(guild_folder, tmp_path):
         ("ask", {"question": "x" * 2001, "graph": "guild"}, "TKGQA_MAX_QUESTION_LENGTH"),
         ("ask", {"question": LEADER, "graph": "guild", "as_of": "01/02/2024"}, "ambiguous"),
         ("run_plan", {"plan": '(subjects (facts _ "leads" "Nowhere"))', "graph": "guild"}, "Nowhere"),
+        ("run_plan", {"plan": '(count (table "orders"))', "graph": "guild"}, "orders"),
         ("run_sparql", {"query": "DROP ALL", "graph": "guild"}, "DROP is refused"),
         ("run_plan", {"plan": " " * 100_001, "graph": "guild"}, "TKGQA_MAX_PLAN_LENGTH"),
         ("find_names", {"text": " ", "graph": "guild"}, "empty"),

@@ -2,12 +2,14 @@
 
 import json
 import random
+from collections import Counter
 
 import pytest
 
 import tkgqa
 from agent.demo import FACTS, QUESTIONS
 from indices.building import BuildOptions, build_index
+from indices.errors import InputError
 from retriever.graph import NotExpressibleError
 from retriever.opening import graph_of
 from retriever.plan import nodes as n
@@ -17,6 +19,9 @@ from tests.indices.rdf.turtle import with_prefixes
 from tests.retriever.random_plans import RandomPlans, random_rows, random_time
 from tests.retriever.remote.oxigraph import oxigraph_serving
 from tests.retriever.sparql.dialects import PRECISIONS, XSD_PRECISIONS, turtle
+from tests.retriever.sparql.random_rows import FACTS as SOURCES
+from tests.retriever.sparql.random_rows import RandomRowPlans, as_turtle, random_facts
+from tests.retriever.sparql.row_agreement import comparable, rows_of
 from tests.stub_server import stub_server
 from tests.tkgqa.conftest import cli
 
@@ -85,6 +90,45 @@ def test_plans_run_in_the_endpoints_own_vocabulary(tmp_path, dialect, sample):
             assert sorted(remote.session(as_of, 60).answers(plan)) == expected, to_text(plan)
             fruitful += bool(expected)
     assert fruitful > 12
+
+
+def by_heading(answer):
+    """The columns of a class are in the order of its index's relations."""
+    headings = answer.table.columns if answer.table else [""]
+    return Counter(frozenset(zip(headings, row, strict=True)) for row in comparable(rows_of(answer)))
+
+
+def test_a_plan_over_rows_runs_as_on_a_dump_or_says_why_not(tmp_path):
+    rng = random.Random(3)
+    rows = random_facts(rng)
+    (file := tmp_path / "graph.ttl").write_text(as_turtle(rows))
+    local = tkgqa.index(file, tmp_path / "local")
+    with oxigraph_serving(file) as url:
+        remote, plans, alike = (
+            tkgqa.index(out=tmp_path / "remote", endpoint=url),
+            RandomRowPlans(rng, SOURCES),
+            0,
+        )
+        for plan in (plans.plan() for _ in range(40)):
+            try:
+                here, there = (agent.query(plan, as_of=AS_OF) for agent in (local, remote))
+            except InputError:
+                continue
+            assert by_heading(there) == by_heading(here), plan
+            assert (there.status, there.reading) == (here.status, here.reading)
+            alike += here.status == "answered"
+        assert alike > 15
+        for plan, cause in {
+            '(count (table "orders"))': "the table 'orders'.*dump",
+            '(aggregate (members "Person") (median [score]))': "median.*dump",
+            '(count (facts (terms (members "Person")) "met" _))': "from rows.*dump",
+            '(when (rows (facts _ "met" _)))': "from rows.*dump",
+            '(count (members "Di"))': "no class",
+            '(select (members "Person") [height])': "height",
+            '(value (select (members "Person") [score]))': "several",
+        }.items():
+            with pytest.raises(InputError, match=cause):
+                remote.query(plan)
 
 
 def test_a_sample_does_not_hide_the_rare_facts(tmp_path):
