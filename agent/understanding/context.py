@@ -14,7 +14,7 @@ from agent.understanding.question import UNITS, Question, TimePhrase
 from indices.time.value import Precision
 from retriever.lexicon.words import word_set
 from retriever.linking.signals import ladder
-from retriever.linking.tokens import span
+from retriever.linking.tokens import mask_of, span
 from retriever.plan import nodes as n
 
 _PRONOUNS = {
@@ -101,7 +101,9 @@ def recalled_times(question: Question, context: Context) -> Iterator[TimePhrase]
     """Times given by the question before: "that year", "two months later"."""
     if context.time is None:
         return
-    taken = sum(time.mask for time in question.times)
+    # Without a question before it, "the previous year" was counted from now.
+    previous = mask_of(at for at, token in enumerate(question.tokens) if token.word == "previous")
+    taken = sum(time.mask for time in question.times if not time.mask & previous)
     for found in (*_OFFSET.finditer(question.text), *_THAT_TIME.finditer(question.text)):
         inside = [
             at for at, token in enumerate(question.tokens) if found.start() <= token.start < found.end()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -85,6 +86,15 @@ _EXACT_WORDS = {
     "starting",
 }
 COMPARISONS: dict[str, Comparison] = {">": ">", ">=": ">=", "<": "<", "<=": "<=", "=": "="}
+_SYMBOLS = {
+    **dict.fromkeys((">=", "=>", "≥"), (">=", "at least")),
+    **dict.fromkeys(("<=", "=<", "≤"), ("<=", "at most")),
+    **dict.fromkeys(("!=", "<>", "≠"), ("not", "not")),
+    **dict.fromkeys(("==", "="), ("=", "exactly")),
+    ">": (">", "more than"),
+    "<": ("<", "less than"),
+}
+_SYMBOL = re.compile("|".join(sorted(_SYMBOLS, key=len, reverse=True)))
 DENIALS = frozenset(map(lemma, word_set("not never except excluding without neither")))
 _MOST_OF_A_KIND = 8
 _NUMBERED = word_set("phone telephone mobile fax serial part order account registration reference model room")
@@ -155,6 +165,7 @@ def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
             for kind, words in _by_first_word().get(opening, ()):
                 if tuple(lemmas[at + 1 : at + len(words)]) == words[1:]:
                     cues.append(Cue(kind, span(at, at + len(words) - 1), at, " ".join(words)))
+    cues += _symbols(question, tokens)
     numeric = list(_numeric(question, tokens))
     compound = union(cue.mask for cue in numeric if cue.mask.bit_count() > 1)
     cues = [
@@ -172,6 +183,15 @@ def find_cues(question: str, tokens: Sequence[Token], taken: int) -> list[Cue]:
         by_kind.setdefault(cue.kind, []).append(cue)
     cues = [cue for alike in by_kind.values() for cue in alike[:_MOST_OF_A_KIND]]
     return [cue for cue in cues if not any(_holds(other, cue) for other in cues)]
+
+
+def _symbols(question: str, tokens: Sequence[Token]) -> Iterator[Cue]:
+    """A sign such as `>=` is scored as the words for it."""
+    for found in _SYMBOL.finditer(question):
+        inside = [at for at, token in enumerate(tokens) if found.start() <= token.start < found.end()]
+        kind, phrase = _SYMBOLS[found[0]]
+        if inside:
+            yield Cue(kind, mask_of(inside), inside[0], " ".join(_wording(phrase)))
 
 
 def _holds(longer: Cue, cue: Cue) -> bool:

@@ -71,7 +71,9 @@ def link(
 ) -> Linked:
     context = context_for(question, context)
     question = with_picked_dates(knowledge, question, pick)
-    question = replace(question, times=[*question.times, *recalled_times(question, context)])
+    recalled = list(recalled_times(question, context))
+    own = [time for time in question.times if not any(time.mask & other.mask for other in recalled)]
+    question = replace(question, times=[*own, *recalled])
     tokens, used = question.tokens, uses(question)
     free = span(0, len(tokens)) >> 1 & ~union(time.mask for time in question.times)
     mentions = without_rivals(knowledge, knowledge.entities.link(tokens, question.grammar), pick)

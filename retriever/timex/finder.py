@@ -9,8 +9,9 @@ from typing import Literal
 
 from indices.errors import InputError
 from indices.time.value import Time
-from retriever.plan.nodes import Times
+from retriever.plan.nodes import Date, Now, Range, Times
 from retriever.timex import words
+from retriever.timex.relative import bound_ago
 from retriever.timex.rule import STEPS, Context
 from retriever.timex.spans import Found, ImpossibleTimeError, extend, read_short_range, read_time
 from retriever.timex.words import any_of, pattern
@@ -89,9 +90,15 @@ _OPENERS = {
     *("christmas", "valentines", "early", "mid", "middle", "late", "start", "beginning", "end", "close"),
     *("latter", "final", "year", "quarter", "month", "day", "so", "ytd", "past", "coming", "right", "ad"),
     *("now", "nowadays", "currently", "presently", "present", "today", "these", "moment", "yesterday"),
-    "tomorrow",
+    *("tomorrow", "week", "calendar", "prior"),
+    *words.WEEKDAYS,
 }
 _LAST_PLAIN_YEAR = 2999
+
+
+def plain_text(text: str) -> str:
+    """As the patterns see it, with every character in its place."""
+    return text.translate(_PLAIN)
 
 
 def find_times(
@@ -102,7 +109,7 @@ def find_times(
     A clock time that names its UTC offset is moved to `timezone`.
     """
     context = Context(as_of, day_first, timezone)
-    plain = text.translate(_PLAIN)
+    plain = plain_text(text)
     mentions: list[TimeMention] = []
     floor, previous = 0, ""
     for token in _TOKEN.finditer(plain):
@@ -121,6 +128,12 @@ def find_times(
 
 
 def _mention(text: str, at: int, floor: int, previous: str, context: Context) -> TimeMention | None:
+    if (bound := bound_ago(text, at, context.as_of)) and bound[0] >= floor:
+        start, end, test, then = bound
+        if test in ("after", "since"):
+            first = then.shift(int(test == "after"), then.precision)
+            return TimeMention(start, end, Range(Date(first), Now()), "in", None, False, at)
+        return TimeMention(start, end, Date(then), _RELATIONS[test], None, False, at)
     window = max(floor, at - _LEAD_LENGTH)
     between = "between" in text[max(floor, at - 20) : at]
     found = read_short_range(text, at, context, between) or read_time(text, at, context)

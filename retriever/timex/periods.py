@@ -6,13 +6,28 @@ import re
 
 from indices.time.value import Precision, Time
 from retriever.timex.rule import Context, Rule, Span
-from retriever.timex.words import BEFORE_CHRIST, DECADES, OF, ORDINAL, SEASONS, YEAR, any_of, number, pattern
+from retriever.timex.words import (
+    BEFORE_CHRIST,
+    DECADES,
+    MONTH,
+    OF,
+    ORDINAL,
+    SEASONS,
+    YEAR,
+    any_of,
+    month_number,
+    number,
+    pattern,
+)
 
 PART = pattern(
     r"(?:(?P<third>early|mid|late|middle(?= of))(?: (?:in|of) |-| )"
     r"|(?P<edge>start|beginning|end|close|(?:first|last) day) of |(?P<year_end>year[-\s]end) "
     r"|(?P<half>first|1st|second|2nd|latter|last) half(?: of|,)? )(?:the )?(?:year )?"
 )
+# Without a preposition, "Q1" may be a name or a heading.
+_GOVERNED = r"(?:(?<=\bin\s)|(?<=\bfor\s)|(?<=\bduring\s)|(?<=\bsince\s)|(?<=\bbefore\s)|(?<=\bafter\s))"
+_ALONE = r"\b(?!-|,? (?:of|to|and|or|through|each|every|fy|fiscal|financial|(?:in )?'?\d))"
 _PIECES = {
     Precision.CENTURY: Precision.YEAR,
     Precision.DECADE: Precision.YEAR,
@@ -77,6 +92,19 @@ def _quarter(match: re.Match[str], context: Context) -> Span:
     return Span.of(Time.of(context.year(match["year"]), 3 * nth - 2).coarsen(Precision.QUARTER))
 
 
+def _latest_quarter(match: re.Match[str], context: Context) -> Span | None:
+    """A quarter with no year is the latest that has begun."""
+    if (nth := number(match["nth"])) > 4:
+        return None
+    year, month, _ = context.as_of.calendar
+    return Span.of(Time.of(year - (month < 3 * nth - 2), 3 * nth - 2).coarsen(Precision.QUARTER))
+
+
+def _ending(match: re.Match[str], context: Context) -> Span:
+    last = Time.of(context.year(match["year"]), month_number(match["month"]))
+    return Span(last.shift(-2 if match["unit"] == "quarter" else -11, Precision.MONTH), last)
+
+
 def _half(match: re.Match[str], context: Context) -> Span:
     year, month = context.year(match["year"]), 6 * int(match["nth"])
     return Span(Time.of(year, month - 5), Time.of(year, month))
@@ -103,6 +131,13 @@ RULES = (
     Rule(pattern(rf"q(?P<nth>[1-4])(?:{OF}|/)(?P<year>{YEAR})"), _quarter),
     Rule(pattern(r"(?P<year>\d{4})[-\s]?q(?P<nth>[1-4])\b"), _quarter),
     Rule(pattern(rf"(?P<nth>{ORDINAL}|last|final) quarter{OF}(?P<year>{YEAR})"), _quarter),
+    Rule(pattern(rf"quarter (?P<nth>[1-4]){OF}(?P<year>{YEAR})"), _quarter),
+    Rule(pattern(rf"{_GOVERNED}(?:q|quarter )(?P<nth>[1-4]){_ALONE}"), _latest_quarter),
+    Rule(pattern(rf"(?<=\bthe\s)(?P<nth>{ORDINAL}) quarter{_ALONE}"), _latest_quarter),
+    Rule(
+        pattern(rf"(?P<unit>year|quarter) end(?:ing|ed)(?: in)? (?P<month>{MONTH}){OF}(?P<year>{YEAR})"),
+        _ending,
+    ),
     Rule(pattern(rf"h(?P<nth>[12]){OF}(?P<year>{YEAR})"), _half),
     Rule(pattern(r"(?P<year>\d{4})[-\s]?h(?P<nth>[12])\b"), _half),
     Rule(pattern(rf"winter{OF}(\d{{4}})[-/](?:\d\d){{1,2}}\b"), _winter),

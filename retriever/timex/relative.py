@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from indices.time.value import DAY, Precision, Time
+from indices.time.value import Precision, Time
 from retriever.timex.periods import season
 from retriever.timex.rule import STEPS, Context, Rule, Span
+from retriever.timex.weeks import week_of
 from retriever.timex.words import COUNT, MONTH, SEASONS, any_of, month_number, number, pattern
 
 _UNIT = r"(?:century|centuries|(?:decade|year|quarter|month|week|day|hour|minute)s?)\b"
@@ -15,6 +16,15 @@ _DAYS = {"yesterday": -1, "tomorrow": 1, "before": -2, "after": 2}
 _ORDERING = pattern(r"(?:\b(?:the|his|her|its|their|whose|which|what|very|first)|'s|s') $")
 _WINDOW = pattern(r"\b(?:in|over|during|within|for|throughout) the $")
 _CLAUSE_END = pattern(r" ?(?:[?.!,;]|$)")
+_AGO = pattern(rf"(?P<count>{COUNT}) (?P<unit>{_UNIT}) (?P<way>ago|from now)\b")
+_BOUNDS = {
+    **dict.fromkeys(("more than", "over", "longer than"), "before"),
+    **dict.fromkeys(("less than", "fewer than", "under"), "after"),
+    **dict.fromkeys(("at most", "no more than", "not more than", "up to"), "since"),
+    **dict.fromkeys(("at least", "no less than", "not less than"), "until"),
+}
+_BOUND = pattern(rf"\b{any_of(_BOUNDS)} $")
+_OTHER_TIME = pattern(r"\d{4}|\b(?:when|while|than|ago|compared?|versus|vs)\b")
 _ANCHORED = pattern(r" (?:of|that|before|after|when|(?:in|for|during) which)\b")
 
 
@@ -31,11 +41,7 @@ def _moved(as_of: Time, amount: int, unit: str) -> Time:
 
 def _whole(time: Time, unit: str) -> Span:
     """The calendar unit that holds the time. A week begins on Monday."""
-    if not unit.startswith("week"):
-        return Span.of(time.coarsen(_precision(unit)))
-    days = time.lo // DAY
-    monday = Time((days - (days + 3) % 7) * DAY, Precision.DAY)
-    return Span(monday, monday.shift(6, Precision.DAY))
+    return week_of(time) if unit.startswith("week") else Span.of(time.coarsen(_precision(unit)))
 
 
 def _preceded_by(before: re.Pattern[str], match: re.Match[str]) -> bool:
@@ -84,7 +90,28 @@ def _ago(match: re.Match[str], context: Context) -> Span:
     return _whole(time, "year" if unit.startswith(("decade", "centur")) else unit)
 
 
+def bound_ago(text: str, at: int, as_of: Time) -> tuple[int, int, str, Time] | None:
+    """For the count of "more than 6 months ago": where the phrase starts and ends, its test, and that day."""
+    bound, match = _BOUND.search(text, max(0, at - 20), at), _AGO.match(text, at)
+    if not (bound and match and match["way"] == "ago"):
+        return None
+    try:
+        then = _moved(as_of, -number(match["count"]), match["unit"])
+    except (ValueError, OverflowError):
+        return None
+    return bound.start(), match.end(), _BOUNDS[" ".join(bound[0].split())], then
+
+
+def _previous(match: re.Match[str], context: Context) -> Span | None:
+    """With another date in the question, "the previous year" counts back from that one."""
+    if not _preceded_by(_WINDOW, match) or _OTHER_TIME.search(match.string):
+        return None
+    return _whole(_moved(context.as_of, -1, match["unit"]), match["unit"])
+
+
 def _window(match: re.Match[str], context: Context) -> Span | None:
+    if match["way"] == "previous" and (not match["count"] or _OTHER_TIME.search(match.string)):
+        return None
     if match["way"] != "past":
         if _ANCHORED.match(match.string, match.end()):
             return None
@@ -102,8 +129,12 @@ RULES = (
     ),
     Rule(pattern(r"this (?:(year)|(quarter|month)) (?:so far|to date)\b"), _to_date),
     Rule(pattern(r"(?:day (before|after) )?(?:yesterday|tomorrow)\b"), _near_day),
-    Rule(pattern(rf"(?P<count>{COUNT}) (?P<unit>{_UNIT}) (?P<way>ago|from now)\b"), _ago),
-    Rule(pattern(rf"(?P<way>past|last|next|coming) (?:(?P<count>{COUNT}) )?(?P<unit>{_UNIT})"), _window),
+    Rule(_AGO, _ago),
+    Rule(pattern(r"(?:previous|prior) (?P<unit>year|quarter|month|week|day)(?= ?(?:[?.!,;]|$))"), _previous),
+    Rule(
+        pattern(rf"(?P<way>past|last|previous|next|coming) (?:(?P<count>{COUNT}) )?(?P<unit>{_UNIT})"),
+        _window,
+    ),
     Rule(
         pattern(rf"(?P<step>{_STEP}) (?P<unit>century|decade|year|quarter|month|week)\b(?:'s\b)?"), _stepped
     ),

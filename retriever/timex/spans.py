@@ -6,11 +6,24 @@ import re
 from typing import NamedTuple
 
 from indices.time.value import Precision, Time
-from retriever.timex import dates, periods, relative
+from retriever.timex import dates, periods, relative, weeks
 from retriever.timex.rule import Context, Span
-from retriever.timex.words import BEFORE_CHRIST, DAY, MONTH, OF, UP_TO, YEAR, month_number, number, pattern
+from retriever.timex.words import (
+    BEFORE_CHRIST,
+    DAY,
+    MONTH,
+    OF,
+    UP_TO,
+    WEEKDAYS,
+    YEAR,
+    any_of,
+    month_number,
+    number,
+    pattern,
+)
 
-_RULES = (*periods.RULES, *relative.RULES, *dates.RULES)
+_RULES = (*weeks.RULES, *periods.RULES, *relative.RULES, *dates.RULES)
+_DAY_NAME = pattern(rf"{any_of(WEEKDAYS)},? (?:the )?")
 _JOINT = rf"(?:{UP_TO}|(?P<and> (?:and|&) ))(?:the )?(?:year )?"
 _JOIN = pattern(_JOINT)
 # The first end of a range, without what it shares with the second: "March to", "3 to", "Q1 to".
@@ -35,6 +48,9 @@ class ImpossibleTimeError(Exception):
 
 
 def read_time(text: str, start: int, context: Context) -> Found | None:
+    if named := _DAY_NAME.match(text, start):
+        day = _read_whole(text, named.end(), context)
+        return day if day and day.span.first and day.span.first.precision >= Precision.DAY else None
     part = periods.PART.match(text, start)
     if part and (whole := _read_whole(text, part.end(), context)):
         first, last = whole.span.first, whole.span.last

@@ -32,6 +32,13 @@ DECADES = {f"{word[:-1]}ies": n for word, n in _TENS_VALUES.items()} | {"noughti
 CARDINALS = _SMALL_VALUES | _TENS_VALUES
 NUMBERS = CARDINALS | ORDINALS | {"a": 1, "an": 1}
 
+WEEKDAYS = {
+    name: n
+    for n, name in enumerate(
+        ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"), 1
+    )
+}
+
 # The first month of each meteorological season in the northern hemisphere. A winter has its January's year.
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 0}
 HOLIDAYS = {

@@ -136,6 +136,22 @@ last May | None | 2023-05
 last summer | None | 2023-06..2023-08
 in March last year | in | 2023-03
 three years ago | None | 2021
+more than 3 months ago | before | 2024-02-15
+at least two weeks ago | until | 2024-05-01
+less than a year ago | in | 2023-05-16..now
+in Q2 | in | 2024-Q2
+in the fourth quarter | in | 2023-Q4
+in quarter 3 of 2019 | in | 2019-Q3
+in week 1 of 2020 | in | 2019-12-30..2020-01-05
+in 2021-W10 | in | 2021-03-08..2021-03-14
+in the week of 10 March 2021 | in | 2021-03-08..2021-03-14
+last Wednesday | None | 2024-05-08
+next Monday | None | 2024-05-20
+last weekend | None | 2024-05-11..2024-05-12
+on Sunday, 31 March 2024 | in | 2024-03-31
+in the previous month | in | 2024-04
+in the year ending March 2024 | in | 2023-04..2024-03
+before the quarter ended June 2020 | before | 2020-04..2020-06
 a decade ago | None | 2014
 in the past five years | in | 2019-05-15..now
 over the last 30 days | in | 2024-04-15..now
