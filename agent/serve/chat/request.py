@@ -119,8 +119,9 @@ class ResponsesRequest(Asking):
     def as_chat(self) -> ChatRequest:
         orders = [Message(role="developer", content=self.instructions)] if self.instructions else []
         asking = {name: getattr(self, name) for name in Asking.model_fields}
+        asking["thread_id"] = self.thread_id or self.conversation
         return ChatRequest.model_construct(
-            **asking | {"thread_id": self.thread_id or self.conversation},
+            **asking,
             messages=[*orders, *(item for item in self.input if item.role)],
             response_format=self.text.format if self.text else None,
         )

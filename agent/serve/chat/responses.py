@@ -51,7 +51,7 @@ class _Response:
             "tools": [],
         }
         self._message = {"id": f"msg_{key}", "type": "message", "role": "assistant"}
-        self._reasoning = {"id": f"rs_{key}", "type": "reasoning"}
+        self._reasoning: Object = {"id": f"rs_{key}", "type": "reasoning"}
         self._in_summary = {"item_id": self._reasoning["id"], "output_index": 0, "summary_index": 0}
         self._summary = ""
         self._numbers = count()
