@@ -24,8 +24,8 @@ from indices.time.value import Precision, Time
 if TYPE_CHECKING:
     from indices.index import Index
 
-MOST_ROWS = 50_000
-"""Checking a longer table would take more time than running the plan."""
+MOST_ROWS, MOST_TERMS = 20_000, 250_000
+"""Checking a longer table, or one in a larger graph, would hold up the answer."""
 _KINDS = {
     "number": [{TermKind.NUMBER}],
     "time": [{TermKind.TIME}],
@@ -60,12 +60,16 @@ class HeldTable:
     def typing(self) -> Typing | None:
         """None unless each row is a node of its own, and its class has no other members."""
         index, names = self._index, self._names[self._table.name]
-        relation, facts = index.relations.find(names.typing), index.facts
-        if relation is None or index.rdf.source.files or self._table.rows > MOST_ROWS:
+        if self._table.rows > MOST_ROWS or len(index.terms) > MOST_TERMS or index.rdf.source.files:
             return None
-        for kind in index.terms.find(names.node_type):
+        relation, facts = index.relations.find(names.typing), index.facts
+        if relation is None:
+            return None
+        # Not `terms.find`, which would first index every name.
+        kinds = set(facts.take("object", facts.match(None, [relation], None)).tolist())
+        for kind in sorted(kind for kind in kinds if index.terms.name(kind) == names.node_type):
             rows = facts.match(None, [relation], np.array([kind]))
-            if len(rows) == len(np.unique(facts.take("subject", rows))) == self._table.rows > 0:
+            if len(rows) == self._table.rows > 0 and _are_distinct(facts.take("subject", rows)):
                 return Typing(relation, kind, rows[np.argsort(facts.take("id", rows))])
         return None
 
@@ -114,7 +118,7 @@ class HeldTable:
         for relation in path:
             rows = facts.match(None, [relation], None)
             subjects = facts.take("subject", rows)
-            if len(np.unique(subjects)) < len(subjects):
+            if not _are_distinct(subjects):
                 return None
             # The further place is where -1 leads.
             objects = np.full(len(self._index.terms) + 1, -1)
@@ -129,6 +133,10 @@ class HeldTable:
         columns = (self._index.facts.take(name, self.typing.rows).tolist() for name in names)
         spelled = cache(lambda second, precision: str(Time(second, Precision(precision))))
         return [spelled(*time) if timing in timings else None for timing, *time in zip(*columns, strict=True)]
+
+
+def _are_distinct(terms: Array) -> bool:
+    return bool(np.bincount(terms).max(initial=0) <= 1)
 
 
 _OF_INDEX: WeakKeyDictionary[Index, dict[str, HeldTable]] = WeakKeyDictionary()
