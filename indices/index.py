@@ -123,7 +123,7 @@ class Index:
 
     @classmethod
     def open(cls, path: str | Path, encoder: str | None = None) -> Index:
-        """Maps the files and reads little. `encoder` may name another copy of the index's own encoder."""
+        """Checks and maps the files. `encoder` may name another copy of the index's own encoder."""
         path = Path(path)
         manifest = read_manifest(path)
         while True:
@@ -141,6 +141,11 @@ class Index:
         index = Index.open(self.folder)
         index.path, index.encoder = self.path, self.encoder if same else index.encoder
         return index
+
+    def verify(self) -> None:
+        """Checks every file again, since one may have been damaged while it was open."""
+        for file in self.manifest.files:
+            file.verify(self.folder)
 
     @property
     def endpoint(self) -> str | None:

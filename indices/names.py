@@ -127,3 +127,34 @@ class Names:
             for number, index in enumerate(self._indexes)
         ]
         return np.concatenate(pieces)[np.argsort(np.argsort(homes, kind="stable"))]
+
+
+class UsedNames(Names):
+    """The entries of the terms that still have facts, numbered anew. The others stay for old versions."""
+
+    def __init__(self, whole: Names, unused: Array) -> None:
+        self._whole, self._entries = whole, np.flatnonzero(~np.isin(whole.term, unused))
+        self.term = whole.term[self._entries]
+
+    @cached_property
+    def _kept_folded(self) -> list[str]:
+        return list(map(self._whole.folded.__getitem__, self._entries.tolist()))
+
+    @property
+    def folded(self) -> list[str]:
+        return self._kept_folded
+
+    def spelling(self, entry: int) -> str:
+        return self._whole.spelling(int(self._entries[entry]))
+
+    @cached_property
+    def embedded(self) -> Array:
+        return np.flatnonzero(self._whole.has_vector(self._entries))
+
+    def nearest(self, vector: Vectors, k: int) -> tuple[Array, Vectors]:
+        entries, cosines = self._whole.nearest(vector, k + len(self._whole.embedded) - len(self.embedded))
+        best = np.flatnonzero(np.isin(entries, self._entries))[:k]
+        return self._entries.searchsorted(entries[best]), cosines[best]
+
+    def vectors(self, entries: ArrayLike) -> Vectors:
+        return self._whole.vectors(self._entries[np.asarray(entries, np.int64)])

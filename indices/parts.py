@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from indices.errors import InputError
-from indices.storage.files import OWN_NAME
+from indices.storage.files import OWN_NAME, checksum
 from indices.storage.manifest import Manifest, StoredPart
 
 _CARD = "tkgqa-card.json"
@@ -98,6 +98,7 @@ class Parts:
         self._index = index
         self._manifest = manifest
         self._stored = manifest.parts
+        self._verified: set[str] = set()
 
     @property
     def revision(self) -> str:
@@ -109,14 +110,19 @@ class Parts:
         described = self._manifest.model_dump_json(exclude=derived if self._manifest.tables else None)
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
-    def _read(self, name: str) -> tuple[Card, _Origin] | None:
-        """None if a file is missing or truncated, or the card is unreadable."""
+    def _read(self, name: str, for_use: bool = False) -> tuple[Card, _Origin] | None:
+        """None if a file is missing or truncated or the card is damaged. `for_use` checks every byte."""
         part = self._stored[name]
         folder = self._index / part.name
         try:
             whole = all((folder / file).stat().st_size == size for file, size in part.sizes.items())
+            is_due = for_use and name not in self._verified
+            checked = {file: crc for file, crc in part.checksums.items() if is_due or file == _CARD}
+            whole = whole and all(checksum(folder / file) == crc for file, crc in checked.items())
         except OSError:
             return None
+        if whole and for_use:
+            self._verified.add(name)
         return _read_card(folder) if whole else None
 
     def _misfit(self, name: str, card: Card, origin: _Origin) -> str | None:
@@ -143,7 +149,7 @@ class Parts:
         return {name: read[0] for name, read in found.items() if not self._misfit(name, *read)}
 
     def damaged(self) -> list[str]:
-        return [name for name in self._stored if not self._read(name)]
+        return [name for name in self._stored if not self._read(name, for_use=True)]
 
     def misfits(self) -> dict[str, str]:
         """For each whole part that cannot be used, the cause and the remedy."""
@@ -161,13 +167,16 @@ class Parts:
 
     def stored(self, name: str) -> tuple[Path, Card] | None:
         """The files and card of a whole part, even one that does not fit, for making its successor."""
-        if name not in self._stored or not (read := self._read(name)):
+        if name not in self._stored or not (read := self._read(name, for_use=True)):
             return None
         return self._index / self._stored[name].name, read[0]
 
     def folder(self, name: str) -> Path | None:
         """The files of a usable part. Asking for one that does not fit gives a warning."""
         if name not in self._stored or not (read := self._read(name)):
+            return None
+        if not self._read(name, for_use=True):
+            warnings.warn(f"The trained part {name!r} is damaged. Train it again.", stacklevel=2)
             return None
         if message := self._misfit(name, *read):
             warnings.warn(message, stacklevel=2)

@@ -193,4 +193,5 @@ def measure_profile(
         "overlap.columns": shared.col.astype(np.int32),
         "overlap.shares": (shared.data / np.diff(members.indptr)[shared.row]).astype(np.float32),
         "examples": _examples(counts),
+        "unused": np.setdiff1d(np.arange(len(terms)), counts.indices) if counts is own else np.empty(0, "i8"),
     }

@@ -21,8 +21,7 @@ _LISTED = 5
 
 
 def summary(index: Index) -> dict[str, Any]:
-    for file in index.manifest.files:
-        file.verify(index.folder)
+    index.verify()
     search_device, warnings = describe_devices()
     warnings += [f"The trained part {name!r} is damaged. Train it again." for name in index.parts.damaged()]
     warnings += (index.parts.misfits() | index.parts.outdated()).values()

@@ -58,7 +58,9 @@ def pack_terms(terms: Sequence[TermRecord]) -> Arrays:
 
 
 class Terms:
-    def __init__(self, segments: Sequence[Arrays], names: Names) -> None:
+    def __init__(self, segments: Sequence[Arrays], names: Names, unused: Sequence[int] = ()) -> None:
+        """Those that are `unused` keep their ids, and are not found by key or name."""
+        self._unused = set(unused)
         self.kinds = joined(segments, "terms.kind")
         self.numbers = joined(segments, "terms.number")
         self._keys = Strings(segments, "terms.key")
@@ -100,11 +102,11 @@ class Terms:
 
     @cached_property
     def _by_key(self) -> dict[str, tuple[int, ...]]:
-        return positions_by_value(self._keys.all)
+        return positions_by_value(self._keys.all, self._unused)
 
     @cached_property
     def _by_name(self) -> dict[str, tuple[int, ...]]:
-        return positions_by_value(self._names.all)
+        return positions_by_value(self._names.all, self._unused)
 
     def find(self, ref: str) -> tuple[int, ...]:
         """The entity with this key; or else what has this spelling; or else one that folds alike."""

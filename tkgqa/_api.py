@@ -57,10 +57,12 @@ class Agent(core.Agent):
     def _update(self, compare: Compare, progress: Progress | None) -> Change:
         from indices.groups.store import PART as GROUPS
         from indices.updating.changes import update
+        from retriever.sparql.cache import drop_stores
 
         changed, change = update(self._resources.index, compare, progress or silent)
         if changed is not self._resources.index:
             self._resources = self._resources.over(changed)
+            drop_stores(self._resources.settings.home, changed.folder)
         if changed.parts.stored(GROUPS):
             self.embed(progress=progress)
         return change
@@ -108,6 +110,7 @@ def index(
     It gives the agent. The options are `tkgqa index`'s.
     """
     from indices.building import build_index
+    from retriever.sparql.cache import drop_stores
 
     settings = Settings.load(encoder=options.get("encoder") and str(options["encoder"]))
     given, paths = BuildOptions.given(options | {"encoder": settings.encoder}), _inputs(files)
@@ -116,7 +119,9 @@ def index(
     if endpoint is None:
         if sample is not None:
             raise InputError("--sample goes with --endpoint.")
-        return Agent(Resources(build_index(paths, Path(out), given, progress), settings))
+        built = build_index(paths, Path(out), given, progress)
+        drop_stores(settings.home, built.folder)
+        return Agent(Resources(built, settings))
     if paths:
         raise InputError("Give files or --endpoint, not both.")
 

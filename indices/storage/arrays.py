@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import mmap
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -88,10 +88,11 @@ class Strings:
         return [text for content, _ in self._pieces for text in content.tobytes().decode().split("\0")[:-1]]
 
 
-def positions_by_value(values: Iterable[str]) -> dict[str, tuple[int, ...]]:
+def positions_by_value(values: Iterable[str], skipped: Container[int] = ()) -> dict[str, tuple[int, ...]]:
     found: dict[str, list[int]] = {}
     for position, value in enumerate(values):
-        found.setdefault(value, []).append(position)
+        if position not in skipped:
+            found.setdefault(value, []).append(position)
     return {value: tuple(positions) for value, positions in found.items()}
 
 

@@ -13,7 +13,7 @@ from indices.errors import InputError
 from indices.storage.arrays import Arrays, map_arrays
 
 OWN_NAME = (
-    r"^(segment|tombstones|profile|labels|removed|rows|part|manifest)-[0-9a-f]{16}"
+    r"^(segment|tombstones|profile|labels|before|order|overrides|lines|rows|part|manifest)-[0-9a-f]{16}"
     r"(\.safetensors|\.json|\.duckdb(\.wal|\.tmp)?)?$"
 )
 
@@ -43,7 +43,7 @@ class StoredFile(BaseModel, frozen=True):
             return map_arrays(path)
 
     def checked(self, folder: Path) -> Path:
-        """The file's path, once it is seen to be there at its size."""
+        """The file's path, once every byte of it is seen to be as it was written."""
         with self._reading(folder) as path:
             return path
 
@@ -53,6 +53,8 @@ class StoredFile(BaseModel, frozen=True):
         try:
             if (size := path.stat().st_size) != self.size:
                 raise DamagedIndexError(folder, f"{self.name} has {size:,} bytes instead of {self.size:,}")
+            if checksum(path) != self.crc32:
+                raise DamagedIndexError(folder, f"{self.name} does not match its checksum")
             yield path
         except DamagedIndexError:
             raise

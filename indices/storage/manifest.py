@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,11 +16,14 @@ from indices.tables.stored import StoredTable
 
 FORMAT = 2
 MANIFEST = "manifest.json"
+_CRC = "crc32"
 
 
 class StoredPart(BaseModel, frozen=True):
     name: str = Field(pattern=OWN_NAME)
     sizes: dict[str, int]
+    checksums: dict[str, int] = {}
+    """Format 1 recorded none."""
 
 
 class Manifest(BaseModel, frozen=True):
@@ -54,6 +58,15 @@ class Manifest(BaseModel, frozen=True):
         return (*self.segments, *self.tombstones, self.profile, *self.rows, *others)
 
 
+def _checksum(fields: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps({name: own for name, own in fields.items() if name != _CRC}).encode())
+
+
+def manifest_text(manifest: Manifest) -> str:
+    fields = manifest.model_dump(mode="json")
+    return json.dumps(fields | {_CRC: _checksum(fields)}, indent=2)
+
+
 def has_segments(folder: Path) -> bool:
     return any(folder.glob("segment-*.safetensors"))
 
@@ -86,7 +99,10 @@ def read_manifest(folder: Path) -> Manifest:
             f"({FORMAT}). Upgrade tkgqa, or build the index again."
         )
     try:
-        return Manifest.model_validate(fields)
+        manifest = Manifest.model_validate(fields)
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise DamagedIndexError(folder, f"{MANIFEST} has no valid {field!r}") from error
+    if _CRC in fields and fields[_CRC] != _checksum(fields):
+        raise DamagedIndexError(folder, f"{MANIFEST} does not match its checksum")
+    return manifest

@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from indices.storage.manifest import (
     StoredPart,
     has_segments,
     manifest_fields,
+    manifest_text,
     read_manifest,
 )
 
@@ -68,8 +70,14 @@ class Writer:
         return path
 
     def seal(self, path: Path) -> StoredFile:
+        self._as_private(path)
         _sync(path)
         return StoredFile(name=path.name, size=path.stat().st_size, crc32=checksum(path))
+
+    def _as_private(self, path: Path) -> None:
+        """A new file may be read by those who may read the manifest."""
+        with suppress(FileNotFoundError):
+            path.chmod(stat.S_IMODE((self.folder / MANIFEST).stat().st_mode) | stat.S_IWUSR)
 
     def add_part(self, files: dict[str, Path | bytes]) -> StoredPart:
         part = self._new("part")
@@ -80,14 +88,20 @@ class Writer:
                 path.write_bytes(source)
             else:
                 shutil.copyfile(source, path)
+            self._as_private(path)
         for path in [*part.rglob("*"), part]:
             _sync(path)
-        return StoredPart(name=part.name, sizes={name: (part / name).stat().st_size for name in files})
+        return StoredPart(
+            name=part.name,
+            sizes={name: (part / name).stat().st_size for name in files},
+            checksums={name: checksum(part / name) for name in files},
+        )
 
     def commit(self, manifest: Manifest) -> None:
         """Makes the manifest current, and deletes the index's files that it does not name."""
         draft = self._new("manifest", ".json")
-        draft.write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+        draft.write_text(manifest_text(manifest), encoding="utf-8")
+        self._as_private(draft)
         _sync(draft)
         _sync(self.folder)
         # Forgotten first, so that an interrupt just after the swap cannot discard files that are now live.

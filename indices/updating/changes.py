@@ -37,6 +37,8 @@ def update(index: Index, compare: Compare, progress: Progress) -> tuple[Index, C
             index = index.reopened()
         change = compare(index)
         if change.of_facts or change.of_tables or change.labels:
+            # Or else the damage would be copied to a file whose checksum is right.
+            index.verify()
             commit(writer, index, change, progress)
             index = index.reopened()
     return index, change

@@ -64,7 +64,7 @@ def commit(writer: Writer, index: Index, change: Change, progress: Progress) -> 
     removed = None
     if difference := change.of_facts:
         if len(difference.removed):
-            removed = writer.add_arrays("removed", _archived(index, difference.removed))
+            removed = writer.add_arrays("before", _archived(index, difference.removed))
         facts, said = _with_facts(writer, index, difference, progress)
         # A cell's fact is left out of the view for as long as a file states it too.
         update |= facts | {"view_is_due": bool(manifest.tables and removed)}

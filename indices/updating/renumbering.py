@@ -33,7 +33,7 @@ class Lookup:
         """An entity that the file does not label may go by its name in place of its id."""
         if record.kind > TermKind.EVENT:
             return self._values.get((record.kind, record.name, record.language))
-        found = self._graph.terms.thing(record.key)
+        found = self._graph.all_terms.thing(record.key)
         is_bare = ":" not in record.key.partition(" ")[0] and record.name in (
             record.key,
             identifier_name(record.key),
@@ -69,7 +69,12 @@ def renumbered(content: SegmentContent, graph: StoredGraph, with_aliases: bool) 
         if with_aliases and term is not None and record.kind == TermKind.ENTITY
         for spelling in (record.name, *record.aliases)
         if spelling
-        not in (record.key, identifier_name(record.key), graph.terms.name(term), *graph.terms.aliases(term))
+        not in (
+            record.key,
+            identifier_name(record.key),
+            graph.terms.name(term),
+            *graph.all_terms.aliases(term),
+        )
     ]
     return replace(with_numbers(content, graph, terms, relations), aliases=aliases)
 

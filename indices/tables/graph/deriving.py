@@ -88,7 +88,7 @@ def _is_bare(key: str, name: str) -> bool:
 
 def _known_terms(stored: StoredGraph, records: Sequence[TermRecord]) -> list[int | None]:
     """A stated fact that only names a thing is about the table's thing of that name, if there is just one."""
-    terms, lookup, stated = stored.terms, Lookup(stored), ~stored.facts.derived
+    terms, lookup, stated = stored.all_terms, Lookup(stored), ~stored.facts.derived
     used = np.union1d(stored.facts.subject[stated], stored.facts.object[stated])
     by_name: dict[str, list[int]] = {}
     for term in used[terms.kinds[used] == TermKind.ENTITY].tolist():
@@ -114,7 +114,7 @@ def _known_terms(stored: StoredGraph, records: Sequence[TermRecord]) -> list[int
 
 def _has_new_names(stored: StoredGraph, term: int, record: TermRecord) -> bool:
     """A row's label may have been corrected. A thing that the view only mentions keeps its names."""
-    terms = stored.terms
+    terms = stored.all_terms
     if record.kind > TermKind.EVENT or terms.key(term) != record.key or _is_bare(record.key, record.name):
         return False
     return terms.name(term) != record.name or not {terms.name(term), *terms.aliases(term)}.issuperset(

@@ -29,6 +29,7 @@ def kept_view(index: Index, progress: Progress) -> StoredGraph:
         read_manifest(index.folder)
         with writing(index.folder) as writer:
             if _is_same(current := read_manifest(index.folder), index) and current.view_is_due:
+                index.verify()
                 writer.commit(current := with_view(writer, current, graph))
                 return _opened(index, current)
     return graph
