@@ -24,6 +24,7 @@ from indices.reading.quoting import (
     cell_pattern,
     has_backslashes,
     join_lines,
+    on_one_line,
     strict_pattern,
     unescaped,
 )
@@ -76,7 +77,7 @@ class _Splitter:
         sample = lines["text"].filter(lines["text"].str.contains(r"[^\s,;|]")).head(_SAMPLED_LINES)
         if sample.is_empty():
             raise InputError(f"{source} is empty.")
-        separator = _choose_separator(sample.to_list())
+        separator = _choose_separator(on_one_line(sample.to_list()))
         self._source, self._problems, self._separator = source, problems, separator
         self._usual = max(sample.str.count_matches(separator, literal=True).mode())
         self._waiting, self._kept = lines.clear(), 0

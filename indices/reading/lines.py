@@ -39,7 +39,8 @@ def read_pieces(path: Path, encoding: str) -> Iterator[str]:
         with (gzip.open if is_packed else open)(path, "rt", encoding=encoding) as file:
             while piece := file.read(CHARACTERS_AT_ONCE) + file.readline():
                 if "\0" in piece:
-                    raise InputError(f"{wrong_encoding(path, encoding)} It holds a NUL character.")
+                    advice = "If it is text, remove those, or name its encoding, such as --encoding utf-16."
+                    raise InputError(f"{path} holds NUL characters, so is not {encoding} text. {advice}")
                 yield piece
     except UnicodeError:
         raise wrong_encoding(path, encoding) from None

@@ -26,6 +26,12 @@ def strict_pattern(separator: str, repeats: str = "*") -> str:
     return f"^{cell}(?:[{separator}]{cell}){repeats}$"
 
 
+def on_one_line(lines: Sequence[str]) -> list[str]:
+    """Roughly a line for each row, before the separator is known: quoted cells lose their line breaks."""
+    quoted = re.compile(rf'(?:^|(?<=[,;|\t]))"{INSIDE}"(?=$|[,;|\t])', re.MULTILINE)
+    return quoted.sub(lambda cell: cell[0].replace("\n", " "), "\n".join(lines)).split("\n")
+
+
 def unescaped(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many({'\\"': '""', "\\\\": "\\"})
 

@@ -30,14 +30,20 @@ class _Number(str):
     """A number, as the file spells it."""
 
 
+_CONSTANTS = {"Infinity": "inf", "-Infinity": "-inf"}
+"""NaN is an empty cell."""
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=lambda text: _Number(text.removesuffix(".0")), parse_constant=lambda _: None
+    parse_int=str, parse_float=lambda text: _Number(text.removesuffix(".0")), parse_constant=_CONSTANTS.get
 )
 
 
 def read_json_lines(path: Path, source: str, encoding: str, problems: Problems) -> Iterator[Sheet]:
     def records() -> Iterator[tuple[int, Any]]:
         for lines in read_lines(path, encoding):
+            if lines.row(0) == (1, "["):
+                raise InputError(
+                    f"{path} is one JSON list, not a record on each line. End its name in .json."
+                )
             faults = []
             for line, text in lines.filter(pl.col("text").str.strip_chars() != "").iter_rows():
                 try:
@@ -52,7 +58,10 @@ def read_json_lines(path: Path, source: str, encoding: str, problems: Problems) 
 def read_json(path: Path, source: str, encoding: str, problems: Problems) -> dict[str, Iterator[Sheet]]:
     """Each list of records by its key, which is "" if there is only one. A record's number is its line."""
     try:
-        document = _DECODER.decode(read_text(path, encoding).removeprefix("\ufeff"))
+        if not (text := read_text(path, encoding).removeprefix("\ufeff")) or text.isspace():
+            raise InputError(f"{source} is empty.")
+        document = _DECODER.decode(text)
+        del text
         if isinstance(document, dict) and ("@context" in document or "@graph" in document):
             raise InputError(f"{path} is JSON-LD. End its name in .jsonld.")
         lists = {"": document} if isinstance(document, list) else _lists_in(document, path)

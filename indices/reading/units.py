@@ -76,8 +76,8 @@ km/h kilometer/hour kph kmh
 mph mile/hour
 m/s meter/second
 knot knot knot
-°C degC ℃ ºC
-°F degF ℉ ºF
+°C degC ℃ ºC celsius
+°F degF ℉ ºF fahrenheit
 ° - degree
 W watt watt
 kW kilowatt kilowatt

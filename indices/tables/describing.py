@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from indices.tables.nouns import article
 from indices.tables.schema import Column, TableSchema
 from indices.tables.stored import StoredTable
+from indices.text import relation_words
 
 _MOST_LISTED = 12
 _OPEN_ENDS = {"unknown": " (an empty end is unknown)", "point": " (with no end, a moment)", "ongoing": ""}
@@ -36,16 +38,17 @@ def describe(table: StoredTable) -> list[str]:
 
 def _what_a_row_is(schema: TableSchema) -> str:
     if schema.key_repeats:
-        is_named = len(schema.key) == 1 and schema.noun != "row"
-        return f"one or more for each {schema.noun if is_named else _joined(schema.key)}"
-    return "" if schema.noun == "row" else f"each {article(schema.noun)}"
+        return f"one or more for each {_joined(schema.key)}"
+    # A noun that only repeats the table's name, such as `weather`, may not be what a row is.
+    is_own = not set(schema.noun.split()) <= set(re.findall(r"[^\W\d_]+", relation_words(schema.name)))
+    return f"each {article(schema.noun)}" if is_own and schema.noun != "row" else ""
 
 
 def _names(schema: TableSchema) -> str:
-    parts = []
-    if schema.key and set(schema.key) != set(schema.label):
+    parts, is_key = [], set(schema.key) == set(schema.label)
+    if schema.key and not is_key and not schema.key_repeats:
         parts.append(f"identified by {_joined(schema.key)}")
-    if schema.label:
+    if schema.label and not (is_key and schema.key_repeats):
         parts.append(f"named by {_joined(schema.label)}")
     return ", ".join(parts)
 
@@ -62,14 +65,15 @@ def _time(schema: TableSchema) -> str:
 
 def _measure(column: Column) -> str:
     unit = column.unit or (column.unit_column and f"in the unit of {column.unit_column}")
-    unit = None if unit and f"({unit})" in column.name else unit
+    unit = None if unit and re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", column.name) else unit
     details = ", ".join(filter(None, [unit, column.over_time]))
     return f"{column.name} ({details})" if details else column.name
 
 
 def _listed(items: Sequence[str]) -> str:
-    more = len(items) - _MOST_LISTED
-    return ", ".join(items[:_MOST_LISTED]) + f" and {more:,} more" * (more > 0)
+    if (more := len(items) - _MOST_LISTED) < 2:
+        return ", ".join(items)
+    return f"{', '.join(items[:_MOST_LISTED])} and {more:,} more"
 
 
 def _joined(names: Sequence[str]) -> str:

@@ -37,4 +37,4 @@ def singular(word: str) -> str:
 
 def article(noun: str) -> str:
     vowel = noun.startswith((*"aeiou", "hour", "honor", "honour", "heir"))
-    return f"{'an' if vowel and not noun.startswith(('eu', 'uni', 'use', 'url')) else 'a'} {noun}"
+    return f"{'an' if vowel and not noun.startswith(('eu', 'uni', 'us', 'url', 'uk ')) else 'a'} {noun}"

@@ -15,6 +15,7 @@ from indices.tables.encoding import CellState, Encoding
 from indices.tables.schema import Column
 
 EMPTY = NO_VALUE | {"..", "...", "…", ".", "---", "−", "―", "n.a.", "n.a", "n/d", "‐", ":", "<na>", "(null)"}
+EMPTY |= {dash * count for dash in "-–—" for count in range(2, 6)}
 EMPTY |= {
     day + midnight
     for day in ("0000-00-00", "00.00.0000", "00/00/0000", "0001-01-01", "1/0/1900", "00/01/1900")
@@ -26,6 +27,7 @@ _NOT_KNOWN |= {"[x]", "[c]", "[z]", "[u]", "(x)", "(d)", "(s)", "(na)", ": c", "
 _NOT_KNOWN |= {"*" * count for count in range(1, 6)}
 PLACEHOLDERS = EMPTY | UNKNOWN | _NOT_KNOWN | {error.lower() for error in ERRORS}
 """Cells that say nothing of their column's type."""
+_GOES_ON = {"incumbent", "in office", "till date", "open", "still open", "active", "in service"}
 _SAMPLED = 500
 
 
@@ -113,7 +115,7 @@ def typed_column(
 
 
 def is_ongoing(cell: str) -> bool:
-    return cell.lower() in ONGOING or cell.lower() in ("incumbent", "in office", "till date")
+    return cell.lower() in ONGOING or cell.lower() in _GOES_ON
 
 
 def ambiguous_column(cells: Cells, column: Column, message: str) -> TypedColumn:

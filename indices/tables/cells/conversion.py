@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -52,3 +52,11 @@ def conversions(units: Collection[str], target: str, heading: Heading) -> dict[s
     """For each of the units, unless one of them cannot be converted."""
     found = {unit: conversion for unit in units if (conversion := _conversion(unit, target, heading))}
     return found if len(found) == len(units) else None
+
+
+def families(units: Sequence[str], heading: Heading) -> dict[str, tuple[str, Conversion]]:
+    """For each unit, the first of them that it converts to, and how."""
+    return {
+        unit: next((target, found) for target in units if (found := _conversion(unit, target, heading)))
+        for unit in units
+    }

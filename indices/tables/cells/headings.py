@@ -21,16 +21,23 @@ _AMOUNT = f"{_MONEY}|{_COUNT}|qty|units|goals|pts|elo|calories|width|depth|volum
 _TIME = (
     "years|yr|dates|season|dob|birthday|birthdate|dateof\\w+|\\w+date|\\w+year|timestamp|datetime|month|period|"
     "term|tenure|from|to|start|end|started|ended|joined|left|elected|hired|created|updated|when|fy|fiscal|"
-    "datum|jahr|fecha|año|année"
+    "^day$|yyyymmdd|datum|jahr|fecha|año|année"
 )
 _CODE = "zip|zipcode|postcode|postal|post code|phone|telephone|tel|fax|version|isbn|issn|ssn|iban|ean|upc"
 _LONG_CODE = r"mobile|cell|contact|whatsapp|telefono?|card|account|acct|barcode|passport|tracking|\w*nummer"
-_VERSION = "build|release|firmware|ver|revision"
+_VERSION = "build|release|firmware|ver|revision|os|sdk|kernel"
 _LABEL = (
     "id|code|key|sku|ref|no|nr|number|route|line|room|seat|gate|platform|model|size|class|grade|name|title"
 )
 _ADDRESS = re.compile(r"((1?\d?\d|2[0-4]\d|25[0-5])(\.|$)){4}")
 """An IP address, whose points may look like those between thousands."""
+_SCALES = {
+    r"(?:[x×*] ?|(?<![\w.,]))1[,. ]?000[,. ]?000s?\b|(?i:\b(?:mio|mil)\b\.?)": "million",
+    r"(?:[x×*] ?|(?<![\w.,]))1[,. ]?000s?\b(?![,.]\d)|(?<![\w.])(?<!\d[, ])['’]?000s?\b": "thousand",
+    r"(?i)\b(?:thou|thous|ths|thsd|tsd)\b\.?": "thousand",
+    r"(?i)\b(?:bil|mrd)\b\.?": "billion",
+}
+"""Other ways in which a heading writes a scale."""
 _RATE = re.compile(r"\bper\b|[/%=]")
 
 
@@ -117,7 +124,8 @@ def _unit_and_power(heading: str) -> tuple[str | None, int]:
         text = found[1].strip().removeprefix("in ")
         if unit := known_unit(text):
             return unit, 0
-        text = re.sub(r"['’]?\b000s?$", " thousand", text)
+        for spelling, scale in _SCALES.items():
+            text = re.sub(spelling, f" {scale} ", text)
         words = [word for word in re.split(rf"({CURRENCY})|[\s,]", text) if word and word != "of"]
         units = [unit for word in words if word not in SCALE_LETTERS and (unit := known_unit(word))]
         scales = SCALE_WORDS | (SCALE_LETTERS if any(map(is_currency, units)) else {})

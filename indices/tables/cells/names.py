@@ -15,17 +15,21 @@ from indices.tables.schema import Column, Role
 from indices.text import PLAIN_LETTERS
 
 _BREAK = r"\s*[\n\r]\s*"
-_ODD_SPACING = r"  |[^ -~]"
+_ODD_SPACING = r"  |[^ -~]| [-.,/&]|[-.,/&] "
+_FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(ord("!"), ord("~") + 1)}
 
 
 def name_keys(names: pl.Series) -> pl.Series:
     """Equal for names that differ only in case, accents or spacing. Unlike `fold`, it keeps punctuation."""
     keys = names.str.to_lowercase()
     if (is_odd := keys.str.contains(_ODD_SPACING)).any():
-        odd = keys.filter(is_odd).str.normalize("NFD").str.replace_all(r"([\p{Latin}\p{Greek}])\p{Mn}+", "$1")
-        odd = odd.str.replace_many(
-            PLAIN_LETTERS | {"ß": "ss", "’": "'", "‘": "'", "\u200b": ""}
-        ).str.replace_all(r"\s+", " ")
+        odd = keys.filter(is_odd).str.normalize("NFD")
+        plain = odd.str.replace_all(r"([\p{Latin}\p{Greek}])\p{Mn}+", "$1")
+        plain = plain.str.replace_many(PLAIN_LETTERS | {"ß": "ss"})
+        # In a code or a symbol, such as `Ñ1` beside `N1`, the accent is all that tells them apart.
+        odd = plain.zip_with(odd.str.contains(r"\p{L}\P{L}*\p{L}"), odd)
+        odd = odd.str.replace_many(_FULL_WIDTH | {"’": "'", "‘": "'", "\u200b": ""})
+        odd = odd.str.replace_all(r"\s+", " ").str.replace_all(r" ?([-.,/&]) ?", "$1")
         keys = keys.scatter(is_odd.arg_true(), odd)
     return keys
 
@@ -96,7 +100,7 @@ def read_text(
     elif ids is not None and (usual := _usual_spellings(cells, ids)):
         values = text.replace(usual)
         other = min(usual)
-        more = f", and {len(usual) - 1:,} more spellings likewise" * (len(usual) > 1)
+        more = f", and {len(usual) - 1:,} more likewise" * (len(usual) > 1)
         notes = (f"{shown(cells.heading.text)}: {shown(other)} was read as {shown(usual[other])}{more}.",)
     if values.str.contains_any(["\n", "\r"]).any():
         values = values.str.replace_all(_BREAK, " ")

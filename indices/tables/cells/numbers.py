@@ -17,9 +17,9 @@ from indices.reading.numbers import (
     canonical,
 )
 from indices.reading.problems import shown
-from indices.reading.units import SCALE_WORDS, is_currency
+from indices.reading.units import SCALE_WORDS, is_currency, known_unit
 from indices.tables.cells.column import Cells, TypedColumn, ambiguous_column, typed_column
-from indices.tables.cells.conversion import Conversion, conversions
+from indices.tables.cells.conversion import Conversion, conversions, families
 from indices.tables.cells.headings import Heading
 from indices.tables.cells.marks import MarkEvidence, mark_evidence
 from indices.tables.cells.templates import MAY_SIMPLIFY, PADDING, fit_templates, simplified
@@ -93,9 +93,9 @@ class NumberCells:
             digits = self._without_bare(digits)
         elif [*counts] == ["%"] and not own.unit and counts["%"] < cells.spread(digits).count():
             digits, target = self._among_percentages(digits, counts["%"])
-        numbers = self._numbers(digits, converted or {}, power if converted is not None else 0)
         if converted is None:
-            return self._amounts(column, numbers, heading.unit, list(counts))
+            return self._amounts(column, digits, [name for name, _ in counts.most_common()])
+        numbers = self._numbers(digits, converted, power)
         numbers = _without_sentinels(numbers, cells) if not units else numbers
         others = [name for name, conversion in converted.items() if conversion != Conversion()]
         notes = (f"{shown(heading.text)}: amounts in {', '.join(others)} were converted to {target}.",)
@@ -104,8 +104,11 @@ class NumberCells:
 
     def _measured_by(self, heading: Heading) -> Heading:
         """Under `Height ft (m)`, the metres are those of the second number in `404 (123)`."""
-        has_second = any(re.fullmatch(r"0\s*\([-\d., ]+\)", template) for template in self._meanings)
-        return Heading(re.sub(r"\s*\([^()]*\)$", "", heading.text)) if has_second else heading
+        found = re.fullmatch(r"(?s)(.*?(\S+))\s*\([^()]*\)", heading.text)
+        has_second = any(re.fullmatch(r"0[^()]*\([^()]*\d[^()]*\)", template) for template in self._meanings)
+        if found and has_second and (first := known_unit(found[2])):
+            return Heading(f"{found[1]} ({first})")
+        return heading
 
     def _plain_digits(self, decimal_comma: bool) -> pl.Series:
         digits = self._digits
@@ -164,10 +167,18 @@ class NumberCells:
         results = {pair: worked_out(pair[0], meanings[pair[1]]) for pair in set(pairs)}
         return numbers.clone().scatter(is_slow.arg_true(), [results[pair] for pair in pairs])
 
-    def _amounts(
-        self, column: Column, numbers: pl.Series, default: str | None, found: list[str]
-    ) -> TypedColumn:
-        units = {template: meaning.unit or default for template, meaning in self._meanings.items()}
+    def _amounts(self, column: Column, digits: pl.Series, found: list[str]) -> TypedColumn:
+        """Each amount keeps a unit. Those that convert to one another take the most usual of theirs."""
+        heading = self._cells.heading
+        targets = families([*filter(None, [heading.unit]), *found], heading)
+        numbers = self._numbers(digits, {name: own for name, (_, own) in targets.items()}, 0)
+        units = {
+            template: targets[name][0]
+            if (name := meaning.unit or heading.unit or "") in targets
+            else name or None
+            for template, meaning in self._meanings.items()
+        }
+        found = list(dict.fromkeys(targets[name][0] for name in found))
         unit = self._templates.replace_strict(units, default=None, return_dtype=pl.String)
         amounts = pl.select(
             pl.when(numbers.is_not_null()).then(pl.struct(amount=numbers.cast(pl.Float64), unit=unit))

@@ -51,6 +51,12 @@ def _from_short_year(cells: pl.Series, heading: Heading) -> pl.Series:
     return short.replace(years).cast(pl.String) + cells.str.replace(r"^\D?\d\d", "")
 
 
+def _from_fiscal_year(cells: pl.Series, heading: Heading) -> pl.Series:
+    digits = cells.str.extract(r"(\d+)")
+    return digits.zip_with(digits.str.len_bytes() == 4, _from_short_year(digits.str.tail(2), heading))
+
+
+_FISCAL_YEAR = r"FY ?(?:19|20|['’])?[0-9]{2}"
 _MOMENT = r"timestamp|ts|epoch|unix\w*|\w*date|datetime|created|updated|modified|at$|^time$"
 _NOTATIONS = (
     Notation("Unix times", r"(?:9[0-9]{8}|1[0-9]{9})(?:[0-9]{3}|\.[0-9]+)?", _MOMENT, _from_unix),
@@ -63,6 +69,7 @@ _NOTATIONS = (
     ),
     Notation("years and months", r"[0-9]{2}-[A-Z][a-z]{2}", "^month$|^period$", _from_short_year),
     Notation("years", r"\([12][0-9]{3}\)", "year$", lambda cells, _: cells.str.strip_chars("()")),
+    Notation("calendar years", _FISCAL_YEAR, ".*", _from_fiscal_year),
     Notation("seasons", r"[0-9]{2}[-–/][0-9]{2}", "season|^year$|fy", _from_short_year),
     Notation("two-digit years", r"['’]?[0-9]{2}", "year$|yr$", _from_short_year),
 )
@@ -70,7 +77,9 @@ _NOTATIONS = (
 
 def notation_of(sample: Collection[str], heading: Heading) -> Notation | None:
     """The one in which all of the sample's plain numbers are written."""
-    numbers = [cell for cell in sample if re.fullmatch(r"['’(]?\d+([.–/-]\d+|-[A-Z][a-z]{2}|\))?", cell)]
+    numbers = [
+        cell for cell in sample if re.fullmatch(r"(FY ?)?['’(]?\d+([.–/-]\d+|-[A-Z][a-z]{2}|\))?", cell)
+    ]
     if not numbers or heading.is_amount or heading.has("per|to date"):
         return None
     for notation in _NOTATIONS:

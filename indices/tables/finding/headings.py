@@ -42,7 +42,7 @@ def find_header(sheet: Sheet, options: BuildOptions, is_expected: bool) -> Heade
     is_sure = is_expected or sheet.named or options.header or options.column_flags
     if options.header is False or (not is_sure and header_evidence(rows[first], rows[first + 1 :]) < 0):
         note = f"Line {rows[first].line} was read as data, so the columns are numbered. If it is a header, "
-        notes = [note + "name a column with --subject."] * (options.header is None)
+        notes = [note + "pass --header."] * (options.header is None)
         return Header((), [""] * len(sheet.columns), rows[first].line, notes)
     if not sheet.named:
         while first and _groups(rows[first - 1], rows[first], sheet):

@@ -92,6 +92,9 @@ def _is_in_place(header: Row, below: Sequence[Row], options: BuildOptions) -> bo
     ):
         return False
     if options.header:
+        is_wide = header.filled > len(TRIPLE) + 2
+        if "relation" not in roles and (is_wide or holds_values(column(below, 1))):
+            return False
         return not options.subject or header.filled <= len(roles) + len(missing)
     return "relation" in roles and len(missing) == 1 and _names_a_triple(header, below, options)
 

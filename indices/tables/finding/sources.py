@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -24,17 +26,20 @@ from indices.tables.finding.blocks import split_tables
 from indices.tables.finding.databases.duckdb_files import read_duckdb
 from indices.tables.finding.databases.sqlite_files import read_sqlite
 from indices.tables.finding.databases.urls import is_url, read_url
+from indices.tables.finding.date_parts import with_joined_date
 from indices.tables.finding.files import format_of, named_files
 from indices.tables.finding.headings import free_name
 from indices.tables.finding.layout import table_of
-from indices.tables.finding.notes import lines_named
+from indices.tables.finding.notes import lines_named, listed
 from indices.tables.finding.shapes import has_headings_of, is_long_form, is_prose
 from indices.tables.finding.sheets import WORKBOOKS, Opened, open_file, opened
+from indices.time.value import MONTH_NAMES
 
 if TYPE_CHECKING:
     from indices.index import Index
 
 _DATABASES = {"sqlite": read_sqlite, "duckdb": read_duckdb}
+_PERIOD = re.compile("|".join([r"\d+", *(f"{name}|{name[:3]}" for name in MONTH_NAMES)]), re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,8 @@ class _Sorter:
                 whole = Sheet.whole(self._reported(sheet))
                 for at, part in enumerate(split_tables(whole)):
                     is_expected = is_known and not at
-                    self.add_tables([table_of(part, sheet.name, self._options, is_expected, self._problems)])
+                    table = table_of(part, sheet.name, self._options, is_expected, self._problems)
+                    self.add_tables([with_joined_date(table)])
 
     def _reported(self, sheet: Opened) -> Iterator[Sheet]:
         count = 0
@@ -146,12 +152,25 @@ class _Sorter:
         found = self.found
         for source in self._prose:
             warnings.warn(f"{source} holds notes and no table, so it was not read.", stacklevel=2)
+        for names in _parts_of_one_table(found.tables) if self._is_new else ():
+            advice = "To ask about them as one, index the first and `tkgqa add` the others."
+            warnings.warn(
+                f"{listed(names)} are separate tables with the same columns. {advice}", stacklevel=2
+            )
         if not (found.rdf or found.facts or found.tables):
             raise InputError("Found no table. To read a sheet all the same, name it with --sheet.")
         if self._is_new and not (found.rdf or found.facts or any(t.cells.height for t in found.tables)):
             self._problems.stop_if_any()
             raise InputError(f"{found.tables[0].source} has a header and no rows.")
         return found
+
+
+def _parts_of_one_table(tables: Sequence[RawTable]) -> list[list[str]]:
+    """Tables with equal headings, whose names differ only in a period: `sales 2023`, `sales 2024`."""
+    groups = defaultdict(list)
+    for table in tables:
+        groups[_PERIOD.sub("", table.name), table.headings].append(table.name)
+    return [names for names in groups.values() if len(names) > 1]
 
 
 def _fact_batches(sheet: Opened, source: str, problems: Problems) -> Iterator[Sheet]:

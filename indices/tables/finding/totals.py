@@ -21,7 +21,7 @@ _WORD = (
     r"(?:(?:sub|grand)[- ]?)?tota(?:ls?|le|al|ux)|sum|summ[ae]|(?:zwischen|gesamt)summe|(?:ins)?gesamt|"
     r"итого|合计|合計|小计|[0-9]+ (?:records|rows|entries)"
 )
-_MENTIONS = rf"(?i)(?:^|[\s(])(?:{_WORD})(?:$|[\s:*()\[])"
+_MENTIONS = rf"(?i)(?:^|[\s(])(?:{_WORD}|overall|career)(?:$|[\s:*()\[])"
 _BARE = rf"(?i)^\W*(?:{_WORD})\W*(?:[(\[].*)?$"
 _CERTAIN = (
     r"(?i)(?:^|\s)(?:(?:sub|grand)[- ]?totals?|totals|zwischensumme|gesamtsumme)\W*$|^total\s*(?::|for )"
@@ -54,7 +54,7 @@ def drop_totals(body: Body) -> None:
     kept = lines.gather(suspects.filter(~pl.col("at").is_in(totals), "bare")["at"])
     body.leave_out_totals(lines.gather(totals))
     if len(kept):
-        body.notes.append(f"Kept {lines_named(kept)}, which may say total, but is no sum of other rows.")
+        body.notes.append(f"Kept {lines_named(kept)} as data: a cell says total, but the sums do not agree.")
 
 
 def _total_positions(suspects: pl.DataFrame, numbers: Array) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import dropwhile
 
 from indices.tables.nouns import singular
 from indices.text import relation_words
@@ -45,8 +46,9 @@ def words_of(heading: str) -> Words:
 
 
 def thing_named(words: Words) -> Words:
-    """What a column identifies or names: "customer" for `customer id`, and nothing for `name`."""
-    return tuple(word for word in words if word not in CODE | NAME and not word.isdigit())
+    """What a column identifies or names: "customer" for `customer id` or `name of customer`."""
+    thing = (word for word in words if word not in CODE | NAME and not word.isdigit())
+    return tuple(dropwhile({"of", "the", "column"}.__contains__, thing))
 
 
 def table_words(name: str) -> Words:

@@ -12,11 +12,12 @@ from indices.tables.inference.headings import (
     thing_named,
     vocabulary,
 )
-from indices.time.value import Precision
+from indices.time.value import DAY, Precision
 
 _GIVEN = vocabulary("first f given fore forename")
 _FAMILY = vocabulary("last l family surname")
 _WHOLE = vocabulary("full display official common")
+_DAYS_IN = {"day": (1,), "week": (7,), "month": range(28, 32), "quarter": range(89, 93), "year": (365, 366)}
 
 
 def named_by_heading(draft: Draft) -> list[Profile]:
@@ -115,6 +116,22 @@ def _is_regular(time: Profile) -> bool:
     return len(steps) >= 5 and ((steps - usual).abs() <= steps * 0.1).sum() >= 0.75 * len(steps)
 
 
+def _period_of_rows(time: Profile) -> str:
+    """A monthly series is mostly dated by each month's first day."""
+    precision = time.encoding.precision
+    if precision is None or precision > Precision.DAY:
+        return "observation"
+    if precision == Precision.DAY and _is_regular(time):
+        days = time.starts.drop_nulls().sort().diff().drop_nulls() // DAY
+        usual = days.sort()[len(days) // 2]
+        return next((name for name, lengths in _DAYS_IN.items() if usual in lengths), "observation")
+    return precision.name.lower()
+
+
+def _is_adjective(words: Words) -> bool:
+    return " ".join(words).endswith(("ic", "ial", "onal"))
+
+
 def infer_noun(draft: Draft) -> None:
     draft.infer(noun=" ".join(_noun(draft)))
 
@@ -124,16 +141,16 @@ def _noun(draft: Draft) -> Words:
     foreign = {name for link in draft.schema.foreign_keys for name in link.columns}
     own_key = [one for one in draft.key if one.name not in foreign and not one.is_time]
     thing = thing_named(own_key[0].words) if len(own_key) == len(draft.key) == 1 else ()
-    is_other_word = bool(thing) and len(thing[-1]) > 3 and thing[-1] not in draft.words
+    # `airport` is the thing that `airport weather` follows. `atomic` and `serial` only qualify a number.
+    table_words = draft.words[-1:] if draft.schema.key_repeats else draft.words
+    is_other_word = bool(thing) and len(thing[-1]) > 3 and thing[-1] not in table_words
+    is_other_word &= not (own_key and own_key[0].words[-1:] == ("number",) and _is_adjective(thing))
     is_telling = bool(thing) and (draft.schema.key_repeats or own_key[0].words != thing)
-    if is_other_word and is_telling and not abbreviates(thing, draft.words):
+    if is_other_word and is_telling and (thing[-1] in draft.words or not abbreviates(thing, draft.words)):
         return thing
     time = draft.row_time
     if time and is_series(draft) and not draft.is_history and not draft.raw.name.lower().endswith("s"):
-        precision = time.encoding.precision
-        return (
-            ("observation",) if precision is None or precision > Precision.DAY else (precision.name.lower(),)
-        )
+        return (_period_of_rows(time),)
     label = thing_named(draft[draft.schema.label[0]].words) if len(draft.schema.label) == 1 else ()
     # A table of people may be named for what it says about them, as `salaries` is.
     is_attribute = bool(draft.schema.label) and any(

@@ -25,7 +25,7 @@ _STOCK = vocabulary(
 """What there is at a time."""
 _RATIO = vocabulary(
     "price rate ratio index percent percentage pct level rank position pos rating temperature temp age "
-    "expectancy density latitude longitude lat lon humidity pressure speed height reading"
+    "expectancy fertility density latitude longitude lat lon humidity pressure speed height reading"
 )
 """What cannot be added at all."""
 _RANGES = (vocabulary("open high low close"), vocabulary("min max minimum maximum"))
@@ -81,8 +81,10 @@ def _head(words: Words) -> str:
 def _is_bound(draft: Draft, words: Words) -> bool:
     """Whether it is one of several figures such as a day's high and low."""
     head = _head(words)
-    return any(
-        head in names and any(_head(one.words) in names - {head} for one in draft.profiles)
+    is_extreme = len(words) > 1 and words[0] in ("max", "maximum", "minimum")
+    return is_extreme or any(
+        (head in names and any(_head(one.words) in names - {head} for one in draft.profiles))
+        or (words[:1] == ("min",) and any(one.words == ("max", *words[1:]) for one in draft.profiles))
         for names in _RANGES
     )
 
@@ -90,7 +92,8 @@ def _is_bound(draft: Draft, words: Words) -> bool:
 def _is_ratio(profile: Profile, words: Words) -> bool:
     unit = profile.column.unit or ""
     is_unit_price = words[:1] == ("unit",) and _head(words) in ("cost", "value")
-    return _head(words) in _RATIO or bool(_RATIO_OF & set(words)) or is_unit_price or bool({*unit} & {*"%°/"})
+    is_named = _head(words) in _RATIO or bool(_RATIO_OF & set(words)) or words == ("life", "exp")
+    return is_named or is_unit_price or bool({*unit} & {*"%°/"})
 
 
 def _is_total_so_far(words: Words) -> bool:
@@ -117,9 +120,9 @@ def _of_observations(draft: Draft, profile: Profile, words: Words) -> OverTime |
         # Sales may simply have grown.
         beside_new = "total" in words and any("new" in one.words for one in draft.profiles)
         return "level" if beside_new or _runs_on(draft, profile) else None
-    if head in _QUANTITY and _is_snapshot(draft):
+    is_traded = head == "volume" and any("close" in one.words for one in draft.profiles)
+    if head in _QUANTITY and _is_snapshot(draft) and not is_traded:
         return "level"
-    is_traded = head == "volume" and any(one.words == ("close",) for one in draft.profiles)
     is_of_flow = head == "amount" or (head in _QUANTITY and _head(draft.words) in _FLOW)
     return "flow" if head in _FLOW or is_traded or is_of_flow else None
 

@@ -16,6 +16,7 @@ _COUNTING = vocabulary("total average avg mean max min count sum of per")
 _ROW_NUMBER = vocabulary("row index idx column unnamed x line")
 _RANK = vocabulary("rank ranking position pos place age")
 _PLACES = vocabulary("room seat gate platform floor route")
+"""In the singular, these number places. In the plural they count them."""
 _CLOCK = r"^\d\d:\d\d"
 _CODE_SHAPE = r"^([A-Z]{0,6}[-_/.#]?\d[-_/.A-Z\d]*|[\da-fA-F-]{16,}|\S+@\S+|https?://\S+)$"
 _MOST_CATEGORIES = 50
@@ -45,7 +46,8 @@ def has_code_heading(profile: Profile) -> bool:
     words = [word for word in profile.words if not word.isdigit()]
     if not words or (profile.mentions(_COUNTING) and words[-1] not in OWN_ID and words[0] != "id"):
         return False
-    return words[-1] in CODE or words[0] in ("id", "fk")
+    is_phrase = words[-2:-1] in (["at"], ["as"])  # weeks at No. 1
+    return (words[-1] in CODE and not is_phrase) or words[0] in ("id", "fk")
 
 
 def is_count_heading(profile: Profile) -> bool:
@@ -77,7 +79,7 @@ def _role(draft: Draft, profile: Profile) -> Role:
         return "identifier" if has_code_heading(profile) and profile.mentions(OWN_ID) else "measure"
     if has_code_heading(profile) or (profile.words and profile.words[-1] in _OTHER_CODES):
         return "identifier" if not _is_count(profile) else "measure"
-    if len(profile.words) == 1 and profile.mentions(_PLACES):
+    if profile.name.lower() in _PLACES:
         return "category"
     if profile.name.lower() in TIME | {"weekday", "hour"} - {"time"}:
         return "category"

@@ -70,6 +70,7 @@ def _is_history(draft: Draft, time: Profile) -> bool:
 def _choose(draft: Draft) -> None:
     schema = draft.schema
     times = [one for one in draft.profiles if one.is_time and one.filled_share > 0]
+    times = [one for one in times if not any(_is_year_of(one, other) for other in times[:_MOST_TIMES])]
     moment = None if schema.start or schema.end or draft.is_stated("time") else _moment(draft, times)
     interval = _interval(draft, times[:_MOST_TIMES], moment)
     if interval:
@@ -83,6 +84,14 @@ def _choose(draft: Draft) -> None:
         draft.infer(end=moment.name)
     elif moment:
         draft.infer(time=moment.name)
+
+
+def _is_year_of(year: Profile, date: Profile) -> bool:
+    """Whether a column such as `order year` only repeats a part of another."""
+    if year.encoding.storage != "year" or date.encoding.storage not in ("date", "timestamp"):
+        return False
+    is_named = set(year.words) - TIME == set(date.words) - TIME
+    return is_named and bool((year.sample == date.sample.dt.year()).all())
 
 
 def _still_holds(draft: Draft, start: Profile) -> bool:
@@ -155,6 +164,8 @@ def _heading_score(draft: Draft, start: Profile, end: Profile, moment: Profile |
     goes_on = end.states is not None and bool((end.states == CellState.ONGOING.value).any())
     is_plain_end = _says(end, _PLAIN_END) or goes_on or end.name == draft.schema.end
     is_start = _says(start, _START) or start.name == draft.schema.start
+    if _says(end, _START) and not is_plain_end and set(start.words) <= set(end.words):
+        return 0  # The same heading again, as in a list that is printed in several columns.
     if is_start and (is_plain_end or _says(end, _END)):
         score = 3 + is_plain_end
     elif any(_says(start, first) and _says(end, second) for first, second in _OPPOSITES):

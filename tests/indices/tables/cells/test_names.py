@@ -19,3 +19,11 @@ def test_a_marker_of_emptiness_is_no_name_but_namibia_is():
 
 def test_times_of_day_sort_as_text():
     assert values_of(typed({"kick-off": "7 pm|9:30 AM|14:00"})) == "19:00|09:30|14:00"
+
+
+def test_wide_letters_and_spaces_around_punctuation_make_no_other_name():
+    assert values_of(typed({"town": "St. Ives|St.Ives|Ｓｔ. Ives|St. Ives"})) == "|".join(["St. Ives"] * 4)
+
+
+def test_an_accent_tells_two_letters_apart():
+    assert values_of(typed({"series": "N|Ñ|N1|Ñ1"})) == "N|Ñ|N1|Ñ1"

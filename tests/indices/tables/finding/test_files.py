@@ -212,3 +212,28 @@ def test_standard_csv_is_read_as_it_was_written(tmp_path, monkeypatch, seed):
         csv.writer(file, delimiter=separator, quoting=chance.choice([0, 1])).writerows(rows)
     sheet = read_sheet(tmp_path / "a.csv", "a.csv", "utf-8", Problems())
     assert [list(row) for row in sheet.rows.select("0", "1", "2").rows()] == rows
+
+
+def test_headings_may_have_more_lines_than_the_rows(tmp_path):
+    heading = '"' + "\n".join("abcdefgh") + '"'
+    (raw,) = found(saved(tmp_path, f'{heading},{heading},"x\ny"\nAnn,"1,5",3\nBo,"2,5",4\n')).tables
+    assert lines_of(raw)[1:] == ["Ann|1,5|3", "Bo|2,5|4"]
+
+
+@pytest.mark.parametrize("text", ["name,age,town\nAnn,30,Oslo\n", "a,b,c,d,e,f\nAnn,Red,Oslo,x,y,z\n"])
+def test_the_header_flag_makes_no_triples_of_a_table(tmp_path, text):
+    assert len(found(saved(tmp_path, text), header=True).tables) == 1
+
+
+def test_a_table_in_a_file_for_each_year_gets_advice(tmp_path):
+    files = [saved(tmp_path, f"date,sales\n{year}-01-02,5\n", f"sales_{year}.csv") for year in (2023, 2024)]
+    with pytest.warns(UserWarning, match="sales_2023 and sales_2024 are separate tables"):
+        found(*files)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"), [("a.json", " \n", "is empty"), ("a.jsonl", '[\n{"a": 1}\n]', "in .json")]
+)
+def test_json_of_the_wrong_form_is_named(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        found(saved(tmp_path, text, name))

@@ -63,3 +63,8 @@ def test_the_charges_of_periods_that_follow_each_other_add_up(schema):
     bills = [(account, DAYS[at], DAYS[at + 5], 9) for account in (11, 12) for at in range(0, 25, 5)]
     found = schema(bills=[("account_id", "start", "end", "charge"), *bills])
     assert found.column("charge").over_time == "flow"
+
+
+def test_the_volume_of_traded_stocks_is_a_flow(schema):
+    found = schema(stocks=panel("open", "close", "volume", "max dew point"))
+    assert [one.over_time for one in found.columns[2:]] == ["level", "level", "flow", "level"]

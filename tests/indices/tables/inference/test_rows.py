@@ -96,3 +96,26 @@ def test_singulars():
 def test_a_part_of_the_time_may_be_all_that_tells_rows_apart(schema):
     found = schema(rates="month,effective date,rate\n1,2020-01-01,2.5\n1,2021-01-01,3\n2,2021-02-01,4")
     assert (found.time, found.column("rate").over_time) == ("effective date", "level")
+
+
+def test_a_seat_is_a_place_and_seats_are_a_count(schema):
+    found = schema(halls="hall,floor,seats,rooms,weeks at No. 1\nAsh,2,120,4,3\nElm,1,80,4,7")
+    assert [column.role for column in found.columns[1:]] == ["category", *["measure"] * 3]
+
+
+def test_a_list_in_several_columns_has_no_interval(schema):
+    found = schema(chairs="chair,start of term,chair,start of term\nAnn,1900,Cy,1950\nBo,1910,Di,1960")
+    assert found.end is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "noun"),
+    [
+        ("elements", "atomic number,name\n1,Hydrogen\n2,Helium\n6,Carbon", "element"),
+        ("port_weather", "port,year,rain\nAsh,2020,1\nAsh,2021,2\nElm,2020,3\nElm,2021,4", "port"),
+        ("t1", "name of firm,staff\nAsh,4\nElm,9", "firm"),
+        ("catch", "date,cod\n" + "".join(f"2020-0{at}-01,{at % 3}\n" for at in range(1, 9)), "month"),
+    ],
+)
+def test_nouns(schema, name, text, noun):
+    assert schema(**{name: text}).noun == noun
