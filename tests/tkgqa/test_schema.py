@@ -5,7 +5,7 @@ def test_an_edited_schema_is_stored(cli, tmp_path):
     source, edited, index = tmp_path / "shelves.csv", tmp_path / "schema.toml", tmp_path / "index"
     source.write_text(STOCK)
     built = cli("index", source, "--out", index)
-    assert "4 rows, one or more for each product, named by product, dated by date." in built.out + built.err
+    assert "4 rows, one or more for each product, dated by date." in built.out + built.err
     edited.write_text(cli("schema", index).out.replace('"measure"', '"measure", over_time = "level"'))
     assert cli("index", source, "--out", index, "--schema", edited).code == 0
     [table] = cli("schema", index, "--json").json
