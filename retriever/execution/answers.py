@@ -77,7 +77,9 @@ def result_table(plan: n.Table, names: list[str], measures: list[float]) -> Resu
     groups = n.grouping(plan)
     key = groups.key.name.lower() if isinstance(groups.key, Precision) else groups.key
     values = [int(value) if value.is_integer() else value for value in measures]
-    rows: list[list[str | int | float]] = [[name, value] for name, value in zip(names, values, strict=True)]
+    rows: list[list[str | int | float | None]] = [
+        [name, value] for name, value in zip(names, values, strict=True)
+    ]
     return ResultTable([key, _HEADINGS.get(groups.measure, groups.measure)], rows)
 
 

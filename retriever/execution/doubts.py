@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
@@ -71,7 +71,8 @@ def in_doubt(graph: Index | Graph, plan: n.Plan) -> Items | None:
     plan = _tested(plan)
     tests = [node for node in walk(plan) if isinstance(node, n.Timed)]
     anchors = [node for test in tests for node in walk(test.times) if isinstance(node, n.TimesOf)]
-    if not any(_lacks_times(graph, node.facts) for node in (*tests, *anchors)):
+    timed = [test.facts for test in tests] + [anchor.facts for anchor in anchors]
+    if not any(_lacks_times(graph, facts) for facts in timed):
         return None
     widened = possibly(plan)
     return None if widened == plan else widened
@@ -156,7 +157,8 @@ def possibly(plan: P) -> P:
             widened = replace(plan, terms=possibly(among))
         case n.FactSet() | n.TermSet():
             count = 1 if plan.operator == "except" else len(plan.operands)
-            widened = replace(plan, operands=(*map(possibly, plan.operands[:count]), *plan.operands[count:]))
+            operands: Any = (*map(possibly, plan.operands[:count]), *plan.operands[count:])
+            widened = replace(plan, operands=operands)
     return widened  # type: ignore[return-value]
 
 

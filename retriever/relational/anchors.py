@@ -13,7 +13,7 @@ from retriever.plan import rows as r
 from retriever.relational import checks, comparing, intervals, subqueries, times
 from retriever.relational.intervals import RowTime
 from retriever.relational.relation import Citation, Relation, SortKey, over
-from retriever.relational.statement import FALSE, all_of, any_of, negated, surely
+from retriever.relational.statement import FALSE, TRUE, all_of, any_of, negated, surely
 from retriever.relational.values import Value, like
 
 if TYPE_CHECKING:
@@ -98,7 +98,11 @@ def time_test(compiler: Compiler, rows: Relation, test: n.TimeTest, plan: n.Time
     theirs = used.timed(operator)
     if test == "during" and isinstance(plan, n.Coarse | n.Shift):
         theirs = replace(theirs, lasts=FALSE)
-    is_other = negated(_is_among(rows, every))
+    # An anchor is no answer to "who else", but it does hold at its own time.
+    dated = every.where(f"{every.timed(operator).lo(now)} IS NOT NULL")
+    is_other, is_no_anchor = (
+        TRUE if operator == "holds" else negated(_is_among(rows, anchors)) for anchors in (dated, every)
+    )
 
     def some(anchors: Relation, condition: str) -> str:
         return FALSE if condition == FALSE else f"EXISTS (SELECT 1 {anchors.where(condition).clauses})"
@@ -107,9 +111,12 @@ def time_test(compiler: Compiler, rows: Relation, test: n.TimeTest, plan: n.Time
         some(used, intervals.may_pass(test, mine, theirs, now)),
         some(every, intervals.may_be_passed(test, mine, every.timed(operator), now)),
     ]
+    if test == "before":
+        # The earliest anchor counts, so beside a dated one an undated one can only make fewer rows pass.
+        doubts[1] = all_of([doubts[1], negated(some(used, TRUE))])
     return Tested(
         all_of([some(used, intervals.passes(test, mine, theirs, now)), is_other]),
-        all_of([any_of(doubts), is_other]),
+        all_of([any_of(doubts), is_no_anchor]),
         (Citation((), used, hop=1),),
     )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from retriever.plan.phrases import plural
 from retriever.relational.relation import Origin, Relation, order_by
-from retriever.relational.statement import listed
+from retriever.relational.statement import TRUE, all_of, any_of, listed
 from retriever.relational.values import Value
 
 
@@ -76,10 +76,11 @@ def one_time(rows: Relation, value: Value, keys: Sequence[str] = ()) -> Iterator
             )
 
 
-def one_value(rows: Relation, value: Value, keys: Sequence[str], remedy: str) -> Check:
+def one_value(rows: Relation, value: Value, keys: Sequence[str], remedy: str, among: str = TRUE) -> Check:
+    """`among` is a further condition on the groups that are checked."""
     return Check(
         f"SELECT count(DISTINCT {value.key}) {rows.clauses} {_grouped(keys)} "
-        f"HAVING count(DISTINCT {value.key}) > 1 LIMIT 1",
+        f"HAVING count(DISTINCT {value.key}) > 1 AND {among} LIMIT 1",
         lambda count: f"One value of {value.called} is needed, and there are {count:,}. {remedy}",
         refuses=True,
     )
@@ -109,6 +110,17 @@ def undated(rows: Relation, condition: str) -> Check:
     return row_count(
         rows.where(condition), lambda count: f"left out {counted(count, 'row')} for want of a date"
     )
+
+
+def empty_dates(rows: Relation, values: Sequence[Value]) -> Iterator[Check]:
+    """Notes the rows in which one of the times is empty. `strays` notes the cells that do not fit."""
+    empty = [
+        all_of(f"({sql} IS NULL)" for sql in (value.sql, *(stray.sql for stray in value.strays)))
+        for value in values
+        if value.type == "time"
+    ]
+    if empty:
+        yield undated(rows, any_of(empty))
 
 
 def repeats(rows: Relation, value: Value, origins: Sequence[Origin], keys: Sequence[str]) -> Iterator[Check]:

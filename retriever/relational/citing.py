@@ -45,7 +45,7 @@ def cite_rows(run: Run, table: StoredTable, ids: Sequence[int]) -> list[Evidence
         LINE,
         state,
         *[*times, "NULL", "NULL"][:2],
-        *(identifier(written_name(n)) for n in names),
+        *map(_cell, names),
     ]
     found = run.compiler.fetch(
         f"SELECT {', '.join(selected)} FROM {STORED}.{identifier(table.name)} "
@@ -55,7 +55,7 @@ def cite_rows(run: Run, table: StoredTable, ids: Sequence[int]) -> list[Evidence
     for id, source, line, end_state, start, end, *written in found:
         cells = {name: text for name, text in zip(names, written, strict=True) if text}
         subject, relation, object_ = _statement(table, id, cells, read)
-        is_open = meaning.end is not None and start is not None and end is None and end_state is None
+        is_open = meaning.start is not None and start is not None and end is None and end_state is None
         ongoing = end_state == CellState.ONGOING or (is_open and meaning.open_end == "ongoing")
         end = start if is_open and meaning.open_end == "point" else end
         shown = {
@@ -69,10 +69,16 @@ def cite_rows(run: Run, table: StoredTable, ids: Sequence[int]) -> list[Evidence
     return [cited[id] for id in ids]
 
 
+def _cell(name: str) -> str:
+    """As it was written, unless it just marks a missing value, as `NA` does."""
+    has_content = f"{identifier(name)} IS NOT NULL OR {identifier(state_name(name))} IS NOT NULL"
+    return f"CASE WHEN {has_content} THEN {identifier(written_name(name))} END"
+
+
 def _statement(
     table: StoredTable, id: int, cells: dict[str, str], read: Sequence[str]
 ) -> tuple[str, str, str]:
-    """The cell that is shown first is a measure that the plan used, or else the last column that it used."""
+    """The cell that is shown first is a measure that the plan used, or else the last other than an id."""
     meaning = table.meaning
     label, key = (
         " ".join(cells[name] for name in names if name in cells) for names in (meaning.label, meaning.key)
@@ -80,5 +86,5 @@ def _statement(
     subject = label or f"{meaning.noun} {key or id + 1}"
     own = {*(meaning.label or meaning.key), meaning.time, meaning.start, meaning.end}
     used = [name for name in reversed(read) if name in cells and name not in own]
-    used.sort(key=lambda name: meaning.column(name).role != "measure")
+    used.sort(key=lambda name: {"measure": 0, "identifier": 2}.get(meaning.column(name).role, 1))
     return (subject, used[0], cells[used[0]]) if used else (subject, "is a", meaning.noun)

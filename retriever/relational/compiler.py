@@ -20,6 +20,7 @@ from retriever.relational import (
     scanning,
     sets,
     temporal,
+    times,
     windows,
 )
 from retriever.relational.expressions import Expressions
@@ -42,7 +43,7 @@ class Compiler:
         self.read: list[Base] = []
         self.graph_plans: list[n.Plan] = []
         self.doubtful: list[Relation] = []
-        """The rows that keep an `exists` from being false."""
+        """The rows that keep an `exists` from being false, or a count from being 0."""
         self.next_origin = count().__next__
         self._is_in_doubt = False
 
@@ -54,6 +55,7 @@ class Compiler:
             rows = anchors.anchor_rows(self, plan)
             time = anchors.as_one_period(rows.timed("when"), self.now)
             self.checks.append(checks.undated(rows, f"{time.sql} IS NULL"))
+            time = replace(time, identity=times.text_of(time)) if time.precision is None else time
             return grouping.grouped(self, rows.where(f"{time.sql} IS NOT NULL"), [time], {})
         if isinstance(plan, r.RowCount | r.RowDuration):
             measure = e.Size() if isinstance(plan, r.RowCount) else e.Coverage(plan.unit)
@@ -68,10 +70,21 @@ class Compiler:
 
     def possible_rows(self, plan: r.Rows) -> Relation | None:
         """The lenient rows, or None if they are sure to be the same. Their checks have been made already."""
-        made, self._is_in_doubt = len(self.checks), False
+        plan = _tested(plan)
+        made, was_in_doubt, self._is_in_doubt = len(self.checks), self._is_in_doubt, False
         rows = self.rows(plan, is_lenient=True)
         del self.checks[made:]
-        return rows if self._is_in_doubt else None
+        is_in_doubt, self._is_in_doubt = self._is_in_doubt, was_in_doubt
+        return rows if is_in_doubt else None
+
+    def _counted(self, plan: r.Rows, total: Relation) -> Relation:
+        """A count of 0 is a "no", and needs the same grounds."""
+        if (possible := self.possible_rows(plan)) is None:
+            return total
+        self.doubtful.append(possible)
+        [size] = total.fields
+        sql = f"(CASE WHEN {size.sql} > 0 OR NOT EXISTS (SELECT 1 {possible.clauses}) THEN {size.sql} END)"
+        return replace(total, fields=(replace(size, sql=sql),))
 
     def _rows(self, plan: r.Rows, is_lenient: bool) -> Relation:
         match plan:
@@ -97,6 +110,8 @@ class Compiler:
             case r.RowSet(operator, operands):
                 lenient = [is_lenient and (operator != "except" or not at) for at in range(len(operands))]
                 return sets.combine(self, operator, list(map(self.rows, operands, lenient)))
+            case r.Grouping(inner, (), (e.Size(()),) as measures):
+                return self._counted(inner, grouping.aggregate(self, self.rows(inner), (), measures))
             case r.Grouping(inner, by, measures):
                 return grouping.aggregate(self, self.rows(inner), by, measures)
             case r.Sort(inner, keys):
@@ -160,6 +175,8 @@ class Compiler:
 
     def _filter(self, rows: Relation, condition: n.Plan, is_lenient: bool) -> Relation:
         rows, test = self.condition(rows, [condition])
+        tested = [value for value in rows.fields if value.sql in test.sql]
+        self.checks += checks.empty_dates(rows.where(f"({test.sql} IS NULL)"), tested)
         unknowns = [f"({stray.sql} IS NOT NULL)" for stray in test.strays]
         if rows.time and rows.time.start.sql in test.sql:
             unknowns.append(f"({rows.time.start.sql} IS NULL)")
@@ -177,6 +194,14 @@ class Compiler:
         kept = [value for value in rows.fields if keeps and value.name not in names]
         values = [value for value in values if value not in kept]
         return replace(rows, fields=(*kept, *values), whole_rows_of=None)
+
+
+def _tested(plan: r.Rows) -> r.Rows:
+    """The plan without the outer nodes that find something whenever their input does."""
+    match plan:
+        case r.Project() | r.Distinct() | r.Sort() | r.Limit() | r.Best() | r.ExtremeRows("first" | "last"):
+            return _tested(plan.rows)
+    return plan
 
 
 def conjuncts(node: n.Plan) -> Iterator[n.Plan]:

@@ -36,7 +36,7 @@ class Thing(r.Expression):
 
 
 def parts(node: n.Plan) -> Iterator[r.Expression]:
-    """The expressions over the same rows within one, each after its own parts. A summary's are over others."""
+    """The expressions within one, each after its own parts. Those of a summary are over other rows."""
     if isinstance(node, r.Expression):
         for child in () if isinstance(node, e.GroupValue) else children(node):
             yield from parts(child)

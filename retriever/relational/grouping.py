@@ -17,7 +17,7 @@ from retriever.relational.intervals import RowTime
 from retriever.relational.relation import Citation, Origin, Relation, SortKey, over, sort_keys
 from retriever.relational.statement import any_of, listed
 from retriever.relational.summaries import Measure
-from retriever.relational.values import Value
+from retriever.relational.values import Value, group_by
 from retriever.relational.windows import with_windows
 
 if TYPE_CHECKING:
@@ -81,11 +81,6 @@ def needed_summaries(node: n.Plan, by: Sequence[n.Plan]) -> dict[n.Plan, e.Group
     return {own: summary for child in children(node) for own, summary in needed_summaries(child, by).items()}
 
 
-def group_by(keys: Sequence[Value]) -> list[str]:
-    """Equal amounts in different units are different keys."""
-    return [sql for key in keys for sql in (key.key, key.unit_sql) if sql]
-
-
 def grouped(
     compiler: Compiler, rows: Relation, keys: Sequence[Value], measures: Mapping[n.Plan, Measure]
 ) -> Relation:
@@ -103,9 +98,13 @@ def grouped(
         node: replace(measure.value.moved(step.select), origins=own) for node, measure in measures.items()
     }
     used = rows.where(any_of(measure.uses for measure in measures.values())) if measures else rows
-    citation = Citation(identity, used, tuple(group), is_whole=True)
-    if len(measures) == 1 and (attained := next(iter(measures.values())).attained):
-        citation = Citation((*identity, next(iter(computed.values())).sql), used, (*group, attained))
+    citations = [
+        Citation((*identity, computed[node].sql), rows.where(measure.uses), (*group, measure.attained))
+        for node, measure in measures.items()
+        if measure.attained
+    ]
+    if not citations or len(citations) < len(measures):
+        citations = [Citation(identity, used, tuple(group), is_whole=True)]
     moments = [key for key in new_keys if key.type == "time"]
     time = RowTime(moments[0]) if len(moments) == 1 else None
     things = tuple(key for key in new_keys if key.type != "time") if time else ()
@@ -122,7 +121,7 @@ def grouped(
         step.sql,
         tuple(new_keys),
         origins=(origin,),
-        citations=(citation,),
+        citations=tuple(citations),
         time=time,
         things=things,
         natural=tuple(order),

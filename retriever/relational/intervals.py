@@ -84,7 +84,8 @@ class RowTime:
             return start
         end = times.text_of(self.end)
         both = f"coalesce({start}, '..') || '/' || coalesce({end}, '..')"
-        return f"(CASE WHEN {start} = {end} THEN {start} ELSE nullif({both}, '../..') END)"
+        is_dated = any_of([f"({start} IS NOT NULL)", f"({end} IS NOT NULL)", self.ongoing])
+        return f"(CASE WHEN {start} = {end} THEN {start} WHEN {is_dated} THEN {both} END)"
 
     def widest(self, now: Time) -> tuple[str, str]:
         """All that it may cover, for what is unknown of it."""

@@ -12,9 +12,10 @@ from retriever.plan import nodes as n
 from retriever.plan import rows as r
 from retriever.relational import comparing, intervals, times
 from retriever.relational.anchors import same_row
+from retriever.relational.checks import Check
 from retriever.relational.expressions import Expressions, parts
 from retriever.relational.relation import Origin, Relation, SortKey, over
-from retriever.relational.statement import TRUE, all_of, negated, surely
+from retriever.relational.statement import TRUE, all_of, listed, negated, surely
 from retriever.relational.values import Value
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def join(compiler: Compiler, plan: r.Join, left: Relation, right: Relation) -> R
         mine, theirs = left.timed(plan.kind), right.timed(plan.kind)
         on = all_of([on, intervals.overlaps(mine, theirs, compiler.now), negated(same_row(left, right))])
         time = intervals.shared(mine, theirs, compiler.now)
-    is_versioned = link is not None and _has_versions(link.target)
+    is_versioned = link is not None and link.target.has_versions
     is_left_single = _is_unique(right, [pair[1] for pair in pairs]) or (is_versioned and not is_right_main)
     is_right_single = _is_unique(left, [pair[0] for pair in pairs]) or (is_versioned and is_right_main)
     rows = Relation(
@@ -172,12 +173,6 @@ def _only_link(left: Relation, right: Relation) -> Link:
     raise InputError(f"Several foreign keys tie these rows. Give the join a condition: {options}.")
 
 
-def _has_versions(origin: Origin) -> bool:
-    """Whether a key has a row for each stretch of its time, as a person has who changed her name."""
-    meaning = origin.table.meaning if origin.table else None
-    return bool(meaning and meaning.key_repeats and meaning.start and meaning.end)
-
-
 def _one_version(
     compiler: Compiler, rows: Relation, referring: Relation, versions: Relation, target: Origin
 ) -> Relation:
@@ -192,6 +187,10 @@ def _one_version(
         order.append(SortKey(times.lo(start), descending=True))
     order.append(SortKey(target.identity[0], descending=True))
     row = [key.sql for key in referring.natural]
+    dates = [start, referring.time and referring.time.start]
+    if ambiguity := next((date.ambiguity for date in dates if date and date.ambiguity), None):
+        several = f"GROUP BY {listed(row) or '()'} HAVING count(DISTINCT {target.identity[0]}) > 1 LIMIT 1"
+        compiler.checks.append(Check(f"SELECT 1 {rows.clauses} {several}", lambda _: ambiguity, refuses=True))
     is_unmatched = f"{row[-1]} IS NULL OR " if row else ""
     return rows.sealed(
         compiler.statement, "versioned", f"QUALIFY {is_unmatched}dense_rank() {over(row, order)} = 1"

@@ -39,7 +39,7 @@ def limit(compiler: Compiler, rows: Relation, count: int) -> Relation:
 
 def best(compiler: Compiler, rows: Relation, plan: r.Best) -> Relation:
     rows, (*by, value) = compiler.usable(rows, [*plan.by, plan.value])
-    compiler.checks += checks.strays(rows, value)
+    compiler.checks += [*checks.strays(rows, value), *checks.empty_dates(rows, [value])]
     return ranked(compiler, rows, value, plan.kind == "top", range(1, plan.count + 1), by)
 
 

@@ -56,6 +56,12 @@ class Origin:
     moment: str | None = None
     """With `thing`: what the row is about, and when."""
 
+    @property
+    def has_versions(self) -> bool:
+        """Whether a key has a row for each stretch of its time, as a person has who changed her name."""
+        meaning = self.table.meaning if self.table else None
+        return bool(meaning and meaning.key_repeats and meaning.start and meaning.end)
+
     def moved(self, move: Move) -> Origin:
         return replace(
             self,

@@ -73,7 +73,7 @@ class Run:
         has_dates = rows.time is not None and first.type != "time" and rows.time.start.type == "time"
         wanted = [
             *map(_shown, values),
-            *(_stray(value) for value in values),
+            *(value.unfit or "NULL" for value in values),
             *(value.unit_sql or "NULL" for value in values),
             first.key if first.is_term else "NULL",
             rows.time.text() if rows.time and has_dates else "NULL",
@@ -115,14 +115,6 @@ class Run:
 def _shown(value: Value) -> str:
     is_plain = value.type != "time" or (value.precision is Precision.YEAR and value.constant is None)
     return value.sql if is_plain else times.text_of(value)
-
-
-def _stray(value: Value) -> str:
-    if not value.strays or value.written is None:
-        return "NULL"
-    return (
-        f"CASE WHEN {value.strays[0].sql} IS NOT NULL OR {value.ongoing or 'FALSE'} THEN {value.written} END"
-    )
 
 
 def _is_listed(found: Sequence[tuple[Any, ...]], position: int, width: int) -> bool:

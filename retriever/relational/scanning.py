@@ -63,7 +63,7 @@ def _plain_scan(compiler: Compiler, table: StoredTable) -> Relation:
         table,
         unique=frozenset(meaning.key) if meaning.key and not meaning.key_repeats else None,
         thing=tuple(value.key for value in key),
-        moment=times.sort_key(time.start) if time else None,
+        moment=time and (time.start.sql if time.start.ambiguity else times.sort_key(time.start)),
     )
     return Relation(
         source.sql,
@@ -79,10 +79,9 @@ def _plain_scan(compiler: Compiler, table: StoredTable) -> Relation:
 
 def _value(source: Source, table: StoredTable, at: int, origin: int) -> Value:
     column, encoding = table.meaning.columns[at], table.encodings[at]
-    sql, written = (
-        source.column(column.name, not is_plain(encoding)),
-        source.column(written_name(column.name), True),
-    )
+    # `--sql` refuses a column that reads two ways, except from the stored view, where it is plainly text.
+    sql = source.column(column.name, is_stored=not is_plain(encoding) or bool(encoding.ambiguity))
+    written = source.column(written_name(column.name), is_stored=True)
     value = Value(
         sql,
         "text" if encoding.storage == "text" else column.type,
@@ -141,6 +140,11 @@ def _row_time(table: StoredTable, by_name: dict[str, Value]) -> RowTime | None:
     ends = [by_name[name] for name in (meaning.time, meaning.start, meaning.end) if name]
     if unusable := [end for end in ends if end.type != "time"]:
         return RowTime(unusable[0]) if unusable[0].ambiguity else None
+    if len(ends) == 1 and meaning.start and meaning.open_end != "point":
+        # A start with no end column, such as the day of hiring, opens an interval too.
+        ends.append(
+            replace(like(ends[0], f"(CASE WHEN FALSE THEN {ends[0].sql} END)"), name="end", strays=())
+        )
     if len(ends) < 2:
         return RowTime(ends[0]) if ends else None
     return replace(interval(ends[-2], ends[-1], meaning.open_end), events_have_length=not is_derived(table))

@@ -11,12 +11,12 @@ from indices.tables.sql import literal
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.relational import comparing, times
-from retriever.relational.grouping import group_by, grouped
+from retriever.relational.grouping import grouped
 from retriever.relational.relation import Citation, Relation, SortKey, over
 from retriever.relational.scanning import scan
 from retriever.relational.statement import all_of, any_of, negated
 from retriever.relational.summaries import Measure
-from retriever.relational.values import Value, folded_text
+from retriever.relational.values import Value, folded_text, group_by
 
 if TYPE_CHECKING:
     from retriever.relational.compiler import Compiler
@@ -74,7 +74,7 @@ def _alike(column: Sequence[Value]) -> list[Value]:
             )
             for value in values
         ]
-    return values
+    return [replace(value, written=None) for value in values]
 
 
 def _model(column: Sequence[Value]) -> Value:
@@ -126,7 +126,6 @@ def _stacked(column: Sequence[Value]) -> Value:
         scale=max(scales) if len(scales) == len(column) else None,
         base=first.base if all(value.base == first.base for value in column) else None,
         constant=None,
-        written=None,
         ongoing=None,
         strays=(),
     )

@@ -13,9 +13,9 @@ from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan.phrases import units
 from retriever.relational import checks, times
-from retriever.relational.relation import Relation, SortKey, over, sort_keys
-from retriever.relational.statement import TRUE, all_of, surely
-from retriever.relational.values import Value, like
+from retriever.relational.relation import Origin, Relation, SortKey, over, sort_keys
+from retriever.relational.statement import TRUE, all_of, listed, surely
+from retriever.relational.values import Value, group_by, like
 from retriever.relational.windows import first_of, repeating
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _NAMES = {
     "count": "count of",
     "count-distinct": "different",
 }
+_SUMMARISE = "Use a summary, such as sum or average."
 _TIME_NAMES = {"min": "earliest", "max": "latest"}
 
 
@@ -61,7 +62,7 @@ def prepared(compiler: Compiler, rows: Relation, node: e.GroupValue, by: Sequenc
     rows = rows.knowing({("value", node): value})
     if node.kind not in _COUNTED_ONCE or not (origins := repeating(rows, value)):
         return rows
-    keys = [rows.computed[key].key for key in by]
+    keys = group_by(rows.computed[key] for key in by)
     compiler.checks += checks.repeats(rows.where(test.sql), value, origins, keys)
     first = first_of(origins, [*keys, surely(test.sql)])
     return rows.knowing({("first", node): first}).sealed(compiler.statement, "marked")
@@ -88,10 +89,10 @@ def measure(compiler: Compiler, rows: Relation, node: e.GroupValue, keys: Sequen
         return Measure(count, all_of([test, has_value]), of_nothing="0")
     compiler.checks += checks.one_unit(tested, value, keys)
     chosen = _filter(all_of([test, has_value]))
+    if node.kind == "only" and (origin := _renamed_thing(rows, value)):
+        return _latest_name(compiler, rows, value, origin, test, keys)
     if node.kind == "only":
-        compiler.checks.append(
-            checks.one_value(tested, value, keys, "Use a summary, such as sum or average.")
-        )
+        compiler.checks.append(checks.one_value(tested, value, keys, _SUMMARISE))
         only = value.moved(lambda sql, _: f"min({sql}){_filter(test)}")
         return Measure(replace(only, unit_sql=value.unit_sql and f"min({value.unit_sql}){chosen}"), test)
     unit = value.unit_sql and f"min({value.unit_sql}){chosen}"
@@ -129,6 +130,27 @@ def measure(compiler: Compiler, rows: Relation, node: e.GroupValue, keys: Sequen
     )
 
 
+def _renamed_thing(rows: Relation, value: Value) -> Origin | None:
+    """The origin of a name, if it has a row for each name that a thing has had."""
+    for origin in rows.origins:
+        if value.origins == {origin.number} and value.base and origin.table and origin.has_versions:
+            is_name = value.base.column.name in origin.table.meaning.label
+            is_in_order = not any(encoding.ambiguity for encoding in origin.table.encodings)
+            return origin if is_name and origin.moment and is_in_order else None
+    return None
+
+
+def _latest_name(
+    compiler: Compiler, rows: Relation, name: Value, origin: Origin, test: str, keys: Sequence[str]
+) -> Measure:
+    """A group of one thing has one name even if that changed."""
+    thing = f"row({listed(origin.thing)})"
+    several = f"count(DISTINCT {thing}) > 1"
+    compiler.checks.append(checks.one_value(rows.where(test), name, keys, _SUMMARISE, several))
+    order = f"row({origin.moment} IS NOT NULL, {origin.moment}, {origin.identity[0]})"
+    return Measure(name.moved(lambda sql, _: f"arg_max({sql}, {order}){_filter(test)}"), test)
+
+
 def _filter(condition: str) -> str:
     return "" if condition == TRUE else f" FILTER (WHERE {condition})"
 
@@ -147,7 +169,7 @@ def _with_runs(compiler: Compiler, rows: Relation, node: e.Coverage, by: Sequenc
     def stint(rows: Relation) -> tuple[list[str], str, str]:
         time = rows.timed("duration")
         stop = time.stop(compiler.now)
-        keys = [*(rows.computed[key].key for key in by), f"({stop} IS NULL)"]
+        keys = [*group_by(rows.computed[key] for key in by), f"({stop} IS NULL)"]
         return keys, times.lo(time.start), stop
 
     def step(rows: Relation, **sql: str) -> Relation:

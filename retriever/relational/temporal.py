@@ -15,13 +15,13 @@ from retriever.plan import rows as r
 from retriever.plan.walk import children
 from retriever.relational import anchors, checks, comparing, times
 from retriever.relational.expressions import Thing, parts
-from retriever.relational.grouping import aggregate, group_by, grouped
+from retriever.relational.grouping import aggregate, grouped
 from retriever.relational.intervals import RowTime, interval
 from retriever.relational.ranking import ranked
 from retriever.relational.relation import Relation, SortKey, over
 from retriever.relational.statement import all_of, any_of, listed, negated, surely
 from retriever.relational.summaries import Measure
-from retriever.relational.values import Value, like
+from retriever.relational.values import Value, group_by, like
 from retriever.relational.windows import sequence, with_windows
 
 if TYPE_CHECKING:

@@ -76,7 +76,9 @@ def as_period(time: Value) -> Value:
     """The form in which times of different precisions can stand in one column."""
     if time.precision is None:
         return time
-    return replace(like(time, period(lo(time), hi(time), text_of(time))), precision=None)
+    # DuckDB does not pad a year before 0 to four digits.
+    text = f"regexp_replace(regexp_replace({text_of(time)}, '^-', '-000'), '^-0*([0-9X]{{4}})', '-\\1')"
+    return replace(like(time, period(lo(time), hi(time), text)), precision=None)
 
 
 def alike(values: Sequence[Value]) -> list[Value]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
@@ -85,6 +85,14 @@ class Value:
         return self.identity or self.sql
 
     @property
+    def unfit(self) -> str | None:
+        """The cell as it was written where it is neither a value nor empty, as `tbc` or `present`."""
+        if not self.strays or self.written is None:
+            return None
+        is_unfit = f"{self.strays[0].sql} IS NOT NULL OR {self.ongoing or 'FALSE'}"
+        return f"(CASE WHEN {is_unfit} THEN {self.written} END)"
+
+    @property
     def called(self) -> str:
         """For messages."""
         return f"[{self.name}]" if self.name else self.sql if self.constant is not None else "the value"
@@ -117,6 +125,11 @@ class Value:
         raise InputError(
             f"{purpose} needs {_TYPE_NAMES[type]}, and {self.called} is {_TYPE_NAMES[self.type]}.{hint}"
         )
+
+
+def group_by(keys: Iterable[Value]) -> list[str]:
+    """Equal amounts in different units are different keys, and so are `tbc` and an empty cell."""
+    return [sql for key in keys for sql in (key.key, key.unit_sql, key.unfit) if sql]
 
 
 def derived(sql: str, type: Type, *parts: Value, **known: Any) -> Value:

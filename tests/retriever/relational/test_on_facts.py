@@ -77,7 +77,8 @@ def test_rows_of_facts_are_cited_as_facts(people):
 
 def test_namesakes_are_not_one_group(rdf_index):
     index = rdf_index("""
-        :a a :Ship ; rdfs:label "Hope" ; :tons 10 ; :port :x . :b a :Ship ; rdfs:label "Hope" ; :tons 30 ; :port :x .
+        :a a :Ship ; rdfs:label "Hope" ; :tons 10 ; :port :x .
+        :b a :Ship ; rdfs:label "Hope" ; :tons 30 ; :port :x .
         :c a :Ship ; rdfs:label "Tern" ; :tons 35 ; :port :y .
     """)
     ships = Agent.open(index.path)

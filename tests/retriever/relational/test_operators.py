@@ -41,7 +41,8 @@ COMPUTING = [
     (f"(aggregate {ORDERS} (min [date]) (max [item]))", [["2023-01-05", "lamp"]]),
     (f'(aggregate {CUSTOMERS} (percent (= [state] "Ohio")))', ["50"]),
     (
-        f'(aggregate {ORDERS} (- (sum [amount] (where (= [item] "desk"))) (count (where (= [item] "lamp")))))',
+        f'(aggregate {ORDERS} (- (sum [amount] (where (= [item] "desk"))) '
+        '(count (where (= [item] "lamp")))))',
         ["21"],
     ),
     (
