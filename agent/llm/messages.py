@@ -12,6 +12,9 @@ from typing import Any
 CUT_OFF = "The model's reply was cut off before it ended. TKGQA_LLM_MAX_TOKENS gives it more room."
 """What a user is told of a reply that `is_cut`."""
 
+IN_TEXT = "text-"
+"""Begins the id of a call that the server left in the message's text."""
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
-from agent.llm.messages import Reply, ToolCall
+from agent.llm.messages import IN_TEXT, Reply, ToolCall
 
 _REASONING_FIELDS = ("reasoning", "reasoning_content", "thinking")
 _THINKING_MARKS = (
@@ -30,11 +31,12 @@ def read_message(message: dict[str, Any], is_cut: bool, has_tools: bool) -> Repl
     reasoning = "\n".join(piece.strip() for piece in pieces if piece.strip())
     if is_cut:
         return Reply("", reasoning, (), is_cut=True)
-    written = [(call.get("id"), call["function"]) for call in message.get("tool_calls") or ()]
-    if not written and has_tools:
+    parsed = enumerate(message.get("tool_calls") or ())
+    calls = tuple(_call(call["function"], place, call.get("id")) for place, call in parsed)
+    if not calls and has_tools:
         content, functions = _split_calls(content)
-        written = [(None, function) for function in functions]
-    calls = tuple(_call(given_id, function, place) for place, (given_id, function) in enumerate(written))
+        found = (_call(function, place) for place, function in enumerate(functions))
+        calls = tuple(replace(call, id=IN_TEXT + call.id) for call in found)
     return Reply(content.strip(), reasoning, calls, returns_reasoning=bool(message.get("reasoning_content")))
 
 
@@ -93,7 +95,7 @@ def _functions(text: str) -> list[dict[str, Any]]:
     return functions
 
 
-def _call(given_id: Any, function: dict[str, Any], place: int) -> ToolCall:
+def _call(function: dict[str, Any], place: int, given_id: Any = None) -> ToolCall:
     name, arguments = str(function["name"]), function.get("arguments") or "{}"
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     # Mistral's templates want nine letters or digits. A hash keeps a conversation repeatable.

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from agent.llm.errors import ModelServerError
+from agent.llm.messages import IN_TEXT
 
 _REJECTED = (400, 422)
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|maximum model length|is too large", re.IGNORECASE)
@@ -35,9 +36,12 @@ class Request:
     def body(self, rejected: frozenset[str]) -> dict[str, Any]:
         """In OpenAI's format, without the parts that the server has rejected."""
         has_tools = bool(self.tools) and "tools" not in rejected
+        # A server that leaves calls in the text may have a chat template that drops `tool_calls`.
+        calls = (call for message in self.messages for call in message.get("tool_calls") or ())
+        is_plain = not has_tools or any(call["id"].startswith(IN_TEXT) for call in calls)
         parts = {
             "model": self.model,
-            "messages": list(self.messages) if has_tools else _without_calls(self.messages),
+            "messages": _without_calls(self.messages) if is_plain else list(self.messages),
             "max_completion_tokens" if "max_tokens" in rejected else "max_tokens": self.max_tokens,
             "temperature": self.temperature,
             "seed": self.seed,

@@ -68,6 +68,13 @@ def test_server_without_tools_gets_the_grammar_and_plain_turns(server, client, r
     assert "tools" in server.requests[3]
 
 
+def test_a_call_left_in_the_text_goes_back_as_text(server, client):
+    server.script = [written := '<tool_call>{"name": "find", "arguments": {}}</tool_call>']
+    chat(client, after(chat(client, tools=TOOLS)), tools=TOOLS)
+    assert server.requests[1]["messages"][1] == {"role": "assistant", "content": written}
+    assert server.requests[1]["tools"] == TOOLS
+
+
 def test_tools_outlast_a_long_prompt_and_one_malformed_call(server, client):
     server.script = [error(TOO_LONG), "hi", error("error parsing tool call", 500), "hi"]
     with pytest.raises(ModelServerError, match="context length"):
