@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from agent.answering.answer import Answer
 from agent.as_of import read_as_of
+from agent.fitness.examiner import Examiner
 from agent.flow.events import Event, outcome
+from agent.flow.routes import Routes
 from agent.limits import check_question, recent_history
 from agent.resources import Resources
 from agent.settings import Settings
@@ -23,7 +25,9 @@ from retriever.local import local
 
 if TYPE_CHECKING:
     from agent.conversation import Conversation
+    from agent.routes.planner.route import PlannerRoute
     from agent.routes.read.retrieved import Retrieved
+    from agent.tools.toolbox import Toolbox
 
 
 When = str | date | Time | None
@@ -32,12 +36,31 @@ When = str | date | Time | None
 class Agent:
     """Answers questions over one index. Any number of threads may share it."""
 
-    # LangGraph, the plan parser and evaluation are imported by the methods that use them, because each
+    # LangGraph and the plan parser are imported by the methods that use them, because each
     # command's start-up time is mostly imports.
 
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
+    def __init__(self, resources: Resources, planner: PlannerRoute | None = None) -> None:
+        self._routes = Routes(resources, _judge(resources), planner)
         self._folder: Path | None = None
+
+    @property
+    def _resources(self) -> Resources:
+        return self._routes.resources
+
+    @_resources.setter
+    def _resources(self, resources: Resources) -> None:
+        self._routes = Routes(resources, _judge(resources))
+
+    def load(self) -> None:
+        """Does now what the first question would have to wait for."""
+        from agent.flow.graph import agent_graph
+
+        agent_graph()
+        self._routes.load()
+
+    def routes(self) -> tuple[str, ...]:
+        """The routes that a question is put to by default. One that is set and cannot run is an error."""
+        return self._routes.names()
 
     @classmethod
     def open(cls, directory: Path | str, **settings: Any) -> Self:
@@ -54,9 +77,9 @@ class Agent:
         resources = self._resources
         index = Index.open(self._folder or resources.index.path, resources.settings.encoder)
         if changed := index.parts.revision != resources.index.parts.revision:
-            fresh = resources.over(index)
+            fresh = Agent(resources.over(index))
             fresh.load()
-            self._resources = fresh
+            self._routes = fresh._routes
         return changed
 
     def ask(
@@ -85,23 +108,27 @@ class Agent:
         pick: Sequence[str] = (),
         route: Sequence[str] = (),
         stop: threading.Event | None = None,
+        previous: Answer | str | None = None,
     ) -> Iterator[Event]:
         """The steps of `ask` as they happen. The last event holds the `answer`.
 
+        `previous` is the last answer that the user saw, or its text, for a follow-up to refer to.
         Setting `stop` from another thread ends the work with `concurrent.futures.CancelledError`.
         """
-        resources, now = self._resources, self._now(as_of)
+        routes, now = self._routes, self._now(as_of)
+        resources = routes.resources
         check_question(question, resources.settings)
-        routes = resources.routes(route)
+        itinerary = routes.itinerary(route)
 
+        from agent.dialogue.previous import shown
         from agent.flow.graph import run
         from agent.flow.state import Context, Request
 
         earlier = recent_history(_several(history), resources.settings)
         session = resources.graph.session(now, resources.settings.time_limit, stop)
         return run(
-            Request(message=question, history=earlier, picks=_several(pick)),
-            Context(resources, session, now, routes, stop),
+            Request(message=question, history=earlier, picks=_several(pick), previous=shown(previous)),
+            Context(routes, itinerary, session, now, stop),
         )
 
     def query(
@@ -170,7 +197,11 @@ class Agent:
         check_question(question, resources.settings)
         k = resources.settings.top_k if top_k is None else Settings.load(top_k=top_k).top_k
         session = resources.graph.session(now, resources.settings.time_limit, stop)
-        return retrieve(resources.finder, question, now, local(session), k, plain)
+        return retrieve(self._routes.finder, question, now, local(session), k, plain)
+
+    def tools(self, as_of: When = None, stop: threading.Event | None = None) -> Toolbox:
+        """The tools that the model and MCP clients call."""
+        return self._routes.toolbox(self._now(as_of), stop)
 
     def info(self) -> dict[str, Any]:
         """The index's counts, time span, sources, tables and trained parts."""
@@ -186,32 +217,7 @@ class Agent:
 
     def examples(self, count: int = 6) -> list[str]:
         """Questions about this graph that the agent answers."""
-        return self._resources.planner.examples(count)
-
-    def evaluate(
-        self,
-        questions: Path | str,
-        out: Path | str | None = None,
-        *,
-        limit: int | None = None,
-        overwrite: bool = False,
-        qald: Path | str | None = None,
-        progress: Progress | None = None,
-        workers: int | None = None,
-        ray: str | None = None,
-    ) -> dict[str, Any]:
-        """Answer a file of questions and give the scores. Answers that `out` already holds are kept.
-
-        `qald` is a file for the same answers as QALD JSON. `workers` is the number of processes: by default
-        one for each core if the file is long, or for each CPU of the cluster whose address is `ray`.
-        """
-        from agent.evaluation.run import evaluate
-        from agent.evaluation.spreading import Spread
-
-        path, spread = None if out is None else Path(out), Spread(self._folder, workers, ray)
-        return evaluate(
-            self, self._resources, Path(questions), path, limit, overwrite, progress, qald, spread
-        )
+        return self._routes.planner.examples(count)
 
     @contextmanager
     def chat(self, thread: str | None = None) -> Iterator[Conversation]:
@@ -225,6 +231,13 @@ class Agent:
 
     def _now(self, as_of: When) -> Time:
         return read_as_of(as_of or self._resources.settings.as_of or Time.today())
+
+
+def _judge(resources: Resources) -> Examiner | None:
+    settings = resources.settings
+    if settings.llm_url is None or settings.llm_trust:
+        return None
+    return Examiner(settings, lambda: resources.client)
 
 
 def _several(texts: Sequence[str]) -> tuple[str, ...]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from threading import Event as Signal
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, StateGraph
@@ -17,9 +18,7 @@ from agent.dialogue.turns import Dialogue
 from agent.flow.events import Answered, Event, outcome
 from agent.flow.isolation import isolated_context
 from indices.errors import InputError
-
-if TYPE_CHECKING:
-    from agent.agent import Agent, When
+from indices.time.value import Time
 
 FORMAT = 1
 
@@ -33,10 +32,17 @@ class Saved(TypedDict, total=False):
     answer: dict[str, Any] | None
 
 
+class Streaming(Protocol):
+    """The agent, as far as a conversation needs it."""
+
+    @property
+    def stream(self) -> Callable[..., Iterator[Event]]: ...
+
+
 class Conversation:
     """Remembers earlier questions and picks, so that follow-ups can lean on them."""
 
-    def __init__(self, agent: Agent, store: Store, graph: str, thread: str | None) -> None:
+    def __init__(self, agent: Streaming, store: Store, graph: str, thread: str | None) -> None:
         """`graph` keeps apart the threads of one name on different indexes."""
         self._agent = agent
         self._store = store
@@ -57,21 +63,22 @@ class Conversation:
         self,
         message: str,
         *,
-        as_of: When = None,
+        as_of: str | date | Time | None = None,
         pick: Sequence[str] = (),
         route: Sequence[str] = (),
         stop: Signal | None = None,
     ) -> Iterator[Event]:
         """As `Agent.stream`. The turn is saved just before the last event."""
         saved = self._load()
-        last, intent = saved.get("answer"), intent_of(message)
+        last = Answer.model_validate(answer) if (answer := saved.get("answer")) else None
+        intent = intent_of(message)
         questions, picks = tuple(saved.get("questions", [])), tuple(saved.get("picks", []))
         if intent == "why" and last:
-            yield Answered(explanation(message, Answer.model_validate(last)), Dialogue(questions, picks))
+            yield Answered(explanation(message, last), Dialogue(questions, picks))
             return
         picks = tuple(dict.fromkeys([*picks, *pick]))
         for event in self._agent.stream(
-            message, history=questions, as_of=as_of, pick=picks, route=route, stop=stop
+            message, history=questions, as_of=as_of, pick=picks, route=route, stop=stop, previous=last
         ):
             if isinstance(event, Answered) and intent == "question":
                 self._save(event)

@@ -81,6 +81,13 @@ class Settings(FromEnvironment):
     llm_timeout: float = Field(60.0, gt=0)
     llm_retries: int = Field(3, ge=0)
     llm_concurrency: int = Field(4, ge=1)
+    llm_trust: bool = False
+    """Whether the model may lead without a check of its fitness."""
+    max_model_steps: int = Field(8, ge=1, le=100)
+    max_model_tokens: int = Field(150_000, ge=1)
+    """Those sent and received for one question."""
+    model_time_limit: float = Field(300.0, gt=0)
+    """After so many seconds on one question, the model gets no further step."""
     llm_max_tokens: int = Field(8192, ge=16)
     """The most room that a reply is given after it was cut off."""
     max_reply_size: float = Field(8, gt=0)

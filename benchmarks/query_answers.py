@@ -10,11 +10,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from agent.agent import Agent
+from agent.evaluation.evaluating import EvaluatingAgent
 from agent.evaluation.questions import read_questions
-from agent.resources import Resources
 from agent.routes.sparql.logical_forms import prompt
-from agent.settings import Settings
 from indices.index import Index
 from training.stored import attach
 
@@ -32,8 +30,8 @@ def remember(network):
 
 def measure(folder, questions, model, limit):
     attach(Index.open(folder), model)
-    resources = Resources(Index.open(folder), Settings.load(routes="sparql"))
-    route = resources.queries
+    agent = EvaluatingAgent.open(folder, routes="sparql")
+    route = agent._routes.queries
     (writer,) = route.writers
     remember(network := writer.load() if writer.language == "form" else writer.load().generator)
     if writer.language == "form":
@@ -41,7 +39,7 @@ def measure(folder, questions, model, limit):
         network.write([prompt(own.question) for own in read_questions(questions)[:limit]], 1)
     for name, around in (("with", route.around), ("without", None)):
         route.around = around
-        scores = Agent(resources).evaluate(questions, limit=limit, workers=1)
+        scores = agent.evaluate(questions, limit=limit, workers=1)
         overall = "; ".join(f"{mark} {scores['overall'][mark]:.3f}" for mark in ("hits_at_1", "f1", "wrong"))
         types = "; ".join(f"{kind} {own['hits_at_1']:.3f}" for kind, own in scores["by_type"].items())
         print(f"{model.name}, {name} the neighbourhood: {overall}. Hits@1: {types}", flush=True)

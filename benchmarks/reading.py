@@ -14,6 +14,7 @@ from pathlib import Path
 from agent.evaluation.metrics import mark
 from agent.evaluation.questions import read_questions
 from agent.resources import Resources
+from agent.routes.read.finder import Finder
 from agent.routes.read.gathering import Gathered
 from agent.routes.read.prompt import write_sheet
 from agent.routes.read.reader import Draft
@@ -27,7 +28,7 @@ from training.reader.teachers import holds
 
 def retrieval(resources, question):
     """Whether a gold answer is a name or a time of some fact. The anchor's own facts do not count."""
-    finder, settings, today = resources.finder, resources.settings, Time.today()
+    finder, settings, today = Finder.of(resources), resources.settings, Time.today()
     session = resources.graph.session(today)
 
     def has_gold(rows):

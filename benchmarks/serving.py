@@ -20,7 +20,7 @@ import psutil
 
 import tkgqa
 from agent.evaluation.questions import read_questions
-from agent.terminal.running import tune_process
+from agent.process import tune_process
 
 PARTS = 5
 

@@ -6,10 +6,10 @@
 
 from typing import TYPE_CHECKING
 
-__all__ = ["Agent", "Answer", "InputError", "index", "open"]
+__all__ = ["Agent", "Answer", "InputError", "check_model", "index", "open"]
 
 if TYPE_CHECKING:
-    from tkgqa._api import Agent, Answer, InputError, index, open
+    from tkgqa._api import Agent, Answer, InputError, check_model, index, open
 else:
     # Loaded on first use, so that `tkgqa --help` does not wait for numpy and the rest.
     def __getattr__(name):

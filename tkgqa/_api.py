@@ -7,8 +7,9 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agent import agent as core
 from agent.answering.answer import Answer
+from agent.evaluation.evaluating import EvaluatingAgent
+from agent.fitness.examiner import Examiner, Verdict
 from agent.resources import Resources
 from agent.settings import Settings
 from indices.errors import InputError
@@ -20,13 +21,13 @@ if TYPE_CHECKING:
     from indices.updating.changes import Compare
     from indices.updating.committing import Change
 
-__all__ = ["Agent", "Answer", "InputError", "index", "open"]
+__all__ = ["Agent", "Answer", "InputError", "check_model", "index", "open"]
 
 Inputs = Any
 """A path, a database URL or a data frame, or a list of them."""
 
 
-class Agent(core.Agent):
+class Agent(EvaluatingAgent):
     """Answers questions over one index. Any number of threads may share it. Made by `open` or `index`."""
 
     def add(self, files: Inputs, *, progress: Progress | None = None, **options: Any) -> dict[str, int]:
@@ -131,6 +132,17 @@ def index(
     limits = Limits(settings.max_query_length, settings.max_query_memory)
     built = index_endpoint(endpoint, Path(out), given, sample, progress, limits)
     return Agent(Resources(built, settings))
+
+
+def check_model(**settings: Any) -> Verdict:
+    """Try the model at `llm_url` on questions with known answers. The verdict is kept for later questions."""
+    from agent.llm.client import ModelClient
+
+    loaded = Settings.load(**settings)
+    if loaded.llm_url is None:
+        raise InputError("Give the model server's base URL, as --llm-url or TKGQA_LLM_URL.")
+    client = ModelClient(loaded)
+    return Examiner(loaded, lambda: client).examine()
 
 
 def _inputs(files: Inputs) -> list[Any]:

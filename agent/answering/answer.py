@@ -32,6 +32,14 @@ class Prediction(BaseModel, frozen=True):
     links: list[PredictedLink]
 
 
+class Step(BaseModel, frozen=True):
+    """A part of a complex question that was answered on the way. `answers` are the first few of `total`."""
+
+    reading: str
+    answers: list[str]
+    total: int
+
+
 class Answer(BaseModel):
     """What the graph says to one question, how the question was read, and the facts behind it."""
 
@@ -48,6 +56,7 @@ class Answer(BaseModel):
     plan: str | None = None
     sparql: str | None = None
     sql: str | None = None
+    steps: list[Step] = []
     evidence: list[Evidence] = []
     evidence_total: int = 0
     windows: list[Window] = []

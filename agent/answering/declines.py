@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agent.answering.answer import Answer
-from agent.answering.overview import commonest_relations
+from agent.answering.offers import with_offers
 from agent.answering.wording import listed, sentence
-from agent.understanding.decision import Decision
+from agent.understanding.decision import Choice, Decision
 from agent.understanding.picks import DATE_ORDERS
 from retriever.graph import Graph
 
@@ -23,9 +23,11 @@ def not_understood(question: str, decision: Decision, graph: Graph, route: str =
     if decision.nearest:
         offer = f"The closest that the graph has: {listed(decision.nearest, _SUGGESTED)}"
     else:
-        names = [graph.relations.name(relation) for relation in commonest_relations(graph)]
+        names = [
+            graph.relations.name(own) for own in graph.profile.by_size if graph.profile.relations[own].facts
+        ]
         offer = f"The graph's relations are: {listed(names, _SUGGESTED)}"
-    return Answer(
+    declined = Answer(
         question=question,
         status="not_understood",
         text=f"{cause} {sentence(offer)}",
@@ -34,6 +36,7 @@ def not_understood(question: str, decision: Decision, graph: Graph, route: str =
         unplaced=list(decision.unplaced),
         nearest=list(decision.nearest),
     )
+    return with_offers(declined, decision.choices)
 
 
 def ambiguous(
@@ -61,6 +64,22 @@ def ambiguous(
         notes=notes,
         choices=list(decision.choices),
     )
+
+
+def several_readings(question: str, choices: Sequence[Choice], route: str = "plan") -> Answer:
+    """Each of them fits the question, and their results differ."""
+    lines = [f"{number}. {choice.name}" for number, choice in enumerate(choices, 1)]
+    text = "\n".join(["Which do you mean?", *lines])
+    return Answer(
+        question=question, status="ambiguous", text=text, confidence=0.5, route=route, choices=list(choices)
+    )
+
+
+def lacking(words: Sequence[str]) -> str:
+    if not words:
+        return "The data cannot answer this question."
+    quoted = listed([f'"{own}"' for own in words], _SUGGESTED, "or")
+    return f"The data has nothing for {quoted}."
 
 
 def refused(question: str, cause: str, route: str | None = None) -> Answer:

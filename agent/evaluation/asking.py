@@ -29,7 +29,7 @@ class Asker:
 
     def load(self) -> None:
         """This is no part of the first question's latency. A later writer may delete the parts' files."""
-        self.resources.routes()
+        self.agent.routes()
         self.agent.examples(1)
         _ = self.resources.shapes
         agent_graph()

@@ -40,7 +40,7 @@ def evaluate(
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be 1 or more, not {limit}.")
     questions = read_questions(path)
-    resources.routes()
+    agent.routes()
     document = None if qald is None else QaldOutput(Path(qald), path, out)
     wanted = questions[:limit]
     run, today = provenance.of_run(resources), resources.settings.as_of or str(Time.today())

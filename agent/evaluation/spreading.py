@@ -11,6 +11,7 @@ from agent.evaluation.asking import Asker
 from agent.evaluation.output import Record
 from agent.evaluation.questions import Question
 from agent.evaluation.worker import MismatchError, answering_job
+from agent.flow.routes import Routes
 from agent.resources import Resources
 from indices.errors import InputError
 from indices.index import Index
@@ -81,7 +82,7 @@ def _from_workers(asker: Asker, questions: Sequence[Question], spread: Spread) -
 
 def default_workers(resources: Resources, questions: int) -> int:
     """One where more would only crowd an endpoint, or each load a network that uses every core or a GPU."""
-    cards, routes = resources.index.parts.cards(), resources.routes()
+    cards, routes = resources.index.parts.cards(), Routes(resources).names()
     runs_torch = any(card.extra for card in cards.values()) and bool({"sparql", "predict"} & set(routes))
     if resources.index.endpoint or runs_torch:
         return 1

@@ -15,9 +15,9 @@ from agent.evaluation import provenance
 from agent.evaluation.asking import Asker
 from agent.evaluation.output import Record
 from agent.evaluation.questions import Question
+from agent.process import tune_process
 from agent.resources import Resources
 from agent.settings import Settings
-from agent.terminal.running import tune_process
 from indices.errors import InputError
 from indices.index import Index
 from indices.workers.jobs import Job

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from agent.answering.answer import Answer
 from agent.dialogue.turns import Dialogue
+from agent.llm.messages import Usage
 
 Route = Literal["plan", "sparql", "read", "predict"]
 
@@ -28,6 +29,19 @@ class Routed:
 
 
 @dataclass(frozen=True, slots=True)
+class CheckingModel:
+    """The model is new, and is about to be tried on questions with known answers. This is done once."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUsed:
+    """The model has called a tool. `summary` is one line on what it gave, and holds text from the data."""
+
+    name: str
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
 class Planned:
     plan: str
     confidence: float
@@ -39,9 +53,10 @@ class Answered:
 
     answer: Answer
     dialogue: Dialogue
+    usage: Usage = field(default_factory=Usage)
 
 
-Event = StepDone | Routed | Planned | Answered
+Event = StepDone | Routed | CheckingModel | ToolUsed | Planned | Answered
 
 
 def outcome(events: Iterable[Event]) -> Answered:

@@ -4,54 +4,46 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from threading import Event
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TypedDict
 
 from agent.answering.answer import Answer
 from agent.dialogue.messages import Intent
 from agent.dialogue.turns import Dialogue
-from agent.flow.events import Routed
-from agent.understanding.decision import Decision
+from agent.flow.routes import Itinerary, Leg, Routes
+from agent.routes.protocol import Attempt, Draft
+from agent.understanding.question import Question
+from agent.understanding.turn import Links, Previous, Turn
 from indices.time.value import Time
 from retriever.graph import Session
-from retriever.result import Result
-
-if TYPE_CHECKING:
-    from agent.resources import Resources
 
 
 class Request(TypedDict):
     message: str
     history: tuple[str, ...]
     picks: tuple[str, ...]
+    previous: Previous | None
 
 
 class State(Request, total=False):
-    """Those typed `Any` are the planner's and the reader's own."""
-
     intent: Intent
     dialogue: Dialogue
-    recalled: Any
-    classified: Any
-    linked: Any
-    readings: Any
-    routed: Routed
-    decision: Decision
-    result: Result
-    draft: Any
-    prediction: Answer
-    tried: tuple[Answer, ...]
-    """What each route has made of the question so far."""
-    taken: tuple[str, ...]
-    """The names of those routes."""
+    question: Question
+    links: Links
+    turn: Turn
+    leg: Leg | None
+    """The one that is running. None once no route is left to try."""
+    draft: Draft | None
+    attempts: tuple[tuple[str, Attempt], ...]
+    """What each leg has made of the question so far."""
     answer: Answer
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """What the nodes use and never change. The session lasts for one message."""
+    """What the nodes use. The session lasts for one message."""
 
-    resources: Resources
+    routes: Routes
+    itinerary: Itinerary
     session: Session
     as_of: Time
-    routes: tuple[str, ...]
     stop: Event | None = None

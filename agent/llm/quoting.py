@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from retriever.plan.syntax import quote
@@ -29,6 +30,19 @@ def shortened(text: str, length: int) -> str:
     while (excess := len(as_data(kept)) - 2 - length) > 0:
         kept = kept[: -max(1, excess // 12)]
     return text if kept == text else f"{kept}…"
+
+
+def as_json(value: object, length: int = NAME_LENGTH, items: int = 1000) -> str:
+    """On one line, with each text cut at `length` characters and each list after `items`."""
+
+    def cut(part: object) -> object:
+        if isinstance(part, dict):
+            return {shortened(key, NAME_LENGTH): cut(own) for key, own in part.items()}
+        if isinstance(part, list | tuple):
+            return [*map(cut, part[:items]), *[f"and {len(part) - items} more"] * (len(part) > items)]
+        return shortened(part, length) if isinstance(part, str) else part
+
+    return defused(json.dumps(cut(value), ensure_ascii=False))
 
 
 class Spellings:

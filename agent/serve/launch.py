@@ -17,12 +17,12 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
+from agent.process import tune_process
 from agent.serve.catalog import Catalog, named_folders
 from agent.serve.metrics import SHARED_FOLDER
 from agent.serve.settings import ServerSettings
 from agent.settings import Settings
 from agent.terminal.output import say
-from agent.terminal.running import tune_process
 from indices.errors import InputError
 
 _LOGGING: dict[str, Any] = {

@@ -66,9 +66,9 @@ class Reloader:
             return b""
 
     def _open(self) -> Served:
-        resources = self._prepare(Index.open(self._folder, self._encoder))
-        resources.load()
-        return Served(self._name, resources)
+        served = Served(self._name, self._prepare(Index.open(self._folder, self._encoder)))
+        served.agent.load()
+        return served
 
     def _catch_up(self) -> None:
         while (manifest := self._manifest()) != self._loaded:

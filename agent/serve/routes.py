@@ -7,12 +7,12 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 
 from agent.answering.answer import Answer
-from agent.answering.overview import Overview
 from agent.serve.chat.completions import complete
 from agent.serve.chat.request import ChatRequest, ResponsesRequest
 from agent.serve.chat.responses import respond
 from agent.serve.errors import ErrorBody, Json
 from agent.serve.service import Asking, Service, Texts, Thread
+from agent.tools.overview import Overview
 
 
 class Question(Asking):
@@ -49,7 +49,7 @@ def router(service: Service) -> APIRouter:
     async def text2sparql(dataset: str, question: str) -> Translation:
         """The SPARQL for a question, as the TEXT2SPARQL challenge asks for it."""
         served = await catalog.current(catalog.of_dataset(dataset))
-        with_query = [route for route in served.resources.routes() if route in ("plan", "sparql")] or ["plan"]
+        with_query = [route for route in served.agent.routes() if route in ("plan", "sparql")] or ["plan"]
         answer = await service.ask(question, (), Asking(model=served.name, route=with_query))
         return Translation(dataset=dataset, question=question, query=answer.sparql or "")
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from agent.agent import Agent
-from agent.answering.overview import Overview, overview
 from agent.resources import Resources
+from agent.tools.overview import Overview
 
 
 class Served:
@@ -27,4 +27,8 @@ class Served:
 
     @cached_property
     def overview(self) -> Overview:
-        return overview(self.name, self.resources.graph, self.agent.examples())
+        return (
+            self.agent.tools()
+            .describe_graph()
+            .model_copy(update={"name": self.name, "examples": self.agent.examples()})
+        )

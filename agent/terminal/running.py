@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 import io
-import os
 import sys
 import traceback
 import warnings
@@ -13,6 +11,7 @@ from collections.abc import Sequence
 import typer
 
 from agent.llm.errors import ModelServerError
+from agent.process import tune_process
 from agent.terminal.output import say
 from indices.errors import InputError
 from retriever.remote.errors import EndpointError
@@ -48,13 +47,6 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str] | None = None) -> 
         report(error, debug=debug)
         return 2 if isinstance(error, InputError) else 1
     return 0
-
-
-def tune_process() -> None:
-    # Spinning OpenMP threads are many times slower when the cores are shared.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    # Imports and the planner's search make many small objects and few cycles.
-    gc.set_threshold(50_000)
 
 
 def report(error: Exception, *, debug: bool = False) -> None:

@@ -64,6 +64,8 @@ class Question:
     tense: str
     grammar: int
     """The tokens that hardly ever mean anything but an operator."""
+    knows_graph: bool = True
+    """Whether slips of the keys and idle words were settled against the graph's words."""
 
     @cached_property
     def asks_length(self) -> bool:
@@ -101,9 +103,21 @@ class Question:
 
 def classify(knowledge: Knowledge, text: str, as_of: Time, day_first: bool | None = None) -> Question:
     tokens = [token if knowledge.is_word(token) else _corrected(token) for token in tokenize(text)]
-    tokens = without_idle_words(knowledge, tokens)
+    return _classified(
+        text, without_idle_words(knowledge, tokens), as_of, knowledge.graph.timezone, day_first
+    )
+
+
+def classify_alone(text: str, as_of: Time, timezone: str, day_first: bool | None = None) -> Question:
+    """As `classify`, without looking at a graph."""
+    return replace(_classified(text, tokenize(text), as_of, timezone, day_first), knows_graph=False)
+
+
+def _classified(
+    text: str, tokens: Sequence[Token], as_of: Time, timezone: str, day_first: bool | None
+) -> Question:
     times = []
-    for found in find_times(text, as_of, day_first, knowledge.graph.timezone):
+    for found in find_times(text, as_of, day_first, timezone):
         inside = [
             at for at, token in enumerate(tokens) if token.end > found.start and token.start < found.end
         ]

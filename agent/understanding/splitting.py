@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from agent.understanding.cues import Cue
-from agent.understanding.mentions import Name
 from agent.understanding.question import UNITS, Question
 from indices.time.value import Precision
 from retriever.groups.query import Order
@@ -36,16 +35,34 @@ class Split(NamedTuple):
     """The order that the joining words put on the main question: "just before"."""
 
 
-def split(question: Question, names: Sequence[Name], is_complex: bool) -> Split | None:
+class SubQuestions(NamedTuple):
+    """A question as its two parts, in its own words."""
+
+    joint: str
+    anchor: str
+    link: Link
+
+
+def sub_questions(question: Question, names: Sequence[int]) -> SubQuestions | None:
+    """Only where the joining words leave no doubt. `names` are the masks of the names in it."""
+
+    def words(mask: int) -> str:
+        return question.text[question.tokens[first_of(mask)].start : question.tokens[last_of(mask)].end]
+
+    parted = split(question, names, is_complex=False)
+    return SubQuestions(words(parted.cue), words(parted.anchor), parted.link) if parted else None
+
+
+def split(question: Question, names: Sequence[int], is_complex: bool) -> Split | None:
     """Words such as "when" and "replace" have other uses, and split only what is classed as complex."""
-    taken = union(name.mask for name in names) | union(time.mask for time in question.times)
+    taken = union(names) | union(time.mask for time in question.times)
     cues = sorted((cue for cue in question.cues if not cue.mask & taken), key=lambda c: -c.mask.bit_count())
     found = [*_clauses(question, cues, names, is_complex), *_neighbours(question, cues, names, is_complex)]
     return found[0] if found else None
 
 
-def _clauses(question: Question, cues: list[Cue], names: Sequence[Name], is_complex: bool) -> Iterator[Split]:
-    named = union(name.mask for name in names)
+def _clauses(question: Question, cues: list[Cue], names: Sequence[int], is_complex: bool) -> Iterator[Split]:
+    named = union(names)
     for cue in cues:
         unit = UNITS.get(cue.kind.removeprefix("same ")) if cue.kind.startswith("same ") else None
         link = "during" if unit else _LINKS.get(cue.kind)
@@ -55,7 +72,7 @@ def _clauses(question: Question, cues: list[Cue], names: Sequence[Name], is_comp
         joint = _with_its_links(question, cue.mask, named) if "same" in cue.wording else cue.mask
         anchor = _clause_after(question, joint, named)
         if not anchor & named and unit and len(names) > 1:
-            anchor = names[-1].mask
+            anchor = names[-1]
         if anchor & named:
             direct = union(c.mask for c in cues if c.kind == "direct" and c.mask << 1 & cue.mask)
             yield Split(joint | direct, anchor, link, unit, _NEXT.get(link) if direct else None)
@@ -79,7 +96,7 @@ def _clause_after(question: Question, cue: int, named: int) -> int:
 
 
 def _neighbours(
-    question: Question, cues: list[Cue], names: Sequence[Name], is_complex: bool
+    question: Question, cues: list[Cue], names: Sequence[int], is_complex: bool
 ) -> Iterator[Split]:
     for cue in cues:
         if (
@@ -87,11 +104,11 @@ def _neighbours(
             and names
             and (is_complex or cue.wording in _SURELY_NEIGHBOURS)
         ):
-            before = [name for name in names if name.mask < cue.mask]
-            after = [name for name in names if name.mask > cue.mask]
+            before = [name for name in names if name < cue.mask]
+            after = [name for name in names if name > cue.mask]
             owned = question.tokens[first_of(cue.mask) - 1].word in ("'s", "his", "her", "its", "their")
             name = before[-1] if before and (owned or not after) else after[0]
             # "Who did Ada succeed?" asks the other way.
             if name in before and cue.kind in ("succeed", "precede"):
                 link = "before" if link == "after" else "after"
-            yield Split(cue.mask, name.mask, link, None, _NEXT[link])
+            yield Split(cue.mask, name, link, None, _NEXT[link])

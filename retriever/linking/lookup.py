@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
 from indices.text import fold
-from retriever.graph import Graph
+from indices.time.value import Time
+from retriever.graph import Graph, TimeLimitError
+from retriever.plan import nodes as n
 
 _LEAST_SCORE = 0.5
 _CLOSE_SPELLING = 80
@@ -39,6 +42,17 @@ def look_up(graph: Graph, text: str, limit: int) -> list[FoundName]:
             scores.setdefault(int(graph.names.term[entry]), round(score, 2))
     found = (_describe(graph, term, score) for term, score in scores.items())
     return heapq.nlargest(limit, found, key=lambda name: (name.score, name.facts))
+
+
+def class_terms(graph: Graph) -> list[int]:
+    """The graph's classes, the largest first."""
+    typing = [at for at, own in enumerate(graph.profile.relations) if own.typing]
+    terms = [term for at in typing for term in graph.profile.examples(2 * at + 1)]
+    # An endpoint may be too large to list its classes in time.
+    with suppress(TimeLimitError):
+        plan = n.Ends("object", n.Match(None, tuple(map(graph.relations.ref, typing)), None))
+        terms += graph.session(Time.today()).term_ids(plan).tolist() if typing else []
+    return list(dict.fromkeys(terms))
 
 
 def _entries(graph: Graph, text: str, limit: int) -> list[tuple[int, float]]:

@@ -1,7 +1,8 @@
 """A planner that follows a script, and a small graph for it."""
 
-from agent.agent import Agent
+from agent.evaluation.evaluating import EvaluatingAgent
 from agent.resources import Resources
+from agent.routes.planner.route import PlannerRoute
 from agent.settings import Settings
 from agent.understanding.decision import Choice, Decision
 from retriever.plan.parser import parse
@@ -33,35 +34,28 @@ PLANS = {
 CHOICES = (Choice(PAINTER, "Sam Reed", "lives in Norhaven"), Choice(PILOT, "Sam Reed", "lives in Eastmere"))
 
 
-class ScriptedPlanner:
+class ScriptedPlanner(PlannerRoute):
     """Knows PLANS, reads a question that is a plan as that plan, and follows up on HOME."""
 
-    def recall(self, history, as_of, session, pick):
-        return tuple(history)
+    confidence, is_sure = 0.9, True
 
-    def classify(self, question, as_of):
-        return question
-
-    def link(self, question, context, pick):
-        return question, context, tuple(pick)
-
-    def decompose(self, linked, session):
-        return linked
-
-    def decide(self, readings, session):
-        question, history, picks = readings
-        if question == HOME or (question == FOLLOW_UP and history[-1:] == (HOME,)):
-            picked = [pick for pick in picks if pick in (PAINTER, PILOT)]
+    def decide(self, turn):
+        question = turn.text
+        if question == HOME or (question == FOLLOW_UP and turn.history[-1:] == (HOME,)):
+            picked = [pick for pick in turn.picks if pick in (PAINTER, PILOT)]
             if not picked:
                 return Decision("ambiguous", 0.5, choices=CHOICES)
             return Decision("planned", 0.9, parse(f'(objects (facts "{picked[0]}" "lives in" _))'))
         if question in PLANS or question.startswith(("(", '"')):
-            return Decision("planned", 0.9, parse(PLANS.get(question, question)))
+            return Decision(
+                "planned", self.confidence, parse(PLANS.get(question, question)), is_sure=self.is_sure
+            )
         return Decision("not_understood", 0.1, unplaced=(question.split()[-1].strip("?"),))
 
     def examples(self, n):
         return list(PLANS)[:n]
 
 
-def scripted_agent(index, model=None, **settings):
-    return Agent(Resources(index, Settings.load(**{"routes": "plan"} | settings), ScriptedPlanner(), model))
+def scripted_agent(index, planner=ScriptedPlanner, **settings):
+    resources = Resources(index, Settings.load(**{"routes": "plan"} | settings))
+    return EvaluatingAgent(resources, planner(resources))

@@ -4,35 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from langsmith.utils import get_env_var, tracing_is_enabled
 
-from agent.agent import Agent
 from agent.answering.answer import Answer
 from agent.flow.events import Answered, Planned, Routed, StepDone
-from agent.resources import Resources
-from agent.settings import Settings
-from agent.understanding.decision import Decision
 from indices.errors import InputError
-from retriever.plan.parser import parse
 from tests.agent.scripted import (
     EMPTY,
     HOME,
     LEADER_NOW,
     PILOT,
-    PLANS,
     VISITORS,
     ScriptedPlanner,
     scripted_agent,
 )
-
-MODEL_URL = "http://127.0.0.1:1/v1"
-
-
-class ScriptedModel:
-    def __init__(self, plan):
-        self.reply, self.calls = Decision("planned", 0.7, parse(plan)), []
-
-    def plan(self, question, history, as_of, hints, session):
-        self.calls.append((question, list(history), hints.unplaced))
-        return self.reply
 
 
 def test_an_answer_carries_its_evidence_and_plan(guild_agent):
@@ -77,7 +60,8 @@ def test_an_ambiguous_name_is_settled_by_a_pick(guild_agent):
     assert "2. Sam Reed (lives in Eastmere)" in answer.text
     assert guild_agent.ask(HOME, pick=answer.choices[1].id).answers == ["Eastmere"]
     assert guild_agent.ask(HOME, pick=[PILOT]).answers == ["Eastmere"]
-    assert "nothing in this graph has the id Q404" in guild_agent.ask(HOME, pick="Q404").text
+    with pytest.raises(InputError, match="'Q404' is not in the graph"):
+        guild_agent.ask(HOME, pick="Q404")
 
 
 @pytest.mark.parametrize(
@@ -109,23 +93,6 @@ def test_the_stream_reports_each_step_and_ends_with_the_answer(guild_agent):
     assert events[-1].answer == guild_agent.ask(VISITORS)
 
 
-def test_only_a_question_not_understood_goes_to_the_model(guild_index):
-    model = ScriptedModel(PLANS[LEADER_NOW])
-    agent = scripted_agent(guild_index, model, llm_url=MODEL_URL)
-    assert [agent.ask(q).status for q in (VISITORS, EMPTY, HOME)] == ["answered", "no_facts", "ambiguous"]
-    assert model.calls == []
-    assert agent.ask("Who is boss?", history=[VISITORS]).answers == ["Ben Oake"]
-    assert model.calls == [("Who is boss?", [VISITORS], ("boss",))]
-    assert scripted_agent(guild_index, model).ask("Who is boss?").status == "not_understood"
-
-
-def test_the_model_is_announced_before_it_is_called(guild_index):
-    model = ScriptedModel(PLANS[LEADER_NOW])
-    events = scripted_agent(guild_index, model, llm_url=MODEL_URL).stream("Who is boss?")
-    assert next(event for event in events if isinstance(event, Routed)).planner == "model"
-    assert model.calls == []
-
-
 @pytest.mark.parametrize(
     ("question", "cause"), [("x" * 2001, "limit is 2,000"), (" \n", "empty"), ("caf\udce9?", "UTF-8")]
 )
@@ -153,9 +120,9 @@ def test_tracing_variables_meant_for_other_programs_are_ignored(guild_index, mon
     seen = []
 
     class Watching(ScriptedPlanner):
-        def classify(self, question, as_of):
+        def decide(self, turn):
             seen.append(tracing_is_enabled())
-            return question
+            return super().decide(turn)
 
     # Should the guard fail, there is still no tracer to send anything.
     monkeypatch.setattr("langchain_core.tracers.context._tracing_v2_is_enabled", lambda: False)
@@ -163,7 +130,7 @@ def test_tracing_variables_meant_for_other_programs_are_ignored(guild_index, mon
     get_env_var.cache_clear()
     try:
         assert tracing_is_enabled()
-        Agent(Resources(guild_index, Settings(), Watching())).ask(VISITORS)
+        scripted_agent(guild_index, Watching).ask(VISITORS)
     finally:
         get_env_var.cache_clear()
     assert seen == [False]

@@ -12,6 +12,7 @@ from agent.terminal.running import new_app, run
 from tkgqa.cli import (
     asking,
     chatting,
+    checking,
     demo,
     indexing,
     models,
@@ -38,6 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app.command()(searching.search)
     app.command()(serve)
     app.command()(mcp)
+    app.command()(checking.check_model)
     train = new_app("Train a part of the agent.")
     reading = reader_training
     for trainer in (

@@ -14,10 +14,10 @@ import numpy as np
 import torch
 
 from agent.evaluation.questions import Question
-from agent.routes.planner.local import LocalPlanner
 from agent.routes.predict.networks.aqua import Aqua, Design
 from agent.routes.predict.networks.extractor import Extractor, Signed
 from agent.routes.predict.parts import AQUA, FORMAT
+from agent.understanding.loading import knowledge_of
 from indices.embeddings.tables import PART as KGE
 from indices.embeddings.tables import Embeddings
 from indices.errors import InputError
@@ -51,7 +51,7 @@ class Training:
         self._graph, self._embeddings = LocalGraph(index), Embeddings.of(index)
         if outdated := index.parts.outdated().get(KGE):
             raise InputError(outdated)
-        knowledge = LocalPlanner(self._graph).knowledge
+        knowledge = knowledge_of(self._graph)
         self._teacher = Teacher(index, knowledge, self._embeddings, knobs, client, progress)
         self._by_model = knobs.by_model if client else ()
         self._inputs: list[object] = [index.version, self._embeddings.fingerprint, knobs.seed, self._by_model]

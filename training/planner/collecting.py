@@ -20,6 +20,7 @@ from agent.routes.planner.local import LocalPlanner
 from agent.routes.planner.search import WIDTH, Reading, search
 from agent.routes.planner.workspace import Workspace
 from agent.understanding.linked import Guide, link
+from agent.understanding.loading import knowledge_of
 from agent.understanding.weights import Weights
 from indices.errors import InputError
 from indices.index import Index
@@ -52,7 +53,7 @@ class Verdict(NamedTuple):
 
 @lru_cache(maxsize=1)
 def _open(index: Path, weights: Path) -> LocalPlanner:
-    return LocalPlanner(LocalGraph(Index.open(index)), weights, threshold=0.0)
+    return LocalPlanner(knowledge_of(LocalGraph(Index.open(index)), weights), threshold=0.0)
 
 
 def _workspace(planner: LocalPlanner, example: Example, slack: float = 0, guided: bool = False) -> Workspace:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from agent.evaluation.questions import Question, read_questions
 from agent.resources import Resources
+from agent.routes.read.finder import Finder
 from agent.settings import Settings
 from indices.errors import InputError
 from indices.groups.embedding import embed_facts
@@ -38,7 +39,7 @@ class Job:
         chosen = answered(read_questions(questions), seed, limit)
         self._embed(device)
         resources = self._open()
-        traces = Distiller(resources, resources.finder, seed).write(chosen, out, self._progress)
+        traces = Distiller(resources, Finder.of(resources), seed).write(chosen, out, self._progress)
         kept = sum(trace.completion is not None for trace in traces)
         if not kept:
             raise InputError(
@@ -109,7 +110,7 @@ class Job:
         from training import runs
 
         resources = self._shared(recipe)
-        distiller = Distiller(resources, resources.finder, recipe.seed)
+        distiller = Distiller(resources, Finder.of(resources), recipe.seed)
         file = run_folder(self._work, "traces", distiller.run, questions) / "traces.jsonl"
         with runs.leading(recipe) as leads:
             if leads:

@@ -41,7 +41,7 @@ class RetrieverTraining:
         self._resources, self._index = resources, resources.index
         self._recipe = recipe
         self._progress = progress
-        finder = resources.finder
+        finder = Finder.of(resources)
         if (weights := base or torch_twin(finder.search.groups.encoder)) is None:
             raise InputError(
                 "The index's encoder has only ONNX weights. Name its original with --base-model."
@@ -94,7 +94,7 @@ class RetrieverTraining:
         with runs.leading(self._recipe) as leads:
             if leads:
                 embed_into(folder, self._index, encoder, self._recipe.device, self._progress)
-        finder = Finder(self._index, FactGroups(folder / PART, encoder), last.finder.planner)
+        finder = Finder(self._index, FactGroups(folder / PART, encoder), last.finder.knowledge)
         return _Retriever(finder, encoder.name, folder, figures)
 
     def _keep(self, best: _Retriever, folder: Path) -> None:

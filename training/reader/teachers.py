@@ -12,6 +12,7 @@ from agent.answering.wording import dated
 from agent.evaluation.metrics import mark
 from agent.evaluation.questions import Question
 from agent.resources import Resources
+from agent.routes.planner.local import LocalPlanner
 from agent.routes.planner.search import Reading
 from agent.routes.read.finder import Finder
 from agent.routes.read.gathering import Gathered, triple
@@ -125,7 +126,9 @@ class PlanTeacher:
     def _right_reading(self, task: Task) -> Reading | None:
         """A gold list may leave out a tie, so a reading may give more than the gold answers."""
         best, most = None, 0.5
-        for reading in self._finder.planner.decompose(task.linked, task.session).ranked[:_READINGS_TRIED]:
+        for reading in (
+            LocalPlanner(self._finder.knowledge).decompose(task.linked, task.session).ranked[:_READINGS_TRIED]
+        ):
             answers = task.session.answers(reading.plan)
             marks = mark(Question(0, "", tuple(task.gold)), answers, answers)
             if marks["f1"] > most:

@@ -13,6 +13,7 @@ from agent.evaluation.questions import Question
 from agent.routes.planner.local import LocalPlanner
 from agent.routes.planner.shapes import reranked
 from agent.understanding.context import Context
+from agent.understanding.loading import stored_knowledge
 from agent.understanding.shapes.parts import SHAPES_PART
 from agent.understanding.shapes.prior import ShapePrior
 from agent.understanding.shapes.subgraph import subgraph
@@ -108,7 +109,7 @@ class GraphTraining:
     def __init__(self, index: Index, knobs: ShapeKnobs, progress: Progress) -> None:
         index.need_facts("Training on a graph's shapes")
         self.index, self._knobs, self._progress = index, knobs, progress
-        self._planner = LocalPlanner(LocalGraph(index), index.parts.folder("planner"))
+        self._planner = LocalPlanner(stored_knowledge(index, LocalGraph(index), None))
         rows = Vocabulary(index, timed=False).rows()
         making = AquaKnobs.model_validate(
             {"seed": knobs.seed, "synthesized": knobs.synthesized, "kept_out": OTHER_TYPES}

@@ -1,11 +1,10 @@
-"""The local planner's steps, one for each node of the agent graph."""
+"""The local planner over the graph: from a linked question to ranked readings, and a decision."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from agent.routes.planner import outcomes
@@ -21,12 +20,10 @@ from agent.understanding.knowledge import Knowledge
 from agent.understanding.leaning import stands_alone
 from agent.understanding.linked import Linked, link
 from agent.understanding.question import Question, classify
-from agent.understanding.teaching import Teaching
 from agent.understanding.unmatched import nearest
-from agent.understanding.weights import SHIPPED, Weights
 from indices.errors import InputError
 from indices.time.value import Time
-from retriever.graph import Graph, Session
+from retriever.graph import Session
 
 THRESHOLD = 0.3
 """The confidence below which a question counts as not understood."""
@@ -41,14 +38,8 @@ class Readings(NamedTuple):
 
 
 class LocalPlanner:
-    def __init__(
-        self,
-        graph: Graph,
-        weights: Path | None = None,
-        teaching: Teaching | None = None,
-        threshold: float | None = None,
-    ) -> None:
-        self.knowledge = Knowledge(graph, Weights.load(weights or SHIPPED), teaching or Teaching())
+    def __init__(self, knowledge: Knowledge, threshold: float | None = None) -> None:
+        self.knowledge = knowledge
         self._threshold = THRESHOLD if threshold is None else threshold
 
     def recall(self, history: Sequence[str], as_of: Time, session: Session, pick: Sequence[str]) -> Context:
@@ -101,15 +92,11 @@ class LocalPlanner:
         if ranked and trust >= self._threshold and trust > 0:
             return Decision("planned", trust, ranked[0].plan)
         unplaced = outcomes.unplaced(space, ranked[0] if ranked else None)
-        relations = [r for reading in ranked for r in reading.clause.relations]
-        relations += [trigger.relation for trigger, _ in space.linked.triggers]
         return Decision(
             "not_understood",
             trust,
             unplaced=tuple(unplaced),
             nearest=tuple(nearest(self.knowledge, unplaced)),
-            entities=tuple(dict.fromkeys(term for name in space.names for term in name.ids)),
-            relations=tuple(dict.fromkeys(relations)),
         )
 
     def examples(self, count: int) -> list[str]:

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.routes.planner.local import LocalPlanner
+from agent.resources import Resources
 from agent.routes.read.classifiers import Classifiers
 from agent.routes.read.gathering import Gathered, gather
 from agent.routes.read.model_steps import Parts
 from agent.routes.read.steps import Anchor, Steps
 from agent.routes.read.understanding import understand
 from agent.understanding.context import Context
+from agent.understanding.knowledge import Knowledge
 from agent.understanding.leaning import stands_alone
-from agent.understanding.linked import Linked
-from agent.understanding.question import UNITS
+from agent.understanding.linked import Linked, link
+from agent.understanding.question import UNITS, classify
 from agent.understanding.splitting import Link
+from indices.errors import InputError
 from indices.groups.store import FactGroups
 from indices.index import Index
 from indices.time.value import Time
@@ -29,11 +31,18 @@ _FRAGMENT_WORDS = 6
 
 
 class Finder:
-    def __init__(self, index: Index, groups: FactGroups, planner: LocalPlanner) -> None:
+    def __init__(self, index: Index, groups: FactGroups, knowledge: Knowledge) -> None:
         self.index = index
         self.search = GroupSearch(index, groups)
-        self.planner = planner
+        self.knowledge = knowledge
         self.classifiers = Classifiers(index.encoder)
+
+    @classmethod
+    def of(cls, resources: Resources) -> Finder:
+        resources.index.need_facts("The read route")
+        if resources.groups is None:
+            raise InputError("The facts of this index are not embedded yet. Run `tkgqa embed` on it.")
+        return cls(resources.index, resources.groups, resources.knowledge)
 
     def find(self, question: str, as_of: Time, session: LocalSession, k: int) -> Gathered:
         """For a question with no conversation before it."""
@@ -43,13 +52,13 @@ class Finder:
         return gather(self.index, self.search, session, steps, k)
 
     def link(self, question: str, as_of: Time, picks: Sequence[str] = ()) -> Linked:
-        return self.planner.link(self.planner.classify(question, as_of), Context(), picks)
+        return link(self.knowledge, classify(self.knowledge, question, as_of), Context(), picks)
 
     def steps(
         self, linked: Linked, session: LocalSession, history: Sequence[str] = (), picks: Sequence[str] = ()
     ) -> Steps:
         question = linked.question
-        steps = understand(self.planner.knowledge, linked, self.classifiers.classify(question.text), session)
+        steps = understand(self.knowledge, linked, self.classifiers.classify(question.text), session)
         if not history or stands_alone(question):
             return steps
         *before, last = history[-_LOOKED_BACK:]
@@ -73,11 +82,11 @@ class Finder:
     def in_parts(self, whole: Steps, parts: Parts, as_of: Time, session: LocalSession) -> Steps:
         """With a model's sub-questions, unless they change a name, a time, the order or a known link."""
         main, anchor = (self.steps(self.link(text, as_of), session) for text in (parts.main, parts.anchor))
-        unit, link = UNITS.get(parts.link.removeprefix("same ")), _LINKS.get(parts.link, "during")
-        first = Anchor(parts.anchor, anchor.main, link, unit)
+        unit, joint = UNITS.get(parts.link.removeprefix("same ")), _LINKS.get(parts.link, "during")
+        first = Anchor(parts.anchor, anchor.main, joint, unit)
         if main.anchor or anchor.anchor or _gist(replace(main, anchor=first)) != _gist(whole):
             return whole
-        if whole.anchor and (whole.anchor.link, whole.anchor.unit) != (link, unit):
+        if whole.anchor and (whole.anchor.link, whole.anchor.unit) != (joint, unit):
             return whole
         return replace(
             whole, main=replace(main.main, broad=whole.main.broad, members=whole.main.members), anchor=first

@@ -65,7 +65,7 @@ class Reader:
         prediction: Answer | None = None,
     ) -> Draft | Answer:
         """A draft for `verify`, or the reason that the facts cannot even be looked for."""
-        settings, knowledge = self._settings, self.finder.planner.knowledge
+        settings, knowledge = self._settings, self.finder.knowledge
         steps = self.finder.steps(linked, session, history, picks)
         if steps.unplaced:
             close = tuple(nearest(knowledge, steps.unplaced))
@@ -136,6 +136,6 @@ class Reader:
 
 
 def checked(finder: Finder, gathered: Gathered, sheet: Sheet, reply: Reply, session: LocalSession) -> Checked:
-    wanted = Wanted(finder.planner.knowledge, gathered.steps, session)
+    wanted = Wanted(finder.knowledge, gathered.steps, session)
     given = [sheet.spellings.restore(answer) for answer in reply.answers]
     return check(Backing(finder.index, session, gathered, sheet), wanted, given, reply.cited)

@@ -28,7 +28,7 @@ def understand(knowledge: Knowledge, linked: Linked, classes: Classes, session: 
     question, kind = linked.question, kind_asked(knowledge, linked, session)
     mentions = settle(linked, session, kind.mask)
     part_of, everything = partial(Part, knowledge, question, mentions), span(0, len(question.tokens) - 1)
-    parted = split(question, mentions.names, classes.complex)
+    parted = split(question, [name.mask for name in mentions.names], classes.complex)
     own, elliptic = _anchor_tokens(mentions, parted) if parted else (0, False)
     parts = [part_of(everything & ~own & ~(parted.cue if parted else 0)), part_of(own)]
     main, anchor = parts[0].query(), None

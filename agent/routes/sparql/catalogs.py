@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
-
-import pyoxigraph as ox
 
 from agent.routes.sparql.vocabulary import Listed, Resource, Vocabulary
 from indices.rdf import iris
-from indices.rdf.parsing import term_of
 from indices.text import TYPING_WORDS, relation_words
-from indices.time.value import Time
-from retriever.graph import Graph, TimeLimitError
-from retriever.plan import nodes as n
+from retriever.graph import Graph
+from retriever.linking.lookup import class_terms
 from retriever.sexpr.forms import Role
-from retriever.sparql.tokens import string
+from retriever.sparql.outline import term_text
 
 
 class Catalogs:
@@ -31,13 +26,7 @@ class Catalogs:
     @cached_property
     def classes(self) -> Listed:
         graph = self._graph
-        typing = [at for at, own in enumerate(graph.profile.relations) if own.typing]
-        terms = [term for at in typing for term in graph.profile.examples(2 * at + 1)]
-        # An endpoint may be too large to list its classes in time.
-        with suppress(TimeLimitError):
-            plan = n.Ends("object", n.Match(None, tuple(map(graph.relations.ref, typing)), None))
-            terms += graph.session(Time.today()).term_ids(plan).tolist() if typing else []
-        return Listed((resource_of(graph, term) for term in terms), graph.encoder)
+        return Listed((resource_of(graph, term) for term in class_terms(graph)), graph.encoder)
 
     def spell(self, role: Role, namespace: str, resource: Resource) -> str:
         """As a term of SPARQL. The model's `namespace` tells Wikibase's forms of a property apart."""
@@ -53,13 +42,6 @@ class Catalogs:
 
 def resource_of(graph: Graph, term: int) -> Resource:
     return Resource(graph.terms.key(term), graph.terms.name(term))
-
-
-def term_text(graph: Graph, term: int) -> str:
-    node = term_of(graph.rdf.node(term))
-    if not isinstance(node, ox.Literal):
-        return str(node)
-    return string(node.value) + str(node).rpartition('"')[2]
 
 
 class _Entities:

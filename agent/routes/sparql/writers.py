@@ -1,22 +1,18 @@
-"""The models that write for the route. Each offers drafts one by one, and hears what was wrong."""
+"""The tuned models that write for the route. Each offers drafts one by one, the likeliest first."""
 
 from __future__ import annotations
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from agent.llm.planner import MAX_ATTEMPTS, feedback
-from agent.llm.reply import gives_up, unwrapped
 from agent.routes.sparql import logical_forms
-from agent.routes.sparql.asked import Asked
 from agent.routes.sparql.catalogs import Catalogs, resource_of
 from agent.routes.sparql.parts import SERVED_NAME
-from agent.routes.sparql.prompt import Prompter
-from agent.routes.sparql.replies import form_in, query_in
 from agent.routes.sparql.uniq_gen import GENERATOR, RANKER, Trained, UniQGen
+from agent.understanding.turn import Turn
 from indices.errors import InputError
 from retriever.graph import Graph
 
@@ -24,11 +20,9 @@ if TYPE_CHECKING:
     from agent.llm.client import ModelClient
     from agent.routes.sparql import networks
 
-Drafts = Generator[str, InputError, None]
-"""Texts, best first. What is sent in is the reason that the last one was refused."""
 
 CANDIDATES = 4
-_FORM_TOKENS, _QUERY_TOKENS = 256, 600
+_FORM_TOKENS = 256
 _TEMPERATURE = 0.7
 
 
@@ -38,53 +32,17 @@ class UnusableError(InputError):
 
 class Writer(ABC):
     language: Literal["sparql", "form"]
-    is_tuned = True
 
     @abstractmethod
-    def drafts(self, asked: Asked) -> Drafts: ...
+    def drafts(self, turn: Turn) -> Iterator[str]: ...
 
-    def read(self, draft: str) -> str | None:
-        """The query or form in a draft, or None if the model says that the graph cannot answer."""
+    def read(self, draft: str) -> str:
+        """The query or form in a draft."""
         return draft
 
     @abstractmethod
     def prepare(self) -> None:
         """Does now what the first question would wait for. Raises UnusableError."""
-
-
-class ChatWriter(Writer):
-    """A general model, which is shown the schema and the linked candidates, and repairs its own mistakes."""
-
-    is_tuned = False
-
-    def __init__(
-        self, graph: Graph, catalogs: Catalogs, client: ModelClient, model: str | None, forms: bool
-    ) -> None:
-        self.language = "form" if forms else "sparql"
-        self._prompter = Prompter(graph, catalogs, forms)
-        self._catalogs = catalogs
-        self._prefixes = graph.rdf.prefixes
-        self._client = client
-        self._model = model
-
-    def prepare(self) -> None:
-        _ = self._catalogs.classes
-
-    def drafts(self, asked: Asked) -> Drafts:
-        messages, replies = self._prompter.write(asked), list[str]()
-        while len(replies) < MAX_ATTEMPTS:
-            reply = self._client.complete(
-                messages, model=self._model, max_tokens=_QUERY_TOKENS, check_stop=asked.session.check_stop
-            )
-            if reply in replies:
-                return
-            replies.append(reply)
-            messages += feedback(reply, (yield reply), "S-expression" if self.language == "form" else "query")
-
-    def read(self, draft: str) -> str | None:
-        if gives_up(text := unwrapped(draft)):
-            return None
-        return form_in(text) if self.language == "form" else query_in(text, self._prefixes)
 
 
 class _InProcess(Writer):
@@ -111,7 +69,7 @@ class _InProcess(Writer):
             return self._loaded
 
     @staticmethod
-    def _widening(write: Callable[[int], list[str]]) -> Drafts:
+    def _widening(write: Callable[[int], list[str]]) -> Iterator[str]:
         offered: set[str] = set()
         for beams in (1, CANDIDATES):
             for text in write(beams):
@@ -145,12 +103,14 @@ class QueryWriter(_InProcess):
         target = trained.closest(self._catalogs.vocabulary())
         return _Networks(trained, networks.Generator.open(folder / GENERATOR), ranker, target)
 
-    def drafts(self, asked: Asked) -> Drafts:
+    def drafts(self, turn: Turn) -> Iterator[str]:
         trained, generator, ranker, target = self.load()
-        vocabulary = self._catalogs.vocabulary(asked.hints.entities)
+        vocabulary = self._catalogs.vocabulary(turn.links.hints.entities)
         model = UniQGen(trained, generator, ranker, target, vocabulary, self._catalogs.spell)
-        questions, check_stop = [asked.question.text], asked.session.check_stop
-        resources = model.extract(questions, [resource_of(self._graph, t) for t in asked.named], check_stop)
+        questions, check_stop = [turn.text], turn.session.check_stop
+        resources = model.extract(
+            questions, [resource_of(self._graph, t) for t in turn.links.hints.named], check_stop
+        )
         yield from self._widening(lambda beams: model.write(questions, resources, beams, check_stop)[0])
 
 
@@ -173,9 +133,9 @@ class FormWriter(_InProcess):
         if self._client is None:
             self.load()
 
-    def drafts(self, asked: Asked) -> Drafts:
-        client, check_stop = self._client, asked.session.check_stop
-        prompt = logical_forms.prompt(asked.question.text)
+    def drafts(self, turn: Turn) -> Iterator[str]:
+        client, check_stop = self._client, turn.session.check_stop
+        prompt = logical_forms.prompt(turn.text)
         if not client or (self._folder and not self._model and not client.serves(SERVED_NAME, check_stop)):
             yield from self._widening(lambda beams: self.load().write([prompt], beams, check_stop)[0])
             return

@@ -4,7 +4,7 @@ from contextlib import closing
 import ormsgpack
 import pytest
 
-from agent.dialogue import conversation as conversations
+from agent import conversation as conversations
 from agent.dialogue.messages import intent_of
 from indices.errors import InputError
 from tests.agent.scripted import (

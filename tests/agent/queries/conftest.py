@@ -18,7 +18,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def planner(studio):
-    return Agent.open(studio.path)._resources.planner
+    return Agent.open(studio.path)._routes.planner
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def writing(studio, planner, server, home):
     def make(*script, routes="sparql", **settings):
         server.script[:] = script
         return Agent(
-            Resources(studio, server.settings(routes=routes, llm_retries=0, home=home, **settings), planner)
+            Resources(studio, server.settings(routes=routes, llm_retries=0, home=home, **settings)), planner
         )
 
     return make

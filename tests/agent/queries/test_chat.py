@@ -12,6 +12,7 @@ from indices.building import build_index
 from indices.errors import InputError
 from tests.agent.queries.studio import DIRECTOR, PATTERN, QUERY
 
+DIRECTOR_PLAN = '(objects (facts "Amber Harbour" "directed by" _))'
 VISITS = "?f tk:subject ?x ; tk:relation relation:visited ; tk:object entity:Tern%20Sound ; tk:time ?t ."
 CROSS_PRODUCT = (
     f"SELECT (COUNT(*) AS ?n) {{ {PATTERN} . ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?o ?p }}"
@@ -40,7 +41,7 @@ def test_an_answer_has_its_query_and_its_facts(writing, server):
     assert agent.query(answer.sparql, language="sparql").answers == ["Ada Voss"]
     (request,) = server.requests
     assert request["model"] == "writer"
-    assert '<urn:tkgqa:entity:Amber%20Harbour> "Amber Harbour": subject of <urn:' in feedback(server)
+    assert '"Amber Harbour" <urn:tkgqa:entity:Amber%20Harbour>: subject of "' in feedback(server)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_a_wrapped_query_is_unwrapped(writing, server, reply):
         (QUERY.replace("directed%20by", "director"), "has no <urn:tkgqa:relation:director>"),
         (QUERY.replace("WHERE", "FROM <urn:plays>"), "has no <urn:plays>"),
         (QUERY.replace("Amber", "Grey"), 'leaves out "Amber"'),
-        ("SELECT ?x { ?play relation:directed%20by ?x }", 'The query leaves out "Amber"'),
+        ("SELECT ?x { ?play relation:directed%20by ?x }", 'The query leaves out "Amber Harbour"'),
         ('SELECT ?x { VALUES ?x { "Orson Pike" } }', "looks up no facts"),
         (f'SELECT ?y {{ {PATTERN} BIND("Orson Pike" AS ?y) }}', "states an answer"),
         (f'SELECT ?x {{ {{ {PATTERN} }} UNION {{ VALUES ?x {{ "Orson Pike" }} }} }}', "states an answer"),
@@ -128,13 +129,13 @@ def test_an_empty_result_is_an_answer(writing, server):
     assert (answer.status, answer.route, len(server.requests)) == ("no_facts", "sparql", 1)
 
 
-def test_the_default_order_is_plan_and_then_sparql(writing, server):
-    agent = writing("(unknown)", QUERY, routes=None)
-    assert (agent.ask(DIRECTOR).route, agent.ask("Who directed Lost Folio?").route) == ("plan", "plan")
-    assert not server.requests
-    answer = agent.ask("Amber Harbour: zorbling quuxmaster?")
+def test_the_model_may_answer_in_sparql_by_default_and_named_routes_go_in_order(writing):
+    answer = writing(QUERY, routes=None, llm_trust=True).ask("Amber Harbour: zorbling quuxmaster?")
     assert (answer.route, answer.answers) == ("sparql", ["Ada Voss"])
-    assert writing("(unknown)", routes="sparql,plan").ask(DIRECTOR).route == "plan"
+    assert (
+        writing("(unknown)", DIRECTOR_PLAN, routes="sparql,plan", llm_trust=True).ask(DIRECTOR).route
+        == "plan"
+    )
 
 
 def test_a_name_that_the_graph_lacks_is_named(writing):
@@ -189,7 +190,7 @@ def test_an_rdf_source_is_asked_in_its_own_vocabulary(server, home, tmp_path):
     answer = agent.ask("Who owns Old Mill?", route="sparql")
     assert (answer.answers, answer.answer_ids) == (["Ada Voss"], ["http://example.org/p1"])
     assert ("Old Mill", "owner", "Ada Voss", None) in cited(answer)
-    assert 'Classes: <http://example.org/Mill> "Mill"' in feedback(server)
+    assert 'Classes: "Mill" <http://example.org/Mill>' in feedback(server)
 
 
 def test_a_route_without_a_model_is_skipped_unless_it_is_named(studio):

@@ -4,13 +4,14 @@ import pytest
 
 from agent.routes.sparql.alignment import Aligner
 from agent.routes.sparql.catalogs import Catalogs
+from agent.routes.sparql.fitting import fitted
 from agent.routes.sparql.neighbourhood import Neighbourhood
-from agent.routes.sparql.outline import Outline
 from agent.routes.sparql.parts import SERVED_NAME
 from agent.routes.sparql.vocabulary import Listed, Resource, Vocabulary
 from indices.errors import InputError
 from retriever.local import LocalGraph
 from retriever.sexpr.text import form_text, read_form
+from retriever.sparql.outline import Outline
 from tests.agent.queries.studio import DIRECTOR, QUERY
 
 FORM = "(JOIN (R [directed by]) [Amber Harbour])"
@@ -71,11 +72,11 @@ def test_the_neighbourhood_rules_out_the_nearest_relation_by_embedding(graph):
 
 def test_a_pattern_of_sparql_is_turned_round_too(graph):
     around, turned = Neighbourhood(graph), "SELECT ?x { ?x relation:directed%20by entity:Amber%20Harbour }"
-    query, relations = Outline(turned, graph).fitted(around)
+    query, relations = fitted(Outline(turned, graph), graph, around)
     assert (relations, query.index("Amber") < query.index("directed")) == (("directed by",), True)
-    assert Outline(QUERY, graph).fitted(around) == (QUERY, ())
+    assert fitted(Outline(QUERY, graph), graph, around) == (QUERY, ())
     with pytest.raises(InputError, match="nothing of that kind"):
-        Outline(QUERY.replace("directed%20by", "lives%20in"), graph).fitted(around)
+        fitted(Outline(QUERY.replace("directed%20by", "lives%20in"), graph), graph, around)
 
 
 @pytest.mark.parametrize(
@@ -128,4 +129,4 @@ def test_a_chat_model_stands_in_and_repairs_its_form(writing, server):
     guide, prompt, _, told = (message["content"] for message in server.requests[-1]["messages"])
     assert "S-expression" in guide
     assert '"Amber Harbour": subject of "directed by"' in prompt
-    assert 'no relation like "boiling point"' in told
+    assert 'no relation "boiling point"' in told

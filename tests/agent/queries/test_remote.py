@@ -20,7 +20,7 @@ def test_the_route_runs_on_an_endpoint(cli, endpoint, server, tmp_path):
     flags = ("--route", "sparql", "--llm-url", server.url, "--json")
     for writer, drafts in [
         ("chat-sparql", ["DELETE WHERE { ?s ?p ?o }", QUERY.replace("directed", "made"), QUERY]),
-        ("chat-form", ["(JOIN (R [director]) [Amber Harbour])"]),
+        ("chat-form", [f"(JOIN (R [{name}]) [Amber Harbour])" for name in ("director", "directed by")]),
     ]:
         server.script[:] = drafts
         answer = cli("ask", tmp_path / "remote", DIRECTOR, "--sparql-writer", writer, *flags).json

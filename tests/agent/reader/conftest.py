@@ -7,7 +7,7 @@ from tests.agent.model_server import model_server
 
 @pytest.fixture(scope="session")
 def planner(ports):
-    return Agent.open(ports.path)._resources.planner
+    return Agent.open(ports.path)._routes.planner
 
 
 @pytest.fixture
@@ -22,6 +22,6 @@ def reading(ports, planner, server):
 
     def make(*script, routes="read", **settings):
         server.script[:] = script
-        return Agent(Resources(ports, server.settings(routes=routes, llm_retries=0, **settings), planner))
+        return Agent(Resources(ports, server.settings(routes=routes, llm_retries=0, **settings)), planner)
 
     return make

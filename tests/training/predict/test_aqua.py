@@ -11,10 +11,10 @@ import tkgqa
 from agent.agent import Agent
 from agent.evaluation.questions import Question
 from agent.llm.client import ModelClient
-from agent.routes.planner.local import LocalPlanner
 from agent.routes.predict.networks.extractor import read_symbols, symbols
 from agent.routes.predict.queries import TYPES
 from agent.understanding.decomposition import local_parts
+from agent.understanding.loading import knowledge_of
 from indices.embeddings.tables import Embeddings
 from indices.errors import InputError
 from indices.index import Index
@@ -98,7 +98,7 @@ def taught(isles, tmp_path_factory):
 
 
 def teacher(index, client=None, **knobs):
-    knowledge = LocalPlanner(LocalGraph(index)).knowledge
+    knowledge = knowledge_of(LocalGraph(index))
     return Teacher(index, knowledge, Embeddings.of(index), AquaKnobs(**knobs), client, lambda *_: None)
 
 

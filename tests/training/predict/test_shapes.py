@@ -99,7 +99,7 @@ def test_a_text_model_is_attached_and_flags_a_query_of_another_shape(make_index,
 
 
 def test_the_prior_lifts_readings_of_the_likely_shape(isles):
-    planner, today = Agent.open(isles.path)._resources.planner, Time.today()
+    planner, today = Agent.open(isles.path)._routes.planner.planner, Time.today()
     question = planner.classify("Who lives in Norhaven and makes rope?", today)
     readings = planner.decompose(planner.link(question, Context(), ()), LocalGraph(isles).session(today))
     shapes = {shape_of(reading.plan) for reading in readings.ranked} - {None}

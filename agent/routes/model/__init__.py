@@ -1,0 +1,1 @@
+"""A language model reads the question, calls tools, and names the query that answers it."""
