@@ -79,7 +79,9 @@ def _merged_rows(index: Index) -> list[str]:
     is_old = facts.id < history[0].next_fact if history else np.ones(len(facts), np.bool_)
     is_amount = is_old & (graph.terms.kinds[facts.object] == TermKind.NUMBER)
     positions, names, lines = facts.places()
-    is_wide = any(own.is_wide for own in index.table_flags)
+    # Equal rows were separate events, unless a column gave their ids.
+    flagged = (own for own in index.table_flags if "event" not in own.flags or "subject" in own.flags)
+    is_wide = any(own.is_wide for own in flagged)
     suspects = []
     for at in np.unique(positions[is_amount]).tolist():
         cited = np.unique(lines[is_old & (positions == at)])
@@ -99,7 +101,7 @@ def _merged_rows(index: Index) -> list[str]:
         )
     if is_wide:
         found.append(
-            "Format 1 stored a table as loose facts, and merged the equal cells of a subject's rows. "
+            "Format 1 stored a table as loose facts, and may have merged a subject's equal cells. "
             "Run `tkgqa index` again to bring back every row, as a table."
         )
     return found
