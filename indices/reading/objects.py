@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
@@ -9,10 +11,11 @@ from typing import NamedTuple, cast
 import polars as pl
 
 from indices.options import BuildOptions
-from indices.reading.numbers import NumberColumn
+from indices.reading.numbers import DIGITS, LOOKALIKES, NumberColumn, read_template
 from indices.reading.problems import Problems, shown
 from indices.reading.rows import Rows
 from indices.reading.times import read_dates
+from indices.reading.units import SAME_CURRENCY, SHARED_SIGNS, is_currency
 from indices.reading.values import decide_kind, may_be_value
 from indices.relations import RelationRecord
 from indices.terms import TermKind
@@ -45,7 +48,28 @@ def decide_kinds(
             kinds[relation] = forced[relation]
         else:
             kinds[relation] = decide_kind(names[relation], cast("Sequence[str]", cells), subjects, ids)
+            if kinds[relation] == TermKind.NUMBER and len(units := _units(cells)) > 1:
+                kinds[relation] = TermKind.ENTITY
+                warnings.warn(
+                    f"{shown(names[relation])} has amounts in {', '.join(units)}. They are kept as written, "
+                    "and are never added up or compared.",
+                    stacklevel=1,
+                )
     return kinds
+
+
+def _units(amounts: pl.Series) -> list[str]:
+    """A fact's number has no unit of its own, so all those of a relation must have the same one."""
+    templates = map(read_template, amounts.str.replace_many(LOOKALIKES).str.replace(DIGITS, "0").unique())
+    written = {own.unit for own in templates if own and own.unit}
+    units = {SAME_CURRENCY.get(unit, unit) for unit in written if unit == "%" or is_currency(unit)}
+    # A bare `$` beside `USD` is that dollar.
+    return sorted(
+        unit
+        for unit in units
+        if unit not in SHARED_SIGNS
+        or not any(re.fullmatch(SHARED_SIGNS[unit], own) for own in units - {unit})
+    )
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ def objects_of(graph):
     [
         (
             "paid",
-            ["1,234.50", "$5", "12%", "-3e2", "(7)", "0"],
+            ["1,234.50", "$5", "USD 12", "-3e2", "(7)", "0"],
             "NUMBER",
             ["1234.5", "5", "12", "-300", "-7", "0"],
         ),
         ("paid", ["1.234,50", "2.000", "0,5 €"], "NUMBER", ["1234.5", "2000", "0.5"]),
         ("paid", ["1,234", "1 000 000", "2,000,000"], "NUMBER", ["1234", "1000000", "2000000"]),
+        ("share", ["12%", "7"], "NUMBER", ["12", "7"]),
         ("salary", ["1800", "2000"], "NUMBER", None),
         ("premiere", ["1984", "2001"], "TIME", None),
         ("founded", ["950", "1204"], "TIME", ["0950", "1204"]),
@@ -104,3 +105,9 @@ def test_underscores_are_spaces_only_in_a_file_of_identifiers(facts):
         "Zoë Brandt|posts as|zoe_b",
         "Ada Lund|posts as|ada",
     ]
+
+
+def test_amounts_in_several_currencies_are_no_numbers(read):
+    with pytest.warns(UserWarning, match="never added up"):
+        graph = read(table("price", ["$100"]), table("price", ["€200"]))
+    assert objects_of(graph) == [("ENTITY", "$100"), ("ENTITY", "€200")]
