@@ -16,7 +16,7 @@ from indices.reading.columns import TIMES
 from indices.reading.problems import shown
 from indices.reading.timestamps import read_timestamps
 from indices.time.value import DAY, Precision, Time
-from indices.time.written import day_and_month, read_time
+from indices.time.written import day_and_month, read_time, split_short_year
 
 NO_VALUE = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "nil", "\\n"}
 UNKNOWN = {"unknown", "?", "####", "####-##-##"}
@@ -52,6 +52,13 @@ def is_date(cell: str, plain_years: bool = False) -> bool:
     except ValueError:
         return False
     return True
+
+
+def is_short_date(cell: str) -> bool:
+    """A clear date with a two-digit year: `1/22/20` or `Q1 '20`, but not `1.2.10` or `May-20`."""
+    if not re.fullmatch(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?[- ][A-Za-z]{3}[- ]\d\d|.*['’]\d\d", cell):
+        return False
+    return (parts := split_short_year(cell)) is not None and is_date(f"{parts[0]}20{parts[1]:02d}{parts[2]}")
 
 
 def is_time_cell(cell: str) -> bool:

@@ -17,7 +17,7 @@ _IRREGULAR = {
 _ENDINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"(ss|[^ao]us|is|ics|series|species|news|^gas|^pos|^alias|^.{1,2})$", r"\1"),
+        (r"(ss|[^ao]us|is|ics|series|species|news|^gas|^pos|^fips|^alias|^.{1,2})$", r"\1"),
         (r"(movie|cookie|calorie|rookie|^.ie|cache|niche|tranche)s$", r"\1"),
         (r"ies$", "y"),
         (r"(analy|diagno|cri|the)ses$", r"\1sis"),

@@ -25,7 +25,8 @@ FACTS = """
 
 @pytest.fixture(scope="module")
 def index(make_index):
-    return Index.open(make_index(FACTS, labels="E1,Li Wei\nE2,Li Wei\nE2,Wei the Elder\n").path)
+    labels = "E1,Li Wei\nE2,Li Wei\nE2,Wei the Elder\nORION,ORION\nOrion,Orion\n"
+    return Index.open(make_index(FACTS, labels=labels).path)
 
 
 def test_terms_are_found_by_key_then_name_then_folded_name(index):

@@ -46,7 +46,9 @@ def test_every_build_option_has_a_flag():
         "sample",
         "dry_run",
     }
-    assert flags == {field.name for field in dataclasses.fields(BuildOptions)}
+    assert flags == {field.name for field in dataclasses.fields(BuildOptions)} - {
+        "table"
+    }  # It is for updates.
 
 
 def test_info_counts(cli, islands):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from indices.reading.sheets import Sheet
-from indices.reading.times import is_date
+from indices.reading.times import is_date, is_short_date
 
 ROWS_SAMPLED = 100
 _PLACEHOLDER = re.compile(
@@ -31,7 +31,7 @@ def is_period(cell: str) -> bool:
     """A year, a season or a date, which may be a heading as well as data."""
     if _PERIOD.fullmatch(cell):
         return True
-    return len(cell) < 40 and bool(re.search(r"\d\d", cell)) and is_date(cell)
+    return len(cell) < 40 and bool(re.search(r"\d\d", cell)) and (is_date(cell) or is_short_date(cell))
 
 
 def is_value(cell: str) -> bool:

@@ -13,7 +13,7 @@ from indices.tables.content import RawTable
 from indices.tables.editing import TableEdit, no_such
 from indices.tables.encoding import CellState, written_column
 from indices.tables.inference.draft import Draft, Profile
-from indices.tables.inference.periods import period_of
+from indices.tables.inference.periods import periods_of
 from indices.text import loose
 
 _FEW_ROWS = 2
@@ -104,8 +104,8 @@ def with_implied_types(edit: TableEdit) -> TableEdit:
             )
         if stated.get("unit_column") == name:
             raise fault(edit, f"{shown(name)} cannot be its own unit_column.")
-        if (period := stated.get("period")) and not period_of(period):
-            raise fault(edit, f"the period of {shown(name)}, {shown(period)}, is not a time.")
+        if (period := stated.get("period")) and periods_of([period]).get(period) != period:
+            raise fault(edit, f"the period of {shown(name)}, {shown(period)}, is not a time such as 2024-03.")
         implied = [needed, *(own for field, own in _TYPE_WITH_FIELD.items() if stated.get(field) is not None)]
         if "type" not in stated and any(implied):
             edit = edit.stating_column(name, type=next(filter(None, implied)))

@@ -13,7 +13,7 @@ from indices.tables.content import RawTable
 from indices.tables.editing import TableEdit
 from indices.tables.inference.draft import Draft
 from indices.tables.inference.events import alike_columns
-from indices.tables.inference.periods import period_of
+from indices.tables.inference.periods import periods_of
 from indices.text import relation_words
 
 _PARTICIPANT = "participant"
@@ -36,7 +36,7 @@ def _is_none(name: str | None) -> bool:
 
 
 def _has_periods(raw: RawTable) -> bool:
-    return any(map(period_of, raw.headings))
+    return bool(periods_of(raw.headings))
 
 
 def check_flags(raws: Sequence[RawTable], options: BuildOptions) -> None:

@@ -98,7 +98,9 @@ def _id(draft: Draft, own: Sequence[Profile], first: Profile) -> Profile | None:
         is_one_moment = time is not None and determines(profile, time)
         if is_one_moment or (time is not None and _are_versions(draft, [profile])):
             return profile
-    return None
+    # One person's rows share an id and a name, even if several are of one time.
+    names = named_by_heading(draft)
+    return next((one for one in named if names and all(determines(one, name) for name in names)), None)
 
 
 def _are_versions(draft: Draft, key: list[Profile]) -> bool:

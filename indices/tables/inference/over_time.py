@@ -11,10 +11,10 @@ from typing import Literal
 
 import polars as pl
 
-from indices.tables.inference.draft import Draft, Profile
+from indices.tables.inference.draft import Draft, Profile, sample_of
 from indices.tables.inference.headings import TRANSACTION, Words, vocabulary, words_of
 from indices.tables.inference.labels import is_series
-from indices.time.value import Precision
+from indices.time.value import DAY, Precision
 
 OverTime = Literal["flow", "level"]
 
@@ -47,6 +47,7 @@ _SNAPSHOT = vocabulary("snapshot stock inventory balance holding portfolio posit
 _PREPOSITIONS = vocabulary("of in on for from at to by")
 _LONG_RISE = 20
 """Steps without a fall, after which a figure is taken to accumulate."""
+_DAYS_OF_RISING = 90
 _MOST_COLUMNS = 8
 
 
@@ -119,7 +120,8 @@ def _of_observations(draft: Draft, profile: Profile, words: Words) -> OverTime |
     if _only_rises(draft, profile):
         # Sales may simply have grown.
         beside_new = "total" in words and any("new" in one.words for one in draft.profiles)
-        return "level" if beside_new or _runs_on(draft, profile) else None
+        is_level = beside_new or _counts_on_daily(draft, profile) or _runs_on(draft, profile)
+        return "level" if is_level else None
     is_traded = head == "volume" and any("close" in one.words for one in draft.profiles)
     if head in _QUANTITY and _is_snapshot(draft) and not is_traded:
         return "level"
@@ -154,6 +156,14 @@ def _only_rises(draft: Draft, profile: Profile) -> bool:
     steps = rows.sort(time.sample.name).select(step).to_series()
     rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
     return rises >= _LONG_RISE and falls <= 0.02 * rises and rises >= (steps == 0).sum()
+
+
+def _counts_on_daily(draft: Draft, profile: Profile) -> bool:
+    """No flow rises day after day for months, by amounts that vary."""
+    assert draft.row_time is not None
+    steps = sample_of(draft.row_time.starts).drop_nulls().unique().sort().diff().drop_nulls()
+    is_daily = len(steps) >= _DAYS_OF_RISING and steps.median() == DAY
+    return is_daily and profile.distinct.sort().diff().cast(pl.Float64).round(4).n_unique() > _LONG_RISE
 
 
 def _runs_on(draft: Draft, total: Profile) -> bool:

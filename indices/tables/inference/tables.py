@@ -36,7 +36,7 @@ def type_tables(
     for draft in drafts:
         draft.is_given = draft.raw.name in kept
         own_options = BuildOptions() if draft.is_given else options
-        infer_periods(draft)
+        infer_periods(draft, options.day_first)
         infer_roles(draft)
         flags.take_usual_times(draft, own_options)
         infer_row_time(draft)

@@ -17,7 +17,7 @@ from indices.tables.cells.table import read_cells
 from indices.tables.content import RawTable, TypedTable
 from indices.tables.database import fetch
 from indices.tables.encoding import LINE, SOURCE, Encoding, state_column, value_column, written_column
-from indices.tables.inference.periods import period_of
+from indices.tables.inference.periods import periods_of
 from indices.tables.pieces import rows_of
 from indices.tables.schema import Column, TableSchema
 from indices.tables.stored import StoredTable
@@ -138,7 +138,7 @@ def _as_told(column: Column, encoding: Encoding) -> Column:
 def _new_column(column: Column, schema: TableSchema) -> Column:
     """A further period is like the table's others."""
     like = next((one for one in schema.columns if one.period and one.type == column.type), None)
-    if like and (period := period_of(column.name)):
+    if like and (period := periods_of(one.name for one in (*schema.columns, column)).get(column.name)):
         return like.model_copy(
             update={"name": column.name, "period": period, "unit": column.unit or like.unit}
         )

@@ -68,3 +68,10 @@ def test_the_charges_of_periods_that_follow_each_other_add_up(schema):
 def test_the_volume_of_traded_stocks_is_a_flow(schema):
     found = schema(stocks=panel("open", "close", "volume", "max dew point"))
     assert [one.over_time for one in found.columns[2:]] == ["level", "level", "flow", "level"]
+
+
+def test_what_rises_every_day_for_months_is_a_running_total(schema):
+    days = [DAYS[0] + timedelta(at) for at in range(120)]
+    totals = accumulate(1 + at * at % 53 for at in range(120))
+    found = schema(outbreak=[("date", "deaths"), *zip(days, totals, strict=True)])
+    assert found.column("deaths").over_time == "level"

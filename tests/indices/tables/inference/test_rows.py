@@ -119,3 +119,25 @@ def test_a_list_in_several_columns_has_no_interval(schema):
 )
 def test_nouns(schema, name, text, noun):
     assert schema(**{name: text}).noun == noun
+
+
+def test_an_id_that_comes_again_with_its_name_is_the_key(schema):
+    found = schema(
+        runners="id,name,year,race\n1,Ann,1992,Mile\n2,Bo,1988,Mile\n2,Bo,1988,Relay\n2,Bo,1992,Mile\n5,Bo,1920,Mile"
+    )
+    assert (found.key, found.key_repeats, found.label) == (("id",), True, ("name",))
+
+
+@pytest.mark.parametrize(
+    ("headings", "periods"),
+    [
+        ("1/12/20,1/13/20,2/1/20", ["2020-01-12", "2020-01-13", "2020-02-01"]),
+        ("12/01/2020,13/01/2020,01/02/2020", ["2020-01-12", "2020-01-13", "2020-02-01"]),
+        ("Nov-19,Dec-19,Jan-20", ["2019-11", "2019-12", "2020-01"]),
+        ("01/02/2020,03/02/2020,04/05/2020", [None] * 3),
+    ],
+)
+def test_headings_settle_the_order_of_their_days_and_months(typed, headings, periods):
+    table = typed(boats=f"port,depth,{headings}\nAsh,3.5,0,1,2\nElm,4.1,3,4,9")["boats"]
+    assert [column.period for column in table.schema.columns[2:]] == periods
+    assert any("--day-first" in note for note in table.notes) == (None in periods)
