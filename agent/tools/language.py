@@ -13,7 +13,7 @@ Sets X:
 (subjects F) (objects F) (and X X) (or X X) (except X X) (named "words" X) (of-type "class" X) (keys G)
 Times T:
 "2010" "2010-03" "2010-03-05" "198X" (now) (range T T) (range T _) (range _ T); a range includes both ends
-(when F) (start F) (end F) (coarse year T) (shift T 4 year) (periods G)
+(when F) the whole time; (start F) (end F) (coarse year T) (shift T 4 year) (periods G)
 Numbers N:
 (count X) different things; (count F) facts; (duration F year) (gap T T day) (sum F) (average F)
 Yes or no:

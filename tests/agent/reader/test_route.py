@@ -23,17 +23,19 @@ from tests.agent.reader.ports import FACTS, number_of, prompt_of, says
 VISITORS = "Who visited Norhaven?"
 
 
-def test_what_a_plan_answers_never_reaches_the_model(reading, server):
-    agent = reading(says("Ada Voss"), routes=None)
-    assert agent.ask(VISITORS).route == "plan"
-    assert agent.ask("Who visited Norhaven in 1990?").status == "no_facts"
-    assert server.requests == []
+def test_what_a_plan_answers_never_reaches_the_reasoner(reading, server):
+    plan = '(subjects (during (facts _ "visited" "Norhaven") "1990"))'
+    answer = reading(plan, routes="plan,read", llm_trust=True).ask("Who visited Norhaven in 1990?")
+    assert (answer.route, answer.status) == ("plan", "no_facts")
+    assert all("tools" in request for request in server.requests)
 
 
 def test_the_next_route_gets_what_one_does_not_understand(reading, ports, server):
-    assert reading("no idea", routes="read,plan").ask(VISITORS).route == "plan"
+    assert reading("no idea", routes="read,plan", llm_trust=True).ask(VISITORS).route == "plan"
     server.script[:] = ["(unknown)", says("Ada Voss")]
-    doubting = Agent.open(ports.path, llm_url=server.url, threshold=1).ask(VISITORS)
+    doubting = Agent.open(
+        ports.path, llm_url=server.url, threshold=1, llm_trust=True, routes="plan,read"
+    ).ask(VISITORS)
     assert (doubting.route, doubting.answers) == ("read", ["Ada Voss"])
 
 
@@ -171,8 +173,9 @@ def test_unreadable_vectors_never_block_plans_and_can_be_built_again(embedded, s
     index = embedded(FACTS[:3])
     with next(index.path.glob("part-*/groups.safetensors")).open("r+b") as file:
         file.write(b"\x09\0\0\0\0\0\0\0garbage!!")
-    agent = Agent.open(index.path, llm_url=server.url)
-    with pytest.warns(UserWarning, match="tkgqa embed"):
+    server.script[:] = ['(subjects (facts _ "visited" "Norhaven"))']
+    agent = Agent.open(index.path, llm_url=server.url, llm_trust=True)
+    with pytest.warns(UserWarning, match="'groups' is damaged"):
         assert agent.ask(VISITORS).route == "plan"
     agent.embed(device="cpu", work_dir=tmp_path)
     assert len(agent.search(VISITORS).sub_questions[0].groups) == 3

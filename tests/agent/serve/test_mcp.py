@@ -46,7 +46,9 @@ async def use_every_tool(connection):
             "ask",
             "find_names",
             "describe_graph",
+            "sample_rows",
             "run_plan",
+            "run_sql",
             "run_sparql",
         }
         assert all(tool.annotations.read_only_hint for tool in tools)
@@ -63,6 +65,8 @@ async def use_every_tool(connection):
         grouped = await call(client, "run_plan", plan=rows)
         assert grouped["table"]["rows"] == [["Harbour Guild", 2]]
         assert (await call(client, "run_sparql", query=grouped["sparql"]))["answers"] == ["Harbour Guild"]
+        assert len((await call(client, "sample_rows", name="leads", limit=1))["rows"]) == 1
+        assert (await call(client, "run_sql", sql="SELECT count(*) FROM facts"))["answers"] == ["8"]
         query = "SELECT ?who { ?who relation:leads ?what } ORDER BY ?who"
         assert (await call(client, "run_sparql", query=query))["answers"][:2] == ["Ada Voss", "Ben Oake"]
 
