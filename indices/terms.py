@@ -109,10 +109,17 @@ class Terms:
         return positions_by_value(self._names.all, self._unused)
 
     def find(self, ref: str) -> tuple[int, ...]:
-        """The entity with this key; or else what has this spelling; or else one that folds alike."""
+        """The entity with this key; or else what has this spelling; or else one that folds alike.
+
+        A key in double quotes means just the values that have it.
+        """
         keyed = self._by_key.get(ref, ())
         if any(self.kinds[term] <= TermKind.EVENT for term in keyed):
             return keyed
+        if not keyed and ref[:1] == ref[-1:] == '"' and ref not in self._by_name:
+            quoted = self._by_key.get(ref[1:-1], ())
+            if values := tuple(term for term in quoted if self.kinds[term] > TermKind.EVENT):
+                return values
         names = self._entries
         alike = names.exact(fold(ref))
         exact = {int(names.term[entry]) for entry in alike if names.spelling(entry) == ref}
@@ -125,5 +132,8 @@ class Terms:
 
     def ref(self, term: int) -> str:
         """What a plan calls the term: its name if that finds it alone, or else its key."""
-        name = self.name(term)
-        return name if self.find(name) == (term,) else self.key(term)
+        name, key = self.name(term), self.key(term)
+        if self.find(name) == (term,):
+            return name
+        namesakes = sum(self.kinds[other] <= TermKind.EVENT for other in self.find(key))
+        return f'"{key}"' if namesakes > 1 and self.kinds[term] > TermKind.EVENT else key

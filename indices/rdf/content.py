@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from indices.errors import InputError
 from indices.options import BuildOptions
-from indices.rdf import iris
+from indices.rdf import iris, wikibase
 from indices.rdf.dating import DatedEnds, Dating, exported_period, time_roles
 from indices.rdf.layout import BLANK, STATEMENTS, Layout, Source
 from indices.rdf.literals import TimeReader, are_days, implied_kind, stated_kind
 from indices.rdf.naming import Naming, is_naming
-from indices.rdf.periods import Period
+from indices.rdf.periods import UNDATED, Period
 from indices.rdf.statements import PARTS, QUALIFIER, REIFIES, Claim, Claims
 from indices.rdf.triples import Literal, Node, Triple, Triples, is_blank
 from indices.rdf.values import INTEGER_TYPES, number_name
@@ -56,11 +56,14 @@ class Reading:
         self._qualifiers: dict[str, int] = {"{}": 0}
         self._facts: dict[tuple[int, int, int, int, Period], Claim] = {}
         self._faults: list[str] = []
+        self._unknown: set[Node] = set()
 
     def content(self, own_quads: bytes = b"") -> SegmentContent:
-        if not self._claims.by_relation:
+        read: list[tuple[RelationRecord, Layout]] = []
+        for predicate, claims in self._claims.by_relation.items():
+            read += filter(None, [self._relation(len(read), predicate, claims)])
+        if not read:
             raise InputError(f"{', '.join(self._triples.sources)} holds only names, and no facts.")
-        read = [self._relation(number, *item) for number, item in enumerate(self._claims.by_relation.items())]
         if faults := list(dict.fromkeys(self._faults)):
             listed = "".join(f"\n  {fault}" for fault in faults[:_FAULTS_SHOWN])
             warnings.warn(
@@ -86,7 +89,10 @@ class Reading:
     def _spelled(self, node: str, own: list[str]) -> list[str]:
         return list(dict.fromkeys([*self._labels.get(iris.key_of(node), ()), *own]))
 
-    def _relation(self, number: int, predicate: str, claims: list[Claim]) -> tuple[RelationRecord, Layout]:
+    def _relation(
+        self, number: int, predicate: str, claims: list[Claim]
+    ) -> tuple[RelationRecord, Layout] | None:
+        """An outranked claim is kept only if it is dated, as history. None if no claim is kept."""
         key, (name, *aliases) = iris.key_of(predicate), self._spellings[predicate]
         dating = Dating(
             self._triples,
@@ -96,6 +102,13 @@ class Reading:
             self._open_ends[key],
             self._counted.get(predicate),
         )
+        is_ranked, is_wikibase = any(claim.outranked for claim in claims), iris.wikibase_property(predicate)
+        claims = [claim for claim in claims if not claim.outranked or set(dating.periods(claim)) != {UNDATED}]
+        if not claims:
+            return None
+        unknown = {c.triple.object for c in claims if is_wikibase and wikibase.is_unknown(c.triple.object)}
+        self._unknown |= unknown
+        units, is_julian = set[str](), False
         literals = [claim.triple.object for claim in claims if isinstance(claim.triple.object, Literal)]
         kind = self._kinds.get(key)
         if kind is None and len(literals) == len(claims) and not predicate.startswith(iris.RELATION):
@@ -105,27 +118,44 @@ class Reading:
             subject, _, value = claim.triple
             record = self._value(claim, value, kind, dating, days) if isinstance(value, Literal) else None
             ends = self.node(subject), self._term(record) if record else self.node(value)
-            kinds[record.kind if record else TermKind.EVENT if is_blank(value) else TermKind.ENTITY] += 1
+            if value not in unknown:
+                kinds[record.kind if record else TermKind.EVENT if is_blank(value) else TermKind.ENTITY] += 1
             faults = len(dating.faults)
             periods = dating.periods(claim)
-            described = self._described(claim, () if len(dating.faults) > faults else dating.used())
+            qualifiers = self._described(claim, () if len(dating.faults) > faults else dating.used())
+            if is_wikibase and record and record.kind == TermKind.NUMBER:
+                units.add(qualifiers.get(wikibase.UNIT_QUALIFIER, ""))
+            is_julian |= wikibase.JULIAN_QUALIFIER in qualifiers
+            text = json.dumps(qualifiers, ensure_ascii=False, separators=(",", ":"))
+            described = self._qualifiers.setdefault(text, len(self._qualifiers))
             for period in periods:
                 self._facts.setdefault((ends[0], number, ends[1], described, period), claim)
         self._faults += dating.faults
+        kept = {claim.triple for claim in claims}
+        is_asserted = kept <= self._triples.places.keys() and kept.issuperset(
+            self._claims.plain.get(predicate, ())
+        )
         layout = Layout(
             link=dating.link,
             **dating.properties,
             open_end=self._open_ends[key],
-            asserted=all(claim.triple in self._triples.places for claim in claims),
+            asserted=is_asserted and not (is_ranked and any(dating.properties.values())),
             bare=dating.link in STATEMENTS and any(claim.node is None for claim in claims),
             shadowed=predicate in self._claims.shadowed,
             deprecated=predicate in self._claims.deprecated,
+            ranked=is_ranked,
+            unknown=bool(unknown),
+            normalised=predicate in self._claims.normalised,
+            units=tuple(sorted(units)) if any(units) else (),
+            julian=is_julian,
             precise=dating.precise,
             untyped=kind == TermKind.NUMBER and any(not literal.datatype for literal in literals),
             iso=dating.iso,
             tidy=not dating.faults,
         )
-        return RelationRecord(key, name, tuple(aliases), kinds.most_common(1)[0][0]), layout
+        return RelationRecord(
+            key, name, tuple(aliases), max(kinds, key=kinds.__getitem__, default=TermKind.ENTITY)
+        ), layout
 
     def _value(
         self, claim: Claim, literal: Literal, kind: TermKind | None, dating: Dating, days: bool
@@ -138,9 +168,12 @@ class Reading:
         if kind == TermKind.TIME:
             span = self._triples.value(claim.node, f"{iris.TK}objectTime")
             stated = exported_period(self._triples, span).start if span else None
-            time = stated or dating.time(claim.node, claim.triple.predicate, literal, days)
+            node, predicate = claim.node if span else self._claims.statement_of(claim), claim.triple.predicate
+            time = stated or dating.time(node, predicate, literal, days)
             if isinstance(time, Time):
                 return TermRecord(kind, literal.value, str(time), (), datatype or iris.STRING)
+            if era := wikibase.era_name(literal, wikibase.precision_code(self._triples, node, predicate)):
+                return TermRecord(TermKind.TEXT, literal.value, era, (), datatype)
         if kind in (TermKind.NUMBER, TermKind.TIME):
             where = self._triples.where(claim.origin)
             dating.faults.append(
@@ -162,13 +195,18 @@ class Reading:
         if not isinstance(node, str):
             text = self._shown(node)
             return self._term(TermRecord(TermKind.TEXT, text, text))
+        if node in self._unknown:
+            name, datatype = wikibase.UNKNOWN_VALUE, BLANK * is_blank(node)
+            return self._term(TermRecord(TermKind.ENTITY, node, name, (), datatype, linked=False))
         if node not in self._nodes:
             key, spellings = iris.key_of(node), self._spelled(node, self.naming.labels(node))
             is_event = key.startswith("_:") and (not spellings or not is_blank(node))
+            if (parts := iris.wikibase_property(node)) and parts[1] == "novalue/":
+                spellings = [f"no {self.naming.labels(f'{parts[0]}entity/{parts[2]}')[0]}"]
             name, *aliases = spellings or [key]
             kind, datatype = TermKind.EVENT if is_event else TermKind.ENTITY, BLANK * is_blank(node)
             # A property that the graph describes is asked about as a relation, and not by name.
-            linked = node not in self._triples.using
+            linked = not (node in self._triples.using or parts or wikibase.is_sitelink(self._triples, node))
             self._nodes[node] = self._term(TermRecord(kind, key, name, tuple(aliases), datatype, "", linked))
         return self._nodes[node]
 
@@ -183,16 +221,33 @@ class Reading:
             return " ".join(map(self._shown, node))
         return node.value if isinstance(node, Literal) else next(iter(self.naming.labels(node)), node)
 
-    def _described(self, claim: Claim, dating: Iterable[str]) -> int:
-        """The claim's qualifiers, as a position among all."""
+    def _described(self, claim: Claim, dating: Iterable[str]) -> dict[str, str]:
+        """The claim's qualifiers."""
         found: dict[str, list[str]] = {}
         skipped = {*_NO_QUALIFIER, *dating} if claim.node else ()
         for _, predicate, value in self._triples.about[claim.node] if claim.node else ():
             if name := None if predicate in skipped else self._qualifier(claim, predicate):
-                found.setdefault(name, []).append(self._shown(value))
-        joined = {name: "; ".join(sorted(found[name])) for name in sorted(found)}
-        text = json.dumps(joined, ensure_ascii=False, separators=(",", ":"))
-        return self._qualifiers.setdefault(text, len(self._qualifiers))
+                is_unknown = claim.link == "wikibase" and wikibase.is_unknown(value)
+                found.setdefault(name, []).append(
+                    wikibase.UNKNOWN_VALUE if is_unknown else self._shown(value)
+                )
+        for name, text in self._full_values(claim) if claim.link == "wikibase" else ():
+            found.setdefault(name, []).append(text)
+        return {name: "; ".join(sorted(found[name])) for name in sorted(found)}
+
+    def _full_values(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        """What Wikibase's value nodes add to a statement, as qualifiers."""
+        triples, node, predicate = self._triples, claim.node or "", claim.triple.predicate
+        stated = wikibase.quantity(triples, node, predicate)
+        kept = wikibase.quantity(triples, node, predicate, normalised=True) if claim.written else stated
+        if kept and kept.unit:
+            yield wikibase.UNIT_QUALIFIER, self._shown(kept.unit)
+        if kept and stated and stated.unit and stated.unit != kept.unit:
+            yield wikibase.STATED_QUALIFIER, f"{number_name(stated.amount.value)} {self._shown(stated.unit)}"
+        for _, own, value in triples.about.get(node, ()):
+            day = isinstance(value, Literal) and wikibase.is_julian_day(triples, node, own) and value.value
+            if day and (time := self._reader.read(day, True)):
+                yield wikibase.JULIAN_QUALIFIER, wikibase.julian_text(time)
 
     def _qualifier(self, claim: Claim, predicate: str) -> str | None:
         if claim.link == "exported":

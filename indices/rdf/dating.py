@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from indices.facts.timing import Timing
 from indices.options import BuildOptions
-from indices.rdf import iris
+from indices.rdf import iris, wikibase
 from indices.rdf.layout import Link
 from indices.rdf.literals import TimeReader, are_days, is_iso
 from indices.rdf.naming import Naming
-from indices.rdf.periods import UNDATED, WIKIBASE_PRECISIONS, Period, period_of
-from indices.rdf.statements import PRECISION, Claim, value_predicate
+from indices.rdf.periods import UNDATED, Period, period_of
+from indices.rdf.statements import Claim
 from indices.rdf.triples import Literal, Node, Triple, Triples
 from indices.reading.columns import TIMES, column_key, named_roles, time_role
 from indices.reading.times import NO_VALUE, ONGOING, UNKNOWN
 from indices.time.parsing import parse_time
-from indices.time.value import Precision, Time
+from indices.time.value import Time
 
 _WIKIDATA_ROLES = {"P580": "start", "P582": "end", "P585": "time"}
 _FURTHER_NAMES = {"startedattime": "start", "endedattime": "end", "validthrough": "end", "attime": "time"}
@@ -133,12 +133,13 @@ class Dating:
         if len(starts) > 1 or len(ends) > 1:
             return [self._fault(dating[0], "has several starts or ends")]
         if starts:
-            return [self._period(starts[0], ends[0] if ends else None)]
+            return [self._period(starts[0], ends[0] if ends else None, claim.outranked)]
         if points:
             return [self._period(point, ends[0] if ends else point) for point in points]
         return [self._period(None, ends[0])] if ends else [UNDATED]
 
-    def _period(self, first: Triple | None, last: Triple | None) -> Period:
+    def _period(self, first: Triple | None, last: Triple | None, outranked: bool = False) -> Period:
+        """What is `outranked` may well have ended, though it has no end."""
         words = last.object.value.lower() if last and isinstance(last.object, Literal) else None
         if words in NO_VALUE | ONGOING:
             self.iso, last = False, None
@@ -155,22 +156,20 @@ class Dating:
         if first and start and end and end.hi <= start.lo:
             return self._fault(first, "ends before it starts")
         is_open = last is None and start is not None and self._open_end == Timing.ONGOING
-        return period_of(start, end, is_open or words in ONGOING)
+        return period_of(start, end, (is_open and not outranked) or words in ONGOING)
 
     def time(self, statement: str | None, predicate: str, value: Node, days: bool) -> Time | str | None:
         """None for a time that is unknown, and the fault for one that cannot be read."""
         if not isinstance(value, Literal) or value.value.lower() in NO_VALUE | UNKNOWN:
             return None
+        code = wikibase.precision_code(self._triples, statement, predicate)
+        self.precise |= code is not None
+        if code is not None and code < wikibase.CENTURY_CODE:
+            return None
         if (time := self._reader.read(value.value, days)) is None:
             return f"has the time {value.value!r:.40}, which cannot be read in just one way"
-        described = self._triples.value(statement, value_predicate(predicate) or "")
-        if isinstance(code := self._triples.value(described, PRECISION), Literal) and code.value.isdecimal():
-            self.precise = True
-            if int(code.value) < min(WIKIBASE_PRECISIONS):
-                return None
-            time = time.coarsen(WIKIBASE_PRECISIONS.get(int(code.value), Precision.SECOND))
-        self.iso &= is_iso(value, time)
-        return time
+        self.iso &= is_iso(value, time.coarsen(wikibase.PRECISIONS.get(code or 0, time.precision)))
+        return time if code is None else wikibase.at_precision(time, code)
 
     def _fault(self, triple: Triple, cause: str) -> Period:
         self.faults.append(f"{self._triples.where(triple)}: {triple.subject} {cause}")
@@ -182,5 +181,5 @@ class Dating:
 
 def _may_date(triple: Triple) -> bool:
     """Of Wikibase's predicates, only a qualifier dates its statement."""
-    wikibase = iris.wikibase_property(triple.predicate)
-    return wikibase is None or wikibase[1] == "qualifier/"
+    parts = iris.wikibase_property(triple.predicate)
+    return parts is None or parts[1] == "qualifier/"

@@ -31,6 +31,15 @@ class Layout(BaseModel, frozen=True):
     shadowed: bool = False
     """Whether statements use the predicate too, in triples that are not facts."""
     deprecated: bool = False
+    ranked: bool = False
+    """Whether Wikibase prefers some statements to others of their subject."""
+    unknown: bool = False
+    """Whether some values are Wikibase's unknown ones."""
+    normalised: bool = False
+    """Whether Wikibase's normalised amounts stand for the stated ones."""
+    units: tuple[str, ...] = ()
+    """The names of those of Wikibase's amounts. An empty one is for amounts that have none."""
+    julian: bool = False
     precise: bool = False
     """Whether Wikibase's value nodes give the precision of times."""
     untyped: bool = False

@@ -22,9 +22,10 @@ from indices.profiling import Sampled, measure_profile
 from indices.progress import Progress
 from indices.rdf.content import Reading
 from indices.rdf.dating import DatedEnds
-from indices.rdf.iris import key_of
+from indices.rdf.iris import key_of, wikibase_property
 from indices.rdf.layout import STATEMENTS, Layout
 from indices.rdf.triples import Literal, Node, Triples
+from indices.rdf.wikibase import is_unknown
 from indices.reading.graph import labels_for
 from indices.relations import Relations
 from indices.storage.arrays import Arrays, pack_strings
@@ -33,7 +34,7 @@ from indices.terms import TermKind, Terms
 from indices.time.value import Precision
 
 _DATES = Clock(precisions=frozenset((Precision.YEAR, Precision.MONTH, Precision.DAY)), usual=False)
-_DECADES = Clock(precisions=frozenset((Precision.DECADE,)))
+_COARSE = Clock(precisions=frozenset((Precision.CENTURY, Precision.DECADE)))
 
 
 class Census(NamedTuple):
@@ -92,7 +93,9 @@ def outline(
     for key, relation in keys.items():
         shapes[key] = measure_shape(facts, terms, relation)
         if not survey.is_whole:
-            layouts[key] = _cautious(layouts[key], any(own.link in STATEMENTS for own in layouts.values()))
+            layouts[key] = _cautious(
+                key, layouts[key], any(own.link in STATEMENTS for own in layouts.values())
+            )
         if relation in censuses:
             shapes[key] |= _unseen(shapes[key], layouts[key])
     remote = {"endpoint": url, "rows_seen": rows_seen, "layouts": layouts, "shapes": shapes}
@@ -112,6 +115,8 @@ def _standing(
         for relation, census in censuses.items():
             record = content.relations[relation]
             for node, count in census.ends[side].items():
+                if wikibase_property(record.key) and is_unknown(node):
+                    continue
                 if not isinstance(node, Literal):
                     standing[2 * relation + side, reading.node(node)] = count
                 elif record.value_kind not in (TermKind.NUMBER, TermKind.TIME):
@@ -119,18 +124,21 @@ def _standing(
     return standing
 
 
-def _cautious(layout: Layout, has_statements: bool) -> Layout:
-    """A sample leaves out deprecated statements, and cannot show which predicates no statement uses."""
-    return layout.model_copy(update={"deprecated": layout.link == "wikibase", "shadowed": has_statements})
+def _cautious(key: str, layout: Layout, has_statements: bool) -> Layout:
+    """A sample cannot show that no statement uses a predicate, nor that no rank or value is unusual."""
+    ranks = dict.fromkeys(("deprecated", "ranked"), layout.link == "wikibase")
+    unknown = wikibase_property(key) is not None
+    return layout.model_copy(update={**ranks, "unknown": unknown, "shadowed": has_statements})
 
 
 def _unseen(shape: Shape, layout: Layout) -> Shape:
     """What the facts outside a sample may hold."""
-    clock = _DATES | _DECADES if layout.precise else _DATES
+    clock = _DATES | _COARSE if layout.precise else _DATES
     is_dated = layout.link == "exported" or layout.time or layout.start or layout.end
     if layout.link == "exported":
         clock = Clock(precisions=frozenset(Precision), usual=False)
     return Shape(
+        kinds=frozenset([TermKind.ENTITY] if layout.unknown else ()),
         timings=frozenset(Timing if is_dated else ()),
         times=clock if is_dated else Clock(),
         values=clock if TermKind.TIME in shape.kinds else Clock(),

@@ -3,10 +3,7 @@
 from typing import NamedTuple
 
 from indices.facts.timing import Timing
-from indices.time.value import Precision, Time
-
-WIKIBASE_PRECISIONS = {8: Precision.DECADE, 9: Precision.YEAR, 10: Precision.MONTH, 11: Precision.DAY}
-"""Wikibase's centuries begin in the year 01, so they and what is coarser are taken as unknown."""
+from indices.time.value import Time
 
 
 class Period(NamedTuple):

@@ -36,6 +36,10 @@ class RdfView:
         return Source() if stored is None else Source.model_validate_json(stored.tobytes())
 
     @cached_property
+    def is_wikibase(self) -> bool:
+        return any(map(iris.wikibase_property, self.source.layouts))
+
+    @cached_property
     def timings(self) -> frozenset[Timing]:
         """Those that any relation has."""
         own = frozenset(map(Timing, np.flatnonzero(np.bincount(self._facts.timing)).tolist()))

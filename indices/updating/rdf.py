@@ -15,8 +15,6 @@ from indices.rdf.triples import Place, Triple, Triples
 from indices.storage.arrays import Array, Arrays
 from indices.storage.segments import SegmentContent, pack_source
 
-_RESTATED = Layout(link=None, asserted=False)
-
 
 def updated_source(graph: StoredGraph, added: SegmentContent, relations: Array, removed: Array) -> Arrays:
     """`relations` are those of the added facts, and `removed` are rows of the index.
@@ -28,7 +26,9 @@ def updated_source(graph: StoredGraph, added: SegmentContent, relations: Array, 
     touched = {*relations.tolist(), *graph.facts.relation[removed].tolist()}
     changed = {graph.relations.key(relation) for relation in touched if relation < len(graph.relations)}
     layouts = {r.key: new.layouts[r.key] for r in added.relations if r.key in new.layouts} | old.layouts
-    layouts |= dict.fromkeys(changed & {*old.layouts, *new.layouts}, _RESTATED)
+    for key in changed & {*old.layouts, *new.layouts}:
+        unknown = any(own.layouts[key].unknown for own in (old, new) if key in own.layouts)
+        layouts[key] = Layout(link=None, asserted=False, unknown=unknown)
     files = list(dict.fromkeys([*old.files, *new.files]))
     source = old.model_copy(
         update={
@@ -63,6 +63,6 @@ def _without(graph: StoredGraph, rows: Array) -> bytes:
             if claim.node:
                 dropped |= {claim.origin, *triples.about.get(claim.node, ())}
             if gone.issuperset(facts.match(np.array([subject]), [relation], np.array([object_])).tolist()):
-                dropped.add(claim.triple)
+                dropped |= {claim.triple, claim.written or claim.triple}
     kept = (quad for quad, triple in zip(quads, own, strict=True) if triple not in dropped)
     return gzip.compress(ox.serialize(kept, format=ox.RdfFormat.N_QUADS) or b"", 1, mtime=0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indices.rdf.wikibase import UNKNOWN_VALUE, is_unknown
 from indices.time.value import Precision
 from retriever.execution import tables
 from retriever.execution.arrays import NOTHING, Ints, first_of_each, member
@@ -27,6 +28,8 @@ class Answers:
     names: list[str]
     terms: list[int] | None = None
     facts: FactRows | None = None
+    unknown: int = 0
+    """How many of Wikibase's unknown values were left out."""
 
     def ids(self, scope: Scope) -> list[str]:
         index = scope.index
@@ -52,7 +55,7 @@ def answers(evaluator: Evaluator, plan: n.Plan) -> Answers:
             if not isinstance(plan, n.Ends):
                 every = evaluator.terms(plan)
                 terms = np.concatenate([terms, every[~member(every, np.sort(terms))]])
-            return _named(evaluator, terms, facts)
+            return _without_unknown(_named(evaluator, terms, facts), scope)
         case n.Times():
             spans = evaluator.times(plan)
             return Answers([spans.text(position) for position in scope.paced(spans.distinct().tolist())])
@@ -86,6 +89,16 @@ def result_table(plan: n.Table, names: list[str], measures: list[float]) -> Resu
 def _named(evaluator: Evaluator, terms: Ints, facts: FactRows | None) -> Answers:
     ids = terms.tolist()
     return Answers(list(map(evaluator.scope.index.terms.name, ids)), ids, facts)
+
+
+def _without_unknown(found: Answers, scope: Scope) -> Answers:
+    if UNKNOWN_VALUE not in found.names or found.terms is None or found.facts is None:
+        return found
+    key, pairs = scope.index.terms.key, enumerate(zip(found.names, found.terms, strict=True))
+    kept = [at for at, (name, term) in pairs if name != UNKNOWN_VALUE or not is_unknown(key(term))]
+    facts = found.facts.rearranged(np.array([at for at in kept if at < len(found.facts)], np.int64))
+    names, terms = [found.names[at] for at in kept], [found.terms[at] for at in kept]
+    return Answers(names, terms, facts, len(found.names) - len(kept))
 
 
 def _supported(evaluator: Evaluator, plan: n.Terms | None) -> tuple[Ints, FactRows]:

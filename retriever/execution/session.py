@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retriever.execution import doubts, notes
+from retriever.execution import doubts, notes, wikibase
 from retriever.execution.answers import answers, result_table
 from retriever.execution.arrays import Ints
 from retriever.execution.caveats import caveats
@@ -20,7 +21,7 @@ from retriever.execution.scope import Scope
 from retriever.execution.time_tests import may_pass, passing
 from retriever.execution.tracing import Trace
 from retriever.execution.windows import windows
-from retriever.graph import EVIDENCE_LIMIT, Graph
+from retriever.graph import EVIDENCE_LIMIT, Graph, NotExpressibleError
 from retriever.plan import nodes as n
 from retriever.plan.reading import to_english
 from retriever.result import Evidence, Result, Window
@@ -41,11 +42,14 @@ class LocalSession:
 
     def answers(self, plan: n.Plan) -> list[str]:
         self._scope.start_clock()
-        return answers(self._evaluator, plan).names
+        return [] if self._may_be_so(plan) else answers(self._evaluator, plan).names
 
     def run(self, plan: n.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
         self._scope.start_clock()
         evaluator, unseen = self._evaluator, caveats(self._scope.index, plan)
+        self._check_units(plan)
+        if self._may_be_so(plan):
+            return wikibase.undecided(to_english(plan, IndexGlossary(self._scope.index, evaluator.times)))
         found = answers(evaluator, plan)
         trace = Trace(evaluator, plan)
         evidence, own = trace.evidence()
@@ -56,17 +60,30 @@ class LocalSession:
         table = None
         if isinstance(plan, n.Table):
             table = result_table(plan, found.names, evaluator.table(plan).values.tolist())
+        cited = cite(self._scope, evidence[listed(len(evidence), own, evidence_limit)])
+        unseen += wikibase.unknown_values(found.unknown) + self._value_notes(cited)
         return Result(
             answers=found.names,
             answer_ids=found.ids(self._scope),
             dates=found.dates(self._scope),
             table=table,
-            evidence=cite(self._scope, evidence[listed(len(evidence), own, evidence_limit)]),
+            evidence=cited,
             evidence_total=len(evidence),
             notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes + left_out + unseen)),
             reading=to_english(plan, IndexGlossary(self._scope.index, evaluator.times)),
             doubtful=[] if found.names else self._doubtful(plan),
         )
+
+    def _check_units(self, plan: n.Plan) -> None:
+        if (index := self._scope.index).stored_graph.rdf.is_wikibase:
+            wikibase.check_units(index, plan, partial(wikibase.stored_units, self._evaluator))
+
+    def _may_be_so(self, plan: n.Plan) -> bool:
+        index = self._scope.index
+        return index.stored_graph.rdf.is_wikibase and wikibase.may_be_so(index, self, plan)
+
+    def _value_notes(self, cited: list[Evidence]) -> list[str]:
+        return wikibase.cited_notes(cited) if self._scope.index.stored_graph.rdf.is_wikibase else []
 
     def _doubtful(self, plan: n.Plan) -> list[Evidence]:
         if (widened := doubts.undecided(self._scope.index, plan, self._evaluator.size)) is None:
@@ -84,6 +101,8 @@ class LocalSession:
         return windows(self._evaluator.times, plan)
 
     def sparql(self, plan: n.Plan) -> str:
+        if self._may_be_so(plan):
+            raise NotExpressibleError("An ASK cannot say that the value is unknown.")
         return to_sparql(plan, self._graph, self._scope.as_of)
 
     def rows(self, plan: n.Facts) -> Ints:

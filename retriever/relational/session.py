@@ -75,8 +75,10 @@ class RelationalSession(LocalSession):
         self._scope.start_clock()
         grounds, unseen = Grounds(self._rows, evidence_limit), caveats(self._scope.index, plan)
         result = self._of_rows(plan, grounds) if _is_for_sql(plan) else self._of_facts(plan, grounds)
+        self._check_units(plan)
         evidence, total = grounds.evidence() if result.answers or result.table else ([], 0)
         notes = [*grounds.notes, *self._until_now(plan, evidence), *result.notes, *unseen]
+        notes += self._value_notes(evidence)
         return replace(
             result,
             evidence=evidence,

@@ -105,7 +105,4 @@ class Endpoint:
         try:
             return read_page(reply.body)
         except ValueError:
-            raise EndpointError(
-                f"The reply of {self._client.url} is not a whole SPARQL result in JSON. "
-                "Is that its URL for SPARQL queries?"
-            ) from None
+            raise self._client.unreadable(reply.body) from None

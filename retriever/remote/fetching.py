@@ -14,6 +14,7 @@ from indices.rdf import iris
 from indices.rdf.packed import unpacked
 from indices.rdf.periods import Period, period_of
 from indices.rdf.triples import Literal, Node
+from indices.rdf.wikibase import UNKNOWN_VALUE, is_unknown
 from indices.time.value import Precision, Time
 from retriever.execution.spans import FOREVER, Edge, Spans
 from retriever.graph import Graph, NotExpressibleError
@@ -82,6 +83,8 @@ class Fetcher:
 
     def spelled(self, node: Any) -> tuple[str, str]:
         """The name and the id, also of what the endpoint has gained since it was indexed."""
+        if self.graph.rdf.is_wikibase and is_unknown(node):
+            return UNKNOWN_VALUE, node
         if (term := self.graph.rdf.term(node)) is not None:
             return self.graph.terms.name(term), self.graph.terms.key(term)
         if isinstance(node, Literal):

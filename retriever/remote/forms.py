@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from indices.rdf.iris import is_iri, wikibase_property
 from indices.rdf.layout import Link
 from indices.rdf.naming import ALIASES, LABELS
-from indices.rdf.statements import DEPRECATED, MARKS, PARTS, RANK, REIFIES, is_structure
+from indices.rdf.statements import MARKS, PARTS, REIFIES, is_structure
+from indices.rdf.wikibase import DEPRECATED, RANK
 
 Select = Callable[[str], Sequence[tuple[Any, ...]]]
 """Gives all the rows of a query."""

@@ -12,6 +12,7 @@ from indices.options import BuildOptions
 from indices.progress import Progress
 from indices.rdf.outline import outline
 from indices.reading.times import zone_named
+from retriever.graph import TimeLimitError
 from retriever.remote.endpoint import Endpoint
 from retriever.remote.errors import EndpointError
 from retriever.remote.sampling import Sampler
@@ -39,7 +40,13 @@ def index_endpoint(
     endpoint = Endpoint(url, limits=limits)
 
     def select(query: str) -> tuple[Row, ...]:
-        return endpoint.solve(query, _QUERY_SECONDS, _ALL_ROWS).rows
+        try:
+            return endpoint.solve(query, _QUERY_SECONDS, _ALL_ROWS).rows
+        except TimeLimitError as error:
+            raise TimeLimitError(
+                f"{error} To be indexed, an endpoint must be able to count its triples and list all its "
+                "labels. Index a dump of the part that you need instead."
+            ) from None
 
     def make(encoder: Encoder, _: object) -> Made:
         _check(endpoint, url)

@@ -12,15 +12,15 @@ from indices.rdf.iris import TK, is_iri, wikibase_property
 from indices.rdf.literals import TimeReader
 from indices.rdf.naming import ALIASES, LABELS, Naming, is_naming
 from indices.rdf.outline import Survey
-from indices.rdf.statements import PRECISION
 from indices.rdf.triples import Place, Triple, Triples
+from indices.rdf.wikibase import AMOUNT, CALENDAR, PRECISION, UNIT, value_predicate
 from retriever.remote.census import census_of
 from retriever.remote.forms import Form, Select, forms_of, listed
 from retriever.sparql.tokens import string
 
 _LEAST_FACTS = 20
 _FACTS_OF_ONE = 200
-_DETAILS = (PRECISION, f"{TK}start", f"{TK}end", f"{TK}ongoing")
+_DETAILS = (PRECISION, CALENDAR, AMOUNT, UNIT, f"{TK}start", f"{TK}end", f"{TK}ongoing")
 """What is read of the nodes that a statement points to."""
 
 
@@ -53,6 +53,8 @@ class Sampler:
                 large.append(predicate)
             for form in cut if self._times else ():
                 self._each_time_property(predicate, form)
+            for form in cut if UNIT in counts else ():
+                self._each_unit(predicate, form)
         triples, censuses = self._triples(), {}
         times = list(time_roles(triples, naming, self._options, TimeReader(self._options)))
         for done, predicate in enumerate(large):
@@ -115,6 +117,14 @@ class Sampler:
             for (used,) in self._select(f"SELECT DISTINCT ?q {{ {pattern} }}"):
                 if used in self._times:
                     self._sample(predicate, form, _LEAST_FACTS, f"{holder} <{used}> ?t .")
+
+    def _each_unit(self, predicate: str, form: Form) -> None:
+        """The first amounts may all have one unit."""
+        if form.link == "wikibase":
+            way = f"?st <{value_predicate(predicate)}>/<{UNIT}>"
+            for (unit,) in self._select(f"SELECT DISTINCT ?unit {{ {form.pattern} {way} ?unit }}"):
+                if isinstance(unit, str) and is_iri(unit):
+                    self._sample(predicate, form, 1, f"{way} <{unit}> .")
 
 
 def _about(node: str, variables: str, predicates: Sequence[str]) -> str:

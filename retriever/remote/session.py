@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indices.facts.timing import Timing
+from indices.rdf.layout import Layout
 from indices.rdf.triples import Literal, Node
 from indices.time.value import Precision, Time
-from retriever.execution import doubts, notes
+from retriever.execution import doubts, notes, wikibase
 from retriever.execution.answers import result_table
 from retriever.execution.arrays import Ints
 from retriever.execution.citing import interval_text
@@ -22,12 +23,13 @@ from retriever.execution.resolving import term_ids
 from retriever.execution.rows import IS_ONGOING
 from retriever.execution.session import listed
 from retriever.execution.windows import windows
-from retriever.graph import EVIDENCE_LIMIT, TIME_LIMIT, Graph
+from retriever.graph import EVIDENCE_LIMIT, TIME_LIMIT, Graph, NotExpressibleError
 from retriever.plan import nodes as n
 from retriever.plan.operators import is_relational
 from retriever.plan.printer import digits
 from retriever.plan.reading import to_english
 from retriever.plan.rows import Rows
+from retriever.plan.walk import children, walk
 from retriever.remote.evidence import Trace, chronology, is_latest_first, nearest
 from retriever.remote.fetching import MOST_ROWS, Fact, Fetcher, number
 from retriever.remote.rows import RemoteRows
@@ -72,17 +74,25 @@ class RemoteSession:
         self._start()
         if is_relational(plan):
             return self._rows(plan).result().answers
-        return [answer.name for answer in self._answers(plan)]
+        return [] if self._may_be_so(plan) else [answer.name for answer in self._answers(plan)]
 
     def run(self, plan: n.Plan, evidence_limit: int = EVIDENCE_LIMIT) -> Result:
         self._start()
+        if self._graph.rdf.is_wikibase:
+            wikibase.check_units(self._graph, plan, self._units)
         if is_relational(plan):
-            return replace(self._rows(plan).result(), reading=self._reading(plan))
+            result = self._rows(plan).result()
+            return replace(result, notes=result.notes + self._value_notes(plan), reading=self._reading(plan))
+        if self._may_be_so(plan):
+            return wikibase.undecided(self._reading(plan))
         found, trace = self._answers(plan), Trace(self._fetcher, plan)
         if isinstance(plan, n.Terms) and not isinstance(plan, n.Keys):
             found = _supported(found, trace, isinstance(plan, n.Ends) and is_latest_first(plan.facts))
         facts, own, total = trace.evidence() if found else ([], 0, 0)
         names = [answer.name for answer in found]
+        told = trace.all_notes() + self._left_out(plan) + self._value_notes(plan) if found else trace.notes
+        if isinstance(plan, n.Terms) and any(layout.unknown for layout in self._layouts(plan).values()):
+            told = told + wikibase.unknown_values(self._fetcher.size(plan) - len(found))
         return Result(
             answers=names,
             answer_ids=[answer.id for answer in found],
@@ -92,10 +102,37 @@ class RemoteSession:
             else None,
             evidence=[self._cited(facts[at]) for at in listed(len(facts), own, evidence_limit).tolist()],
             evidence_total=total,
-            notes=trace.all_notes() + self._left_out(plan) if found else trace.notes,
+            notes=told,
             reading=self._reading(plan),
             doubtful=[] if found else self._doubtful(plan),
         )
+
+    def _may_be_so(self, plan: n.Plan) -> bool:
+        return self._graph.rdf.is_wikibase and wikibase.may_be_so(self._graph, self, plan)
+
+    def _layouts(self, plan: n.Plan) -> dict[str, Layout]:
+        """Those of the plan's relations, by name, if the graph is Wikibase's."""
+        graph = self._graph
+        relations = doubts.relations_in(graph, plan) if graph.rdf.is_wikibase else []
+        return {graph.relations.name(own): graph.rdf.layout(own) or Layout() for own in relations}
+
+    def _units(self, plan: n.Facts) -> list[str]:
+        """All that the relations have, since the endpoint is not asked for those of the facts."""
+        if isinstance(plan, n.Match):
+            layouts = self._layouts(replace(plan, subject=None, object=None))
+            return [unit for layout in layouts.values() for unit in layout.units]
+        return [unit for own in children(plan) if isinstance(own, n.Facts) for unit in self._units(own)]
+
+    def _value_notes(self, plan: n.Plan) -> list[str]:
+        if not all(node.relations for node in walk(plan) if isinstance(node, n.Match)):
+            return []
+        layouts = self._layouts(plan)
+        units = [
+            wikibase.unit_note(name, " or ".join(filter(None, layout.units)), layout.normalised)
+            for name, layout in layouts.items()
+            if layout.units
+        ]
+        return units + [wikibase.julian_note()] * any(layout.julian for layout in layouts.values())
 
     def _reading(self, plan: n.Plan) -> str:
         return to_english(plan, IndexGlossary(self._graph, self._fetcher.spans))
@@ -123,6 +160,8 @@ class RemoteSession:
     def sparql(self, plan: n.Plan) -> str:
         if is_relational(plan):
             return self._rows(plan).query.text
+        if self._may_be_so(plan):
+            raise NotExpressibleError("An ASK cannot say that the value is unknown.")
         return to_sparql(plan, self._graph, self._fetcher.as_of)
 
     def check_stop(self) -> None:
@@ -142,7 +181,7 @@ class RemoteSession:
         if isinstance(plan, n.Times):
             spans = fetcher.spans(plan)
             return [_Answer(text, text) for text in map(spans.text, spans.distinct().tolist())]
-        found = fetcher.solve(self.sparql(plan))
+        found = fetcher.solve(to_sparql(plan, self._graph, fetcher.as_of))
         if found.truth is not None:
             word = "yes" if found.truth else "no"
             return [_Answer(word, word)]

@@ -24,10 +24,18 @@ class Reply(NamedTuple):
     body: bytes
 
 
+class BrokenReplyError(Exception):
+    """The connection ended within the reply, of which `body` had come."""
+
+    def __init__(self, body: bytes) -> None:
+        super().__init__()
+        self.body = body
+
+
 def post(
     url: str, form: Mapping[str, str], headers: Mapping[str, str], most_mb: int, deadline: Deadline
 ) -> Reply:
-    """Raises `httpx2.RequestError`. Redirects are not followed."""
+    """Raises `httpx2.RequestError` or BrokenReplyError. Redirects are not followed."""
     deadline.left()
     with _STARTING:
         loop, client = _running()
@@ -53,8 +61,13 @@ async def _post(
 ) -> Reply:
     body = bytearray()
     async with client.stream("POST", url, data=form, headers=headers) as response:
-        async for piece in response.aiter_bytes():
-            body += piece
-            if len(body) > most_mb << 20:
-                raise QueryError(f"The result is over the limit of {most_mb:,} MB (TKGQA_MAX_QUERY_MEMORY).")
+        try:
+            async for piece in response.aiter_bytes():
+                body += piece
+                if len(body) > most_mb << 20:
+                    raise QueryError(
+                        f"The result is over the limit of {most_mb:,} MB (TKGQA_MAX_QUERY_MEMORY)."
+                    )
+        except httpx2.TransportError as error:
+            raise BrokenReplyError(bytes(body)) from error
     return Reply(response.status_code, response.headers, bytes(body))

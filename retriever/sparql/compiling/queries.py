@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from indices.time.value import Time
+from retriever.execution.doubts import relations_in
 from retriever.graph import Graph
 from retriever.plan import nodes as n
 from retriever.sparql.compiling import calendar, measures, times
@@ -10,6 +11,7 @@ from retriever.sparql.compiling.blocks import Block, Lines, braced, column
 from retriever.sparql.compiling.calendar import Edge
 from retriever.sparql.compiling.compiler import Compiler
 from retriever.sparql.compiling.expressions import Expr, bound, call, choose, text
+from retriever.sparql.compiling.sourced import is_unknown
 from retriever.sparql.compiling.subqueries import aggregate, order_by
 
 
@@ -20,6 +22,8 @@ def to_sparql(plan: n.Plan, graph: Graph, as_of: Time) -> str:
     match plan:
         case n.Terms():
             c.terms(block, plan, answer, whole=True)
+            if _may_be_unknown(graph, plan):
+                block.filter(~is_unknown(answer))
             lines = block.select(f"DISTINCT {answer}")
         case n.Facts():
             lines = _facts(c, block, plan, answer)
@@ -34,6 +38,13 @@ def to_sparql(plan: n.Plan, graph: Graph, as_of: Time) -> str:
             assert isinstance(plan, n.Truth)
             lines = _truth(c, block, plan, answer)
     return finished(c, lines)
+
+
+def _may_be_unknown(graph: Graph, plan: n.Terms) -> bool:
+    """Wikibase's unknown value is no answer."""
+    if not graph.rdf.is_wikibase or isinstance(plan, n.Keys):
+        return False
+    return any(layout.unknown for layout in map(graph.rdf.layout, relations_in(graph, plan)) if layout)
 
 
 def finished(c: Compiler, lines: Lines) -> str:

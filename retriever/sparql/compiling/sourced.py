@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from indices.facts.shapes import Clock, Shape
 from indices.facts.timing import WITH_START, Timing
+from indices.rdf import wikibase
 from indices.rdf.layout import STATEMENTS, Layout
 from indices.rdf.packed import YEAR
-from indices.rdf.periods import WIKIBASE_PRECISIONS
-from indices.rdf.statements import DEPRECATED, MARKS, PRECISION, RANK, value_predicate
+from indices.rdf.statements import MARKS
 from indices.rdf.values import TIME_TYPES
+from indices.rdf.wikibase import AMOUNT, DEPRECATED, PRECISION, PREFERRED, RANK, value_predicate
 from indices.terms import TermKind
 from indices.time.value import Precision
 from retriever.sparql.compiling.blocks import Block
@@ -40,6 +41,13 @@ def triple(block: Block, spelling: Spelling, row: Row, shadowed: bool) -> None:
         block.add(f"FILTER NOT EXISTS {{ {row.subject} {spelling.path(MARKS)} [] }}")
 
 
+def is_unknown(node: Expr) -> Expr:
+    """As `wikibase.is_unknown`."""
+    return call("isBlank", node) | (
+        call("isIRI", node) & call("CONTAINS", call("STR", node), wikibase.SKOLEM)
+    )
+
+
 class Sourced:
     """The pattern of relations that are written alike. Those of Wikibase come one by one."""
 
@@ -54,7 +62,7 @@ class Sourced:
                 row = self._dated(block, row, row.subject if layout.link == "subject" else row.object)
             return self._valued(block, row, None)
         stated = block.child()
-        node = self._statement(stated, row)
+        node = self._statement(stated, row, layout.normalised)
         found = self._valued(stated, self._dated(stated, row, node), node)
         if self._shape.repeats:
             found = replace(found, repeat=stated.bind(block.variable("repeat"), node))
@@ -64,10 +72,13 @@ class Sourced:
         triple(plain, self._spelling, row, layout.shadowed)
         self._statement(absent, row)
         plain.filter(~absent.exists())
+        if layout.unknown and layout.link == "wikibase":
+            self._statement(other := block.child(), replace(row, object=block.variable("other")))
+            plain.filter(~(is_unknown(row.object) & other.exists()))
         undated = replace(row, stamp=_stamp(Period()))
         return united(block, [(stated, found), (plain, self._valued(plain, undated, None))])
 
-    def _statement(self, block: Block, row: Row) -> Expr:
+    def _statement(self, block: Block, row: Row, normalised: bool = False) -> Expr:
         node, iri = block.variable("statement"), self._spelling.iri
         subject, object_, relation = row.triple
         if self._layout.link == "reified":
@@ -75,11 +86,29 @@ class Sourced:
         elif self._layout.link == "annotated":
             block.add(f"{node} rdf:reifies <<( {subject} {relation} {object_} )>> .")
         else:
-            link, value = (iri(self._predicate.replace("/direct/", kind)) for kind in ("/", "/statement/"))
-            block.add(f"{subject} {link} {node} .", f"{node} {value} {object_} .")
+            link, value = (
+                f"{subject} {self._wikibase('')} {node} .",
+                f"{node} {self._wikibase('statement/')} {object_} .",
+            )
+            if normalised:
+                amount = f"{node} {self._wikibase('statement/value-normalized/')}/{iri(AMOUNT)}"
+                value = f"{{ {amount} {object_} }} UNION {{ {value} FILTER NOT EXISTS {{ {amount} [] }} }}"
+            block.add(link, value)
             if self._layout.deprecated:
                 block.add(f"FILTER NOT EXISTS {{ {node} {iri(RANK)} {iri(DEPRECATED)} }}")
         return node
+
+    def _wikibase(self, kind: str) -> Expr:
+        return self._spelling.iri(self._predicate.replace("/direct/", f"/{kind}"))
+
+    def _outranked(self, block: Block, subject: Expr, node: Expr) -> Expr:
+        if not self._layout.ranked:
+            return FALSE
+        preferred = " ".join(self._spelling.iri(own).text for own in (RANK, PREFERRED))
+        test = (
+            f"EXISTS {{ {subject} {self._wikibase('')}/{preferred} }} && NOT EXISTS {{ {node} {preferred} }}"
+        )
+        return block.named("outranked", Expr(test, "&&"))
 
     def _dated(self, block: Block, row: Row, holder: Expr) -> Row:
         layout, timings = self._layout, self._shape.timings
@@ -90,13 +119,15 @@ class Sourced:
         first = start.edge.where(block, start.given, point.edge)
         started = choose(start.given, start.known, point.known)
         is_point = started & (~start.given | of(layout.open_end == Timing.POINT))
+        outranked = self._outranked(block, row.subject, holder)
+        block.filter(~outranked | started | end.known)
         found = Period.of(
             timings,
             first,
             end.edge.where(block, end.given, first if is_point != FALSE else Edge()),
             started,
             choose(end.given, end.known, is_point),
-            start.known & ~end.given & of(layout.open_end == Timing.ONGOING),
+            start.known & ~end.given & ~outranked & of(layout.open_end == Timing.ONGOING),
         )
         return replace(row, period=found, stamp=block.let("stamp", _stamp(found)))
 
@@ -139,14 +170,19 @@ def _read(block: Block, literal: Expr, code: Expr | None, name: str, clock: Cloc
     digits = block.let(f"{name}Digits", call("REPLACE", written, _AFTER_THE_YEAR, ""))
     length = call("STRLEN", digits)
     rest = call("xsd:integer", call("CONCAT", digits, call("SUBSTR", "0101000000", length + 1)))
+    if code and (Precision.CENTURY in clock.precisions or not clock.usual):
+        # As `wikibase.at_precision`.
+        year = block.let(f"{name}Year", year)
+        is_late = code.equals(wikibase.CENTURY_CODE) & (year > 0)
+        year -= choose(is_late | (code.equals(wikibase.DECADE_CODE) & (year < 0)), 1, 0)
     second = year * YEAR + rest
     precision = of(int(max(clock.precisions, default=Precision.DAY)))
     for unit in sorted(clock.precisions - {max(clock.precisions)} if clock.precisions else (), reverse=True):
-        coded = [code.equals(key) for key, own in WIKIBASE_PRECISIONS.items() if own == unit and code]
+        coded = [code.equals(key) for key, own in wikibase.PRECISIONS.items() if own == unit and code]
         is_written = length.equals(_DIGITS[unit]) if unit in _DIGITS else FALSE
         precision = choose(is_written | (coded[0] if coded else FALSE), int(unit), precision)
     if code:
-        second = choose(code >= min(WIKIBASE_PRECISIONS), second, block.variable("unknown"))
+        second = choose(code >= wikibase.CENTURY_CODE, second, block.variable("unknown"))
     return period(block, block.let(f"{name}Min", second), precision, clock, aligned=code is None)
 
 

@@ -11,10 +11,12 @@ import pyoxigraph as ox
 import pytest
 
 from indices.errors import InputError
+from indices.options import BuildOptions
 from indices.rdf.triples import Literal
 from retriever.graph import TimeLimitError
 from retriever.remote.endpoint import Endpoint
 from retriever.remote.errors import EndpointError
+from retriever.remote.indexing import index_endpoint
 from retriever.sparql.engine import Deadline, Limits, QueryError
 from tests.indices.rdf.turtle import EX, with_prefixes
 from tests.retriever.sparql.refused import SERVICES, UPDATES
@@ -25,6 +27,8 @@ STORE.load(
     with_prefixes("".join(f":n{at} :rank {at // 2} ; :part [] ." for at in range(23))), ox.RdfFormat.TURTLE
 )
 RANKS = f"SELECT ?s ?rank {{ ?s <{EX}rank> ?rank }}"
+BEGUN = b'{"head": {"vars": ["s"]}, "results": {"bindings": ['
+TIMED_OUT = BEGUN + b"SPARQL-QUERY: queryStr=...\njava.util.concurrent.TimeoutException"
 
 
 def query_of(request):
@@ -135,9 +139,13 @@ def test_a_busy_server_is_given_the_time_that_it_asks_for(waits):
         ((401, {}, b""), EndpointError, "TKGQA_ENDPOINT_AUTHORIZATION"),
         ((301, {"Location": "/elsewhere"}, b""), EndpointError, "moved to /elsewhere"),
         ((404, {}, b""), EndpointError, "HTTP 404"),
-        ((200, {}, b"<html>"), EndpointError, "not a whole SPARQL result"),
-        ((200, {}, b'{"head": {"vars": ["s"]}, "results": {"bindings": ['), EndpointError, "not a whole"),
-        ((200, {"Content-Length": 99}, b"{"), EndpointError, "no whole reply"),
+        ((200, {}, b"<html>"), EndpointError, "not a SPARQL result.*URL"),
+        ((200, {}, BEGUN), EndpointError, "broke off in mid-reply"),
+        ((200, {"Content-Length": 99}, b"{"), EndpointError, "broke off in mid-reply"),
+        ((200, {}, TIMED_OUT), TimeLimitError, "its own time limit, in mid-reply"),
+        ((200, {"Content-Length": 999}, TIMED_OUT), TimeLimitError, "its own time limit, in mid-reply"),
+        ((403, {}, b"Please set a User-Agent"), EndpointError, "refuses the User-Agent.*ENDPOINT_CONTACT"),
+        ((403, {}, b""), EndpointError, "ENDPOINT_AUTHORIZATION.*ENDPOINT_CONTACT"),
     ],
 )
 def test_a_failure_is_never_an_empty_result(waits, reply, error, message):
@@ -200,12 +208,25 @@ def test_a_name_that_not_every_server_reads_is_sent_in_full():
 
 def test_a_request_declares_its_prefixes_and_carries_the_credentials(monkeypatch):
     monkeypatch.setenv("TKGQA_ENDPOINT_AUTHORIZATION", "Bearer word")
+    monkeypatch.setenv("TKGQA_ENDPOINT_CONTACT", "ops@example.org (days)")
     with stub_server(solved) as server:
         found = Endpoint(server.url, {"from": EX}).solve(
             'SELECT ?from { from:n1 from:rank ?r BIND("from" AS ?from) }', 60
         )
     assert found.rows == ((Literal("from"),),)
     assert server.requests[0].headers["Authorization"] == "Bearer word"
+    assert server.requests[0].headers["User-Agent"].endswith(r" (ops@example.org \(days\))")
+    monkeypatch.setenv("TKGQA_ENDPOINT_CONTACT", "ops@example.org\nX-Other: 1")
+    with pytest.raises(InputError, match="one line"):
+        Endpoint(server.url)
+
+
+def test_an_endpoint_that_cannot_list_its_labels_is_not_indexed(tmp_path):
+    def reply(request):
+        return solved(request) if "ASK" in query_of(request) else (200, {}, TIMED_OUT)
+
+    with stub_server(reply) as server, pytest.raises(TimeLimitError, match="list all its labels"):
+        index_endpoint(server.url, tmp_path / "index", BuildOptions())
 
 
 @pytest.mark.parametrize(

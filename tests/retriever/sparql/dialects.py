@@ -66,7 +66,11 @@ def _other(dialect, node, subject, relation, object_, times, at):
 def _midnight(text):
     if text == "unknown":
         return "[]"
-    return f'"{Time(parse_time(text).lo, Precision.SECOND)}Z"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
+    time = parse_time(text)
+    if time.precision is Precision.DECADE and time.lo < Time.of(0).lo:
+        # Wikibase has no year 0 in these.
+        time = Time.of(time.calendar[0] + 1)
+    return f'"{Time(time.lo, Precision.SECOND)}Z"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
 
 
 def _wikibase(dialect, node, subject, relation, object_, times, at):
