@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from indices.errors import InputError
+from indices.facts.timing import Timing
 from indices.options import BuildOptions
 from indices.rdf import iris, wikibase
 from indices.rdf.dating import DatedEnds, Dating, exported_period, time_roles
@@ -21,8 +22,9 @@ from indices.rdf.periods import UNDATED, Period
 from indices.rdf.statements import PARTS, QUALIFIER, REIFIES, Claim, Claims
 from indices.rdf.triples import Literal, Node, Triple, Triples, is_blank
 from indices.rdf.values import INTEGER_TYPES, number_name
+from indices.reading.empty_ends import NAMED_AS_EVENT, names_an_event, warn_of_events
 from indices.reading.labels import Labels
-from indices.reading.overrides import open_ends, value_kinds
+from indices.reading.overrides import open_end_settings, value_kinds
 from indices.relations import RelationRecord
 from indices.storage.segments import FACT_COLUMNS, SegmentContent
 from indices.terms import TermKind, TermRecord
@@ -49,7 +51,7 @@ class Reading:
         self._roles = time_roles(triples, self.naming, options, self._reader)
         self._spellings = {p: self._spelled(p, self.naming.of_relation(p)) for p in self._claims.by_relation}
         self._names = {iris.key_of(predicate): own[0] for predicate, own in self._spellings.items()}
-        self._open_ends = open_ends(options, self._names)
+        self._open_ends = open_end_settings(options, self._names)
         self._kinds = value_kinds(options, self._names)
         self.terms: dict[TermRecord, int] = {}
         self._nodes: dict[str, int] = {}
@@ -99,9 +101,13 @@ class Reading:
             self._roles,
             self._reader,
             claims,
-            self._open_ends[key],
+            self._open_ends.get(key, Timing.ONGOING),
             self._counted.get(predicate),
         )
+        only_starts = dating.properties["start"] and not dating.properties["end"]
+        if key not in self._open_ends and only_starts and names_an_event(name):
+            dating.open_end = Timing.POINT
+            warn_of_events(name, NAMED_AS_EVENT)
         is_ranked, is_wikibase = any(claim.outranked for claim in claims), iris.wikibase_property(predicate)
         claims = [claim for claim in claims if not claim.outranked or set(dating.periods(claim)) != {UNDATED}]
         if not claims:
@@ -138,7 +144,7 @@ class Reading:
         layout = Layout(
             link=dating.link,
             **dating.properties,
-            open_end=self._open_ends[key],
+            open_end=dating.open_end,
             asserted=is_asserted and not (is_ranked and any(dating.properties.values())),
             bare=dating.link in STATEMENTS and any(claim.node is None for claim in claims),
             shadowed=predicate in self._claims.shadowed,

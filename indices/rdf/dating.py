@@ -89,7 +89,7 @@ class Dating:
         counted: DatedEnds | None = None,
     ) -> None:
         """`counted` is for claims that are only a sample."""
-        self._triples, self._roles, self._reader, self._open_end = triples, roles, reader, open_end
+        self._triples, self._roles, self._reader, self.open_end = triples, roles, reader, open_end
         self.iso, self.precise = True, False
         self.faults: list[str] = []
         links = Counter(claim.link for claim in claims if claim.node)
@@ -143,7 +143,7 @@ class Dating:
         words = last.object.value.lower() if last and isinstance(last.object, Literal) else None
         if words in NO_VALUE | ONGOING:
             self.iso, last = False, None
-        if last is None and words not in ONGOING and self._open_end == Timing.POINT:
+        if last is None and words not in ONGOING and self.open_end == Timing.POINT:
             last = first
         times = [
             self.time(one.subject, one.predicate, one.object, self._days) if one else None
@@ -155,7 +155,7 @@ class Dating:
         start, end = (time if isinstance(time, Time) else None for time in times)
         if first and start and end and end.hi <= start.lo:
             return self._fault(first, "ends before it starts")
-        is_open = last is None and start is not None and self._open_end == Timing.ONGOING
+        is_open = last is None and start is not None and self.open_end == Timing.ONGOING
         return period_of(start, end, (is_open and not outranked) or words in ONGOING)
 
     def time(self, statement: str | None, predicate: str, value: Node, days: bool) -> Time | str | None:

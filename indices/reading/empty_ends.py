@@ -29,6 +29,7 @@ invented joined launched lost met nominated prize published received released so
 """
 """Three winners and three employees can have the very same dates, so only the name tells them apart."""
 _LEAST_REPEATED = 1 / 3
+NAMED_AS_EVENT = "its name is that of an event and none of its facts lasts"
 
 
 def settle_empty_ends(
@@ -53,12 +54,16 @@ def settle_empty_ends(
         relation = relations[at]
         if reason := _why_events(relation, facts, rows[is_empty[rows]], rows[~is_empty[rows]], known):
             meant[at], relations[at] = Timing.POINT, replace(relation, momentary=True)
-            warnings.warn(
-                f"A fact of {shown(relation.name)} with an empty end was read as an event at its start, "
-                f'because {reason}. If such facts still hold, pass --open-end "{relation.name}=ongoing".',
-                stacklevel=1,
-            )
+            warn_of_events(relation.name, reason)
     return np.where(is_empty, meant[facts["relation"]], facts["timing"]), relations
+
+
+def warn_of_events(name: str, reason: str) -> None:
+    warnings.warn(
+        f"A fact of {shown(name)} with an empty end was read as an event at its start, "
+        f'because {reason}. If such facts still hold, pass --open-end "{name}=ongoing".',
+        stacklevel=1,
+    )
 
 
 def _rows_by_relation(column: Array, wanted: list[int]) -> list[Array]:
@@ -83,8 +88,8 @@ def _why_events(
         precision = np.concatenate([precision, known.facts.take("start_precision", stored)])
     if not np.isin(timing, (Timing.POINT, Timing.UNDATED)).all():
         return None
-    if _names_an_event(relation.name):
-        return "its name is that of an event and none of its facts lasts"
+    if names_an_event(relation.name):
+        return NAMED_AS_EVENT
     # A fact that starts and ends in one year may be a term of office, so only days count.
     single_days = np.count_nonzero((timing == Timing.POINT) & (precision >= Precision.DAY))
     if single_days > 1 and (found is not None or single_days >= len(empty)):
@@ -94,7 +99,7 @@ def _why_events(
     return None
 
 
-def _names_an_event(name: str) -> bool:
+def names_an_event(name: str) -> bool:
     """The first word decides, as in `hasWonPrize`, but not where it only describes a noun: `prize judge`."""
     words = [word for word in relation_words(name).split() if word not in _AUXILIARIES]
     is_event = [word in _EVENT_WORDS.split() for word in words]

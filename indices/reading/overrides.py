@@ -20,11 +20,6 @@ _OPEN_ENDS = {"ongoing": Timing.ONGOING, "unknown": Timing.UNKNOWN_END, "point":
 _KINDS = {kind.name.lower(): kind for kind in TermKind if kind != TermKind.EVENT}
 
 
-def open_ends(options: BuildOptions, names: Mapping[str, str]) -> dict[str, Timing]:
-    """What a missing end means for each relation, where it is ongoing unless a setting says otherwise."""
-    return dict.fromkeys(names, Timing.ONGOING) | open_end_settings(options, names)
-
-
 def open_end_settings(
     options: BuildOptions, names: Mapping[str, str], earlier: Sequence[str] = ()
 ) -> dict[str, Timing]:
