@@ -47,12 +47,12 @@ def command(*arguments):
 
 
 def timed(work, items):
-    """Each item's result, and the median milliseconds that one took."""
+    """Each item's result, and the median milliseconds of CPU time that one took."""
     results, times = [], []
     for item in items:
-        started = time.perf_counter()
+        started = time.process_time()
         results.append(work(item))
-        times.append(1000 * (time.perf_counter() - started))
+        times.append(1000 * (time.process_time() - started))
     return results, median(times)
 
 
@@ -135,7 +135,11 @@ def main():
     parser.add_argument("--index", type=Path, help="ask this index, such as a trained one, not the new one")
     parser.add_argument("--questions", type=int, default=1000, help="how many dev questions to ask")
     parser.add_argument("--plans", type=int, default=1000, help="how many plans to run")
+    parser.add_argument("--only-plans", action="store_true", help="just run the plans, on --index")
     given = parser.parse_args()
+    if given.only_plans:
+        measure_plans(given.data, given.index or parser.error("--only-plans needs --index"), given.plans)
+        return
     dev = given.data / "dev.jsonl"
     report("Machine", f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as scratch:

@@ -59,6 +59,8 @@ class Result:
     reading: str
     doubtful: list[Evidence] = field(default_factory=list)
     """Where there is no answer for want of a time: a few of the facts that lack it."""
+    doubt: str | None = None
+    """What they lack, if that may be something other than a time: "no usable amount"."""
     sql: str | None = None
     units: list[str | None] = field(default_factory=list)
     """For a plan over rows: of each column."""

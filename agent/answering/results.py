@@ -118,7 +118,7 @@ def _average(value: float) -> str:
 
 def _nothing(result: Result, nearby: list[Evidence]) -> str:
     if result.doubtful:
-        return undecided(result.reading, result.doubtful)
+        return undecided(result.reading, result.doubtful, result.doubt)
     text = sentence(
         f"The {'data has nothing' if result.units else 'graph has no facts'} for this: {result.reading}"
     )

@@ -72,9 +72,9 @@ def fact_line(fact: Evidence) -> str:
     return f"{fact.subject} | {fact.relation} | {fact.object} ({fact_period(fact)})"
 
 
-def undecided(asked: str, doubtful: Sequence[Evidence]) -> str:
+def undecided(asked: str, doubtful: Sequence[Evidence], doubt: str | None = None) -> str:
     """Why there is no answer, not even a "no"."""
-    causes = (_missing_time(fact) for fact in doubtful)
+    causes = (f"{fact_line(fact)} has {doubt}" if doubt else _missing_time(fact) for fact in doubtful)
     return f"{sentence(f'The data does not say: {asked}')} {'; '.join(causes)}."
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from indices.index import Index
 from indices.terms import TermKind
+from indices.text import fold
 from retriever.execution.resolving import relation_id, term_ids
 from retriever.execution.spans import SpansOf
 from retriever.linking.flags import flag_of
@@ -34,6 +35,15 @@ class IndexGlossary(Glossary):
             return None
         is_shared = sum(other.meaning.noun == found.meaning.noun for other in tables) > 1
         return None if is_shared else found.meaning.noun
+
+    def is_time(self, column: str) -> bool:
+        types = {
+            own.type
+            for table in (self._index.tables if isinstance(self._index, Index) else ())
+            for own in table.meaning.columns
+            if fold(column) in (fold(own.name), fold(f"{table.name}.{own.name}"))
+        }
+        return types == {"time"}
 
     def objects(self, relation: str) -> TermKind:
         return self._index.relations.value_kind(relation_id(self._index, relation))

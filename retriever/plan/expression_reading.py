@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
+from indices.errors import InputError
+from indices.time.parsing import parse_time
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
+from retriever.plan.glossary import Glossary
 from retriever.plan.phrases import AMOUNTS, MOMENTS, listed, units
 
 _OPERATIONS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
@@ -16,14 +20,12 @@ _SUMMARIES = {
     "sum": "total {}",
     "average": "average {}",
     "median": "median {}",
-    "min": "lowest {}",
-    "max": "highest {}",
     "count": "number of values of {}",
     "count-distinct": "number of different values of {}",
     "only": "{}",
 }
 _FUNCTIONS = {
-    "abs": "size of {}",
+    "abs": "absolute value of {}",
     "number": "number in {}",
     "unit": "unit of {}",
     "written": "{} as written",
@@ -41,9 +43,17 @@ class FactReader(Protocol):
     def time_test(self, test: n.TimeTest, times: n.Times) -> str: ...
 
 
+def _fixed_times(node: n.Plan) -> n.Times | None:
+    """Beside a time, a text may be a date."""
+    if isinstance(node, e.Text):
+        with suppress(InputError):
+            return n.Date(parse_time(node.value))
+    return node if isinstance(node, n.Date | n.Range) else None
+
+
 class ExpressionReader(ABC):
-    def __init__(self, facts: FactReader) -> None:
-        self.facts = facts
+    def __init__(self, glossary: Glossary, facts: FactReader) -> None:
+        self.glossary, self.facts = glossary, facts
 
     @abstractmethod
     def rows(self, plan: r.Rows) -> str:
@@ -51,6 +61,17 @@ class ExpressionReader(ABC):
 
     def is_claim(self, node: n.Plan) -> bool:
         return isinstance(node, _CLAIMS)
+
+    def is_time(self, node: n.Plan) -> bool:
+        match node:
+            case e.Column(name):
+                return self.glossary.is_time(name)
+            case e.Summary("min" | "max" | "only", value) | e.Sequential("previous" | "next", value):
+                return self.is_time(value)
+        return isinstance(node, n.Times | e.OwnTime | e.Period | e.Shifted)
+
+    def extreme(self, is_highest: bool, value: n.Plan) -> str:
+        return (("earliest", "latest") if self.is_time(value) else ("lowest", "highest"))[is_highest]
 
     def noun(self, node: n.Plan) -> str:
         name = self.name(node)
@@ -73,16 +94,22 @@ class ExpressionReader(ABC):
     def name(self, node: n.Plan) -> str:
         """With no article."""
         match node:
-            case e.Column(name) | e.Renamed(name):
+            case e.Column(name):
+                table, _, heading = name.partition(".")
+                noun = heading and self.glossary.noun(table)
+                return f"{noun}'s {heading}" if noun else name
+            case e.Renamed(name):
                 return name
             case e.Text(words):
                 return f'"{words}"'
             case e.Value(rows):
                 return self.rows(rows)
             case e.Descending(value):
-                return f"{self.name(value)} (highest first)"
+                return f"{self.name(value)} ({self.extreme(True, value)} first)"
             case e.Arithmetic(operator, left, right):
                 return f"{self._operand(left)} {_OPERATIONS[operator]} {self._operand(right)}"
+            case e.Function("abs", e.Elapsed(first, second, unit)):
+                return f"{units(unit)} between {self._operand(first)} and {self._operand(second)}"
             case e.Function(name, value):
                 return _FUNCTIONS[name].format(self._operand(value))
             case e.Round(value, places):
@@ -129,6 +156,10 @@ class ExpressionReader(ABC):
 
     def _over_rows(self, node: r.Expression) -> str:
         match node:
+            case e.Summary("min" | "max" as kind, value, where):
+                return f"{self.extreme(kind == 'max', value)} {self._operand(value)}{self._where(where)}"
+            case e.Summary("sum", e.Column(name), where) if name.lower().startswith("total"):
+                return f"sum of {name}{self._where(where)}"
             case e.Summary(kind, value, where):
                 return _SUMMARIES[kind].format(self._operand(value)) + self._where(where)
             case e.Size(where):
@@ -155,10 +186,10 @@ class ExpressionReader(ABC):
 
     def claim(self, node: n.Plan, is_nested: bool = False) -> str:
         match node:
+            case e.Comparison("=", left, right) if self.is_time(left) and (times := _fixed_times(right)):
+                return f"{self._operand(left)} is {self.facts.time_test('during', times)}"
             case e.Comparison(operator, left, right):
-                is_time = any(
-                    isinstance(side, n.Times | e.OwnTime | e.Period | e.Shifted) for side in (left, right)
-                )
+                is_time = self.is_time(left) or self.is_time(right)
                 is_time |= operator != "=" and isinstance(right, e.Text) and right.value[:4].isdigit()
                 words = {"=": "", "!=": "not "}.get(
                     operator, f"{(MOMENTS if is_time else AMOUNTS)[operator]} "

@@ -23,6 +23,10 @@ class Glossary:
         """What one of its rows is, if that tells it from the other tables."""
         return None
 
+    def is_time(self, column: str) -> bool:
+        """Whether the columns of that name hold times."""
+        return False
+
     def objects(self, relation: str) -> TermKind:
         return TermKind.ENTITY
 

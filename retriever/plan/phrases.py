@@ -41,6 +41,8 @@ def article(noun: str) -> str:
 def plural(noun: str) -> str:
     if noun.endswith("child"):
         return f"{noun}ren"
+    if noun.endswith("person"):
+        return f"{noun.removesuffix('person')}people"
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":
         return f"{noun[:-1]}ies"
     if noun.endswith(("ss", "us", "x", "ch", "sh")):

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
-from retriever.plan.expression_reading import ExpressionReader, FactReader
-from retriever.plan.glossary import Glossary
+from retriever.plan.expression_reading import ExpressionReader
 from retriever.plan.phrases import listed, ordinal, plural, units
 
 
@@ -29,11 +28,15 @@ class _Phrase(NamedTuple):
         return _Phrase(f"{self.text}, {clause}", False)
 
 
-class RowReader(ExpressionReader):
-    def __init__(self, glossary: Glossary, facts: FactReader) -> None:
-        super().__init__(facts)
-        self._glossary = glossary
+def _is_bare(plan: r.Rows) -> bool:
+    """Whether it joins a whole table along a key."""
+    match plan:
+        case r.Join("join", _, r.Scan(), None):
+            return True
+    return False
 
+
+class RowReader(ExpressionReader):
     def phrase(self, plan: n.Plan) -> str:
         match plan:
             case r.Rows():
@@ -59,7 +62,7 @@ class RowReader(ExpressionReader):
     def _rows(self, plan: r.Rows) -> _Phrase:
         match plan:
             case r.Scan(name):
-                noun = self._glossary.noun(name)
+                noun = self.glossary.noun(name)
                 return _Phrase(f"the {plural(noun)}" if noun else f"the rows of {name}")
             case r.FactScan(facts):
                 return _Phrase(self.facts.phrase(facts))
@@ -101,9 +104,13 @@ class RowReader(ExpressionReader):
     def _selected(self, rows: r.Rows, columns: Sequence[n.Plan]) -> _Phrase:
         if isinstance(rows, r.Best) and isinstance(rows.rows, r.Grouping) and tuple(columns) == rows.rows.by:
             return self._rows(rows)
+        if isinstance(rows, r.Change) and not rows.by and tuple(columns) == (e.Column("change"),):
+            return self._rows(rows)
         inner, names = self._rows(rows), listed(list(map(self.defined, columns)), "and")
-        is_short = inner.is_simple and all(isinstance(column, e.Column | e.OwnTime) for column in columns)
-        return _Phrase(f"the {names} of {inner.text}") if is_short else inner.then(f"giving the {names}")
+        is_noun = inner.is_simple or (isinstance(rows, r.ExtremeRows | r.NthRow | r.Latest) and not rows.by)
+        if is_noun and all(isinstance(column, e.Column | e.OwnTime) for column in columns):
+            return inner._replace(text=f"the {names} of {inner.text}")
+        return inner.then(f"giving the {names}")
 
     def _joined(self, plan: r.Join) -> _Phrase:
         left, right = self._rows(plan.left), self.rows(plan.right)
@@ -114,17 +121,28 @@ class RowReader(ExpressionReader):
         partners = partners if condition or right.startswith("the ") else f"the related {right}"
         if plan.kind == "left-join":
             return left.then(f"with {partners}, if any")
-        is_bare = isinstance(plan.right, r.Scan) and not condition
-        return (
-            left.narrowed(f"with {partners}") if is_bare and left.is_simple else left.then(f"with {partners}")
-        )
+        if not (_is_bare(plan) and left.is_simple):
+            return left.then(f"with {partners}")
+        return left.narrowed(f"{'and' if _is_bare(plan.left) else 'with'} {partners}")
 
     def _grouped(self, rows: r.Rows, by: Sequence[n.Plan], measures: Sequence[n.Plan]) -> _Phrase:
-        if list(measures) == [e.Size()]:
-            text = f"the number of {self.rows(rows).removeprefix('the ')}"
-        else:
-            text = f"the {listed(list(map(self.defined, measures)), 'and')} of {self.rows(rows)}"
+        match measures:
+            case [e.Size(())]:
+                text = f"the number of {self.rows(rows).removeprefix('the ')}"
+            case [e.Percent(condition)]:
+                text = f"the percentage of {self.rows(rows)} for which {self.claim(condition)}"
+            case _:
+                text = f"the {self._measured(measures, rows)}"
         return _Phrase(f"{text}, by {self.names(by)}", False) if by else _Phrase(text)
+
+    def _measured(self, measures: Sequence[n.Plan], rows: r.Rows) -> str:
+        joint = "of"
+        match measures:
+            case [e.Coverage()]:
+                joint = "by"
+            case [e.Summary("count" | "count-distinct")]:
+                joint = "among"
+        return f"{listed(list(map(self.defined, measures)), 'and')} {joint} {self.rows(rows)}"
 
     def _ranked(self, plan: r.Rows) -> _Phrase:
         match plan:
@@ -135,11 +153,13 @@ class RowReader(ExpressionReader):
                 if measure == e.Size():
                     amount = f"{'most' if kind == 'top' else 'fewest'} {self.rows(rows).removeprefix('the ')}"
                 else:
-                    extreme = "highest" if kind == "top" else "lowest"
-                    amount = f"{extreme} {self.defined(measure)} of {self.rows(rows)}"
+                    extreme = self.extreme(kind == "top", measure)
+                    if isinstance(measure, e.Coverage):
+                        extreme = "most" if kind == "top" else "fewest"
+                    amount = f"{extreme} {self._measured([measure], rows)}"
                 return _Phrase(f"the {things} with the {amount}", False)
             case r.Best(kind, rows, value, count, by):
-                amount = f"{f'{count} ' * (count > 1)}{'highest' if kind == 'top' else 'lowest'}"
+                amount = f"{f'{count} ' * (count > 1)}{self.extreme(kind == 'top', value)}"
                 return self._rows(rows).narrowed(f"with the {amount} {self.name(value)}{self._each(by)}")
             case r.ExtremeRows(kind, rows, count, by):
                 return _Phrase(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from retriever.execution.doubts import in_doubt
 from retriever.execution.evaluator import Evaluator
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
@@ -44,6 +45,8 @@ class Compiler:
         self.graph_plans: list[n.Plan] = []
         self.doubtful: list[Relation] = []
         """The rows that keep an `exists` from being false, or a count from being 0."""
+        self.unusable: dict[str, None] = {}
+        """The columns whose cells, where they do not fit, put a row in doubt."""
         self.next_origin = count().__next__
         self._is_in_doubt = False
 
@@ -71,9 +74,10 @@ class Compiler:
     def possible_rows(self, plan: r.Rows) -> Relation | None:
         """The lenient rows, or None if they are sure to be the same. Their checks have been made already."""
         plan = _tested(plan)
-        made, was_in_doubt, self._is_in_doubt = len(self.checks), self._is_in_doubt, False
+        made, cited = len(self.checks), len(self.graph_plans)
+        was_in_doubt, self._is_in_doubt = self._is_in_doubt, False
         rows = self.rows(plan, is_lenient=True)
-        del self.checks[made:]
+        del self.checks[made:], self.graph_plans[cited:]
         is_in_doubt, self._is_in_doubt = self._is_in_doubt, was_in_doubt
         return rows if is_in_doubt else None
 
@@ -91,7 +95,9 @@ class Compiler:
             case r.Scan(name):
                 return scanning.scan_named(self, name)
             case r.FactScan(facts):
-                return scanning.scan_facts(self, facts)
+                widened = in_doubt(self.index, facts) if is_lenient else None
+                self._is_in_doubt |= widened is not None
+                return scanning.scan_facts(self, widened if isinstance(widened, n.Facts) else facts)
             case r.Members(name):
                 return scanning.scan_members(self, name)
             case r.Alias(name, inner):
@@ -182,6 +188,8 @@ class Compiler:
             unknowns.append(f"({rows.time.start.sql} IS NULL)")
         doubt = all_of([f"({test.sql} IS NULL)", any_of(unknowns)]) if is_lenient else FALSE
         self._is_in_doubt |= doubt != FALSE
+        if is_lenient:
+            self.unusable |= dict.fromkeys(stray.column for stray in test.strays)
         return rows.where(any_of([test.sql, doubt]))
 
     def _project(self, rows: Relation, columns: Sequence[n.Plan], keeps: bool) -> Relation:

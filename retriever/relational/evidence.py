@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from retriever.execution.citing import cite
+from retriever.execution.doubts import left_out
+from retriever.execution.notes import unknown_times
 from retriever.execution.session import listed
 from retriever.execution.tracing import Trace
 from retriever.plan import nodes as n
@@ -61,6 +63,8 @@ class Grounds:
             self.notes += found.notes
             if hop and isinstance(plan, n.Facts):
                 facts, own = facts[own:], 0
+                index = self._evaluator.scope.index
+                self.notes += unknown_times(left_out(index, plan, self._evaluator.size))
             self._total += len(facts)
             self._lists.append(
                 (hop, cite(self._evaluator.scope, facts[listed(len(facts), own, self._limit)]))

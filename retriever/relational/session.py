@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from retriever.execution import doubts
 from retriever.execution.answers import answers, result_table
 from retriever.execution.caveats import caveats
 from retriever.execution.glossary import IndexGlossary
@@ -19,10 +18,9 @@ from retriever.plan.reading import to_english
 from retriever.plan.walk import walk
 from retriever.relational.anchors import comes_from_rows
 from retriever.relational.checks import counted
+from retriever.relational.doubts import doubt
 from retriever.relational.evaluator import RelationalEvaluator
 from retriever.relational.evidence import Grounds
-from retriever.relational.relation import Relation
-from retriever.relational.running import Run
 from retriever.result import Evidence, Result, ResultTable
 from retriever.sql.values import Cell, written
 
@@ -43,15 +41,6 @@ def _is_for_sql(plan: n.Plan) -> bool:
     return isinstance(plan, r.Rows | r.Expression | r.RowCount | r.RowDuration | n.Truth) and not isinstance(
         plan, n.Exists
     )
-
-
-def _possible_rows(run: Run, plan: n.Plan) -> Relation | None:
-    """For an empty result: the rows that might have given one, for all that is known of them."""
-    rows = plan.rows if isinstance(plan, r.RowTimes) else plan
-    if not isinstance(rows, r.Rows) or (possible := run.compiler.possible_rows(rows)) is None:
-        return None
-    is_empty = rows is plan or not run.fetch(f"SELECT 1 {run.compiler.rows(rows).clauses} LIMIT 1")
-    return possible if is_empty else None
 
 
 class RelationalSession(LocalSession):
@@ -93,11 +82,7 @@ class RelationalSession(LocalSession):
         grounds.add_run(run)
         named = [at for at, row in enumerate(cells.rows) if row[0] is not None]
         has_values = any(cell is not None for row in cells.rows for cell in row)
-        doubtful = Grounds(self._rows, doubts.MOST_SHOWN)
-        for rows in () if has_values else run.compiler.doubtful:
-            doubtful.add_rows(run, rows)
-        if not cells.rows and (possible := _possible_rows(run, plan)):
-            doubtful.add_rows(run, possible)
+        doubtful, cause = ([], None) if has_values else doubt(run, plan)
         cut = f"the result was cut after {counted(len(cells.rows), 'row')} (TKGQA_MAX_ROWS)"
         return Result(
             answers=[written(cells.rows[at][0]) for at in named],
@@ -108,7 +93,8 @@ class RelationalSession(LocalSession):
             evidence_total=0,
             notes=[cut] * cells.is_cut,
             reading="",
-            doubtful=doubtful.evidence()[0],
+            doubtful=doubtful,
+            doubt=cause,
             sql=cells.sql if len(cells.sql) <= _LONGEST_SQL else None,
             units=cells.units,
         )

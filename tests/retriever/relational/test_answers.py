@@ -59,8 +59,32 @@ def test_no_needs_grounds(shop, condition, answers):
     assert [item.source[-2:] for item in answer.nearby] == ([] if answers else [":7"])
 
 
-def test_a_stray_cell_leaves_a_no_open(shop):
-    assert shop.query(f"(exists (filter {ORDERS} (> [amount] 100)))").status == "no_facts"
+@pytest.mark.parametrize("plan", ["(exists {})", "(count {})", "{}"])
+def test_a_stray_cell_leaves_a_no_open(shop, plan):
+    answer = shop.query(plan.format(f"(filter {ORDERS} (> [amount] 100))"))
+    assert answer.status == "no_facts"
+    assert "order 4 | amount | tbc (2023-03-02) has no usable amount." in answer.text
+
+
+READINGS = {
+    f"(select (bottom {ORDERS} [date]) [item])": "the item of the orders with the earliest date",
+    f"(select (last {ORDERS}) [orders.item])": "the order's item of the last of the orders",
+    f'(count (filter {ORDERS} (= [date] "202X")))': "the number of orders where date is in the 2020s",
+    f'(aggregate {ORDERS} (percent (= [item] "lamp")))': (
+        'the percentage of the orders for which item is "lamp"'
+    ),
+    f"(aggregate {ORDERS} (count-distinct [item]))": (
+        "the number of different values of item among the orders"
+    ),
+    f"(aggregate {ORDERS} (abs (elapsed (max [date]) (min [date]))))": (
+        "the days between latest date and earliest date of the orders"
+    ),
+}
+
+
+@pytest.mark.parametrize(("plan", "reading"), READINGS.items())
+def test_readings(shop, plan, reading):
+    assert shop.query(plan).reading == reading
 
 
 def test_a_unit_is_in_the_text_and_not_in_the_answers(shop):

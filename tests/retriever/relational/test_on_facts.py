@@ -20,6 +20,8 @@ FACTS = [
 ]
 WINS, JOBS = '(rows (facts _ "won" _))', '(rows (facts _ "worked at" _))'
 ANA = '(rows (facts "Ana" "worked at" _))'
+LONGEST_WAIT = f"(select (top {WINS} (elapsed (previous (start) (by [subject])) (start) year)) [subject])"
+COLLEAGUES = f'(select (concurrent (as "a" {ANA}) (as "b" {JOBS}) (= [a.object] [b.object])) [b.subject])'
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +32,8 @@ def people(make_index):
 @pytest.mark.parametrize(
     ("plan", "expected"),
     [
-        (
-            f"(select (top {WINS} (elapsed (previous (start) (by [subject])) (start) year)) [subject])",
-            ["Ana"],
-        ),
-        (
-            f'(select (concurrent (as "a" {ANA}) (as "b" {JOBS}) (= [a.object] [b.object])) [b.subject])',
-            ["Ben"],
-        ),
+        (LONGEST_WAIT, ["Ana"]),
+        (COLLEAGUES, ["Ben"]),
         (f"(aggregate {JOBS} (by [object]) (count))", [["Mill", 3], ["Forge", 1]]),
         (
             f'(select (during {WINS} (when (facts "Cy" _ _))) [subject] [object])',
@@ -88,3 +84,17 @@ def test_namesakes_are_not_one_group(rdf_index):
         ["Hope", 10],
     ]
     assert result(ships, '(aggregate (members "Ship") (by [port]) (sum [tons]))') == [["x", 40], ["y", 35]]
+
+
+def test_gaps_and_overlaps_on_dated_statements(rdf_index):
+    def statement(subject, relation, object_, start, end=None):
+        property_ = relation.replace(" ", "_")
+        when = f':start "{start}"^^xsd:date ; :end "{end}"^^xsd:date'
+        when = when if end else f':start "{start}"^^xsd:gYear ; :end "{start}"^^xsd:gYear'
+        return f"""
+            :{subject} rdfs:label "{subject}" . :{property_} rdfs:label "{relation}" .
+            [] rdf:subject :{subject} ; rdf:predicate :{property_} ; rdf:object :{object_} ; {when} .
+        """
+
+    agent = Agent.open(rdf_index("".join(statement(*fact) for fact in FACTS[:8])).path)
+    assert [result(agent, plan) for plan in (LONGEST_WAIT, COLLEAGUES)] == [["Ana"], ["Ben"]]
