@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from indices.time.value import Time
-from retriever.execution.doubts import UNCERTAIN, relations_in
+from retriever.execution.doubts import in_doubt
 from retriever.graph import Graph
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
@@ -16,11 +16,11 @@ from retriever.plan.operators import is_relational
 from retriever.plan.printer import to_text
 from retriever.sparql.compiling import compiler
 from retriever.sparql.compiling.blocks import Block
-from retriever.sparql.relational import grouping, joining, ranking, scanning, tables, times
+from retriever.sparql.relational import grouping, joining, ranking, scanning, subqueries, tables, times
 from retriever.sparql.relational.catalog import Catalog
 from retriever.sparql.relational.expressions import Expressions
 from retriever.sparql.relational.relation import Field, Relation
-from retriever.sparql.relational.values import Value, unsaid
+from retriever.sparql.relational.values import Value, only_if, unsaid
 
 _MOST_REPEATS = 5
 """Each may double the length of the query."""
@@ -67,6 +67,7 @@ class Compiler:
             case r.Scan(name):
                 return tables.scan_table(self, name)
             case r.FactScan(facts) if not is_relational(facts):
+                self.has_doubts |= in_doubt(self.graph, facts) is not None
                 return scanning.scan_facts(self, facts)
             case r.Members(name):
                 return scanning.scan_members(self, name)
@@ -82,6 +83,8 @@ class Compiler:
                 return grouping.different(self, self.rows(inner))
             case r.Join("join" | "left-join"):
                 return joining.join(self, plan)
+            case r.Grouping(_, (), (e.Size(()),)):
+                return self._counted(plan)
             case r.Grouping():
                 return grouping.aggregate(self, plan)
             case r.Sort(inner, keys):
@@ -106,6 +109,33 @@ class Compiler:
                 return replace(rows, start=Field.of(moment), is_moment=True, tests=())
         raise unsaid(f"{to_text(plan):.100}")
 
+    def _counted(self, plan: r.Grouping) -> Relation:
+        """A count of 0 has no value if a row might have been found, for all that is known of its time."""
+        had_doubts, self.has_doubts = self.has_doubts, False
+        total = grouping.aggregate(self, plan)
+        if not self.has_doubts:
+            self.has_doubts = had_doubts
+            return total
+        self.repeat()
+        checks, scanned, self.has_doubts = len(self.checks), len(self.scanned), False
+        total = total.layered()
+        is_possible = subqueries.exists(Expressions(self, total), self._widened(plan.rows)).expr
+        del self.checks[checks:], self.scanned[scanned:]
+        self.has_doubts, size = had_doubts, total.shown[0].load()
+        known = only_if(total.block, (size.expr > 0) | ~is_possible, size.expr)
+        return replace(total, fields=(Field.of(replace(size, expr=known, is_total=False)),))
+
+    def _widened(self, plan: r.Rows) -> r.Rows:
+        """With the best case for the unknown times of the facts that it scans."""
+        match plan:
+            case r.FactScan(facts) if isinstance(widened := in_doubt(self.graph, facts), n.Facts):
+                return r.FactScan(widened)
+            case r.TimedRows() if pushed := _among_facts(plan.rows, plan):
+                return self._widened(pushed)
+            case r.Alias() | r.Filter() | r.Project() | r.Sort() | r.Distinct():
+                return replace(plan, rows=self._widened(plan.rows))
+        return plan
+
     def _project(self, rows: Relation, columns: tuple[n.Plan, ...], keeps: bool) -> Relation:
         """A new column takes the place of one with its name."""
         names = {node.name for node in columns if isinstance(node, e.Renamed)}
@@ -119,8 +149,6 @@ class Compiler:
     def _timed(self, plan: r.TimedRows) -> Relation:
         """Whether a stint keeps its last day depends on other facts, so it is tested as a fact."""
         if (pushed := _among_facts(plan.rows, plan)) is not None:
-            shapes = map(self.graph.rdf.shape, relations_in(self.graph, pushed))
-            self.has_doubts |= any(shape.timings & UNCERTAIN for shape in shapes)
             return self.rows(pushed)
         rows = self.rows(plan.rows).layered()
         if not rows.is_moment:

@@ -9,6 +9,7 @@ from operator import and_, or_
 from typing import TYPE_CHECKING
 
 from indices.time.value import Precision
+from retriever.graph import NotExpressibleError
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
@@ -41,8 +42,15 @@ class Expressions:
 
     def value(self, node: n.Plan) -> Value:
         value = self.rows.computed.get(node) or self._value(node)
-        self.compiler.has_doubts |= value.type == "time" and not value.is_total
+        self.compiler.has_doubts |= value.type == "time" and not value.is_total and self._is_own_time(value)
         return value
+
+    def _is_own_time(self, value: Value) -> bool:
+        """Another date may be missing because there is none, as the day of death is for the living."""
+        try:
+            return self.rows.start is not None and self.rows.start.load().expr == value.expr
+        except NotExpressibleError:
+            return False
 
     def truth(self, node: n.Plan) -> Value:
         return self.value(node).need("truth")
@@ -96,7 +104,7 @@ class Expressions:
             case e.Value(rows):
                 return subqueries.scalar(self, rows)
             case r.RowCount(rows):
-                return replace(subqueries.scalar(self, r.Grouping(rows, (), (e.Size(),))), is_total=True)
+                return subqueries.scalar(self, r.Grouping(rows, (), (e.Size(),)))
             case n.Number() if not is_relational(node):
                 return subqueries.of_facts(self, node)
         return replace(self._condition(node), name="result")

@@ -27,12 +27,14 @@ def scalar(scope: Expressions, plan: r.Rows) -> Value:
     """The one value of the first column, if it has one."""
     rows = scope.compiler.rows(plan)
     first = rows.shown[0].load().usable().showable()
-    if not (isinstance(plan, r.Grouping) and not plan.by):
+    is_one_row = isinstance(plan, r.Grouping) and not plan.by
+    if not is_one_row:
         first = first.as_key(rows.block)
         check_one_value(scope, rows, first, [])
     first = replace(first, expr=rows.block.named("value", first.expr), constant=None)
     subquery(scope.block, rows.where(first.is_known(rows.block)).block, "LIMIT 1", "OPTIONAL ")
-    return replace(first, origins=frozenset(), is_total=False, is_unique=False, vocabulary=None)
+    is_total = is_one_row and first.is_total
+    return replace(first, origins=frozenset(), is_total=is_total, is_unique=False, vocabulary=None)
 
 
 def check_one_value(scope: Expressions, rows: Relation, value: Value, by: list[Expr]) -> None:

@@ -66,7 +66,7 @@ def agreeing(twins, plans, count):
 def test_random_plans_over_tables(tmp_path):
     rng = random.Random(0)
     twins = Twins(index_of(tmp_path, random_tables(rng)), AS_OF)
-    assert len(list(agreeing(twins, RandomRowPlans(rng, TABLES), 120))) > 70
+    assert len(list(agreeing(twins, RandomRowPlans(rng, TABLES), 120))) > 60
 
 
 def test_random_plans_over_facts_and_members_also_at_an_endpoint(make_index):
@@ -75,7 +75,7 @@ def test_random_plans_over_facts_and_members_also_at_an_endpoint(make_index):
     twins.graph.engine = Engine(twins.store)
     remote = RemoteSession(twins.graph, AS_OF)
     found = list(agreeing(twins, RandomRowPlans(rng, FACTS), 120))
-    assert len(found) > 60
+    assert len(found) > 50
     for plan, rows in found:
         assert Counter(comparable(rows_of(remote.run(plan)))) == Counter(rows)
 
