@@ -18,9 +18,9 @@ from indices.index import Index
 from indices.time.value import Time
 from retriever.local import LocalGraph
 from retriever.plan.printer import to_text
-from training.sql_plans.choices import UnsupportedSqlError
-from training.sql_plans.converting import plans
-from training.sql_plans.results import best_plan
+from retriever.sql_plans.choices import UnsupportedSqlError
+from retriever.sql_plans.converting import plans
+from retriever.sql_plans.results import best_plan
 
 NOW = Time.of(2026, 1, 1)
 MOST_ROWS = 10**6

@@ -12,7 +12,7 @@ from indices.tables.schema import TableSchema, ValueType
 from indices.text import fold
 from retriever.plan import expressions as e
 from retriever.plan import rows as r
-from training.sql_plans.choices import UnsupportedSqlError
+from retriever.sql_plans.choices import UnsupportedSqlError
 
 
 @dataclass(eq=False, slots=True)

@@ -9,8 +9,8 @@ import sqlglot
 
 from indices.tables.schema import TableSchema
 from retriever.plan import nodes as n
-from training.sql_plans.choices import Choices, UnsupportedSqlError
-from training.sql_plans.queries import Queries
+from retriever.sql_plans.choices import Choices, UnsupportedSqlError
+from retriever.sql_plans.queries import Queries
 
 _MOST_PLANS = 32
 

@@ -16,10 +16,10 @@ from retriever.plan import nodes as n
 from retriever.plan import rows as r
 from retriever.plan.walk import replaced
 from retriever.relational.expressions import parts
-from training.sql_plans.choices import Choices, UnsupportedSqlError
-from training.sql_plans.expressions import Expressions, unsupported
-from training.sql_plans.joins import all_of, conjuncts, join_all
-from training.sql_plans.scope import Scope, Source
+from retriever.sql_plans.choices import Choices, UnsupportedSqlError
+from retriever.sql_plans.expressions import Expressions, unsupported
+from retriever.sql_plans.joins import all_of, conjuncts, join_all
+from retriever.sql_plans.scope import Scope, Source
 
 _SET_OPERATORS: dict[type[exp.Expr], n.SetOperator] = {
     exp.Union: "or",

@@ -12,8 +12,8 @@ from sqlglot import exp
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
-from training.sql_plans.choices import UnsupportedSqlError
-from training.sql_plans.scope import Field, Pair, Scope, Source, equal_to
+from retriever.sql_plans.choices import UnsupportedSqlError
+from retriever.sql_plans.scope import Field, Pair, Scope, Source, equal_to
 
 Translate = Callable[[Scope, exp.Expr], r.Operand]
 _ALWAYS = e.Comparison("=", n.Constant(1), n.Constant(1))

@@ -11,9 +11,9 @@ from sqlglot import exp
 from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
-from training.sql_plans.choices import Choices, UnsupportedSqlError
-from training.sql_plans.joins import all_of
-from training.sql_plans.scope import Field, Pair, Scope
+from retriever.sql_plans.choices import Choices, UnsupportedSqlError
+from retriever.sql_plans.joins import all_of
+from retriever.sql_plans.scope import Field, Pair, Scope
 
 _COMPARISONS: dict[type[exp.Expr], n.Comparison] = {
     exp.EQ: "=",

@@ -10,9 +10,9 @@ from indices.time.value import Time
 from retriever.local import LocalGraph
 from retriever.plan.parser import parse
 from retriever.plan.printer import to_text
-from training.sql_plans.choices import UnsupportedSqlError
-from training.sql_plans.converting import plans
-from training.sql_plans.results import agreement, best_plan
+from retriever.sql_plans.choices import UnsupportedSqlError
+from retriever.sql_plans.converting import plans
+from retriever.sql_plans.results import agreement, best_plan
 
 HARBOUR = """
 CREATE TABLE port (port_id INTEGER PRIMARY KEY, name TEXT, coast TEXT);
