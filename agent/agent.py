@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -17,6 +18,7 @@ from agent.flow.routes import Routes
 from agent.limits import check_question, recent_history
 from agent.resources import Resources
 from agent.settings import Settings
+from indices.errors import InputError
 from indices.index import Index
 from indices.progress import Progress
 from indices.summary import described_tables
@@ -214,6 +216,34 @@ class Agent:
     def schema(self) -> list[dict[str, Any]]:
         """What each table means, with the fields of docs/tables.md. It is empty if there are only facts."""
         return [table.meaning.model_dump(mode="json") for table in self._resources.index.tables]
+
+    def teach(
+        self,
+        words: str | None = None,
+        meaning: str | None = None,
+        *,
+        kind: str | None = None,
+        forget: bool = False,
+    ) -> list[dict[str, str]]:
+        """Store with the index what some words mean, or `forget` it, and give all that it has been taught.
+
+        `words` alone may be a sentence: "margin is profit over sales". With no words, nothing changes.
+        """
+        from agent.teaching import entry_for
+        from agent.understanding.taught import line_of
+        from indices.glossary import change_glossary, with_entry, without_entry
+
+        resources = self._resources
+        if words is None and (forget or meaning or kind):
+            raise InputError("Give the words to teach or to forget.")
+        if words is not None:
+            entry = None if forget else entry_for(resources, words, meaning, kind, self._now(None))
+            change = partial(with_entry, entry) if entry else partial(without_entry, words)
+            self._resources = resources = resources.over(change_glossary(resources.index, change))
+        return [
+            {"kind": own.kind, "words": own.words, "meaning": own.meaning, "text": line_of(own)}
+            for own in resources.glossary
+        ]
 
     def examples(self, count: int = 6) -> list[str]:
         """Questions about this graph that the agent answers."""

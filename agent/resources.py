@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent.settings import Settings
 from agent.understanding.shapes.parts import SHAPES_PART
+from indices.glossary import read_glossary
 from indices.index import Index
 from retriever.opening import graph_of
 from retriever.sparql.engine import Limits
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from agent.llm.client import ModelClient
     from agent.understanding.knowledge import Knowledge
     from agent.understanding.shapes.prior import ShapePrior
+    from agent.understanding.taught import Taught
     from indices.groups.store import FactGroups
     from retriever.linking.cells import CellLinker
     from retriever.sql.engine import SqlEngine
@@ -30,6 +32,8 @@ class Resources:
         self._limits = Limits(settings.max_query_length, settings.max_query_memory)
         self.graph = graph_of(index, settings.home, self._limits, settings.max_rows)
         self._knowledge: Knowledge | None = None
+        # Read at once, since teaching another word deletes this version's file.
+        self.glossary = read_glossary(index.parts)
         self._lock = threading.RLock()
 
     def over(self, index: Index) -> Resources:
@@ -51,8 +55,16 @@ class Resources:
 
         with self._lock:
             if self._knowledge is None:
-                self._knowledge = stored_knowledge(self.index, self.graph, self.settings.aliases)
+                self._knowledge = stored_knowledge(
+                    self.index, self.graph, self.settings.aliases, self.glossary
+                )
             return self._knowledge
+
+    @cached_property
+    def taught(self) -> Taught:
+        from agent.understanding.taught import Taught
+
+        return Taught(self.glossary, self.has_tables)
 
     @cached_property
     def cells(self) -> CellLinker:

@@ -16,12 +16,13 @@ from indices.errors import InputError
 from indices.storage.files import OWN_NAME, checksum
 from indices.storage.manifest import Manifest, StoredPart
 
+GLOSSARY = "glossary"
 _CARD = "tkgqa-card.json"
 _PLAIN_DATA = (".safetensors", ".onnx", ".json", ".jsonl", ".faiss", ".txt", ".md", ".jinja", ".model")
 # A pickle, or the zip archive in which torch wraps one.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|PK\x03\x04")
 # These refer to the graph by words and names alone, never by id, so other facts leave them valid.
-_FIT_ANY_FACTS = ("planner", "retriever", "reasoner", "logical-form", "sparql", "shapes")
+_FIT_ANY_FACTS = ("planner", "retriever", "reasoner", "logical-form", "sparql", "shapes", GLOSSARY)
 # These refer to ids, which an update keeps.
 _OUTLAST_UPDATES = ("kge", "aqua")
 _MADE_BY = {"groups": "Run `tkgqa embed`"}
@@ -74,9 +75,12 @@ def part_files(name: str, folder: Path, card: Card, encoder_fingerprint: str) ->
                 "Save it as safetensors, ONNX or JSON."
             )
         files[path.relative_to(folder).as_posix()] = path
+    return files | card_file(name, card, encoder_fingerprint)
+
+
+def card_file(name: str, card: Card, encoder_fingerprint: str) -> dict[str, Path | bytes]:
     fields = asdict(card) | asdict(_Origin(name, encoder_fingerprint))
-    files[_CARD] = json.dumps(fields, ensure_ascii=False, indent=2).encode()
-    return files
+    return {_CARD: json.dumps(fields, ensure_ascii=False, indent=2).encode()}
 
 
 def recover_parts(index: Path) -> dict[str, StoredPart]:
@@ -131,7 +135,7 @@ class Parts:
         else:
             same_encoder = card.encoder == self._manifest.encoder
         versions = (self._manifest.version, *(self._manifest.numbered_as if name in _OUTLAST_UPDATES else ()))
-        if not same_encoder:
+        if not same_encoder and name != GLOSSARY:
             cause, remedy = f"with another encoder ({card.encoder})", "with that encoder"
         elif card.facts_version not in versions and name not in _FIT_ANY_FACTS:
             cause, remedy = "on other facts", "from those facts"

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from agent.answering.answer import Answer
 from agent.understanding.decision import Choice
-from indices.text import fold
+from indices.glossary import key_of
 
 Language = Literal["plan", "sexpr", "sparql", "sql"]
 
@@ -23,7 +23,7 @@ class Query(NamedTuple):
 
 def _stem(question: str) -> str:
     """A conversation keeps its picks, so each is tied to the question that it was offered for."""
-    return f"{_PREFIX}{hashlib.sha256(fold(question).encode()).hexdigest()[:8]}:"
+    return f"{_PREFIX}{hashlib.sha256(key_of(question).encode()).hexdigest()[:8]}:"
 
 
 def offer(question: str, query: Query, reading: str, hint: str) -> Choice:

@@ -24,8 +24,11 @@ from agent.understanding import question as questions
 from agent.understanding.decision import Choice
 from agent.understanding.picks import DATE_ORDERS
 from agent.understanding.splitting import sub_questions
+from agent.understanding.taught import language_of
 from agent.understanding.turn import Links, Previous, Turn
 from agent.verification.shapes import flagged
+from indices.errors import InputError
+from retriever.graph import TimeLimitError
 from retriever.linking.tokens import mask_of
 from retriever.plan.parser import parse
 
@@ -39,7 +42,9 @@ _CAN_PREDICT = "likely answers can be predicted with the route predict"
 def resolve(state: State, runtime: Runtime[Context]) -> Update:
     """Find the question that the message asks, picks a name or a reading for, or wants explained."""
     choices_of = partial(_choices, runtime.context, state["previous"], state["picks"])
-    dialogue = follow([*state["history"], state["message"]], state["picks"], choices_of)
+    taught, as_of = runtime.context.routes.resources.taught, runtime.context.as_of
+    messages = [taught.rewritten(message, as_of).text for message in (*state["history"], state["message"])]
+    dialogue = follow(messages, state["picks"], choices_of)
     # The pick of a reading is of no use after its question.
     asked = dialogue.questions[-1] if dialogue.questions else ""
     picks = tuple(pick for pick in dialogue.picks if not is_offer(pick) or picked_query(asked, [pick]))
@@ -70,10 +75,12 @@ def decompose(state: State, runtime: Runtime[Context]) -> Update:
 
 
 def route(state: State, runtime: Runtime[Context]) -> Update:
-    """A reading that the user picked needs no route."""
+    """A reading that the user picked, now or for good, needs no route."""
     context, turn, attempts = runtime.context, state["turn"], state.get("attempts", ())
-    if query := picked_query(turn.text, state["dialogue"].picks):
-        found = run_query(query.text, query.language, context.routes.resources, context.as_of, context.stop)
+    query = picked_query(turn.text, state["dialogue"].picks)
+    resources = context.routes.resources
+    found = run_query(query.text, query.language, resources, context.as_of, context.stop) if query else None
+    if found := found or _confirmed(context, turn):
         picked = Attempt(answer=found.model_copy(update={"question": turn.text}))
         return {"leg": None, "attempts": (("plan", picked),)}
     return {"leg": routing.next_leg(turn, attempts, context), "draft": None}
@@ -119,7 +126,23 @@ def answer(state: State, runtime: Runtime[Context]) -> Update:
         return {"answer": explanation(message, found)}
     if found.status == "no_facts" and "predict" not in context.itinerary.legs and context.routes.can_predict:
         found = with_note(found, _CAN_PREDICT)
+    for note in context.routes.resources.taught.rewritten(message, context.as_of).notes:
+        found = with_note(found, note)
     return {"answer": found}
+
+
+def _confirmed(context: Context, turn: Turn) -> Answer | None:
+    """A query that no longer fits the index gives way to a new reading of its question."""
+    resources = context.routes.resources
+    if (query := resources.taught.confirmed(turn.text, context.as_of)) is None:
+        return None
+    try:
+        found = run_query(query, language_of(query), resources, context.as_of, context.stop)
+    except TimeLimitError:
+        raise
+    except InputError:
+        return None
+    return with_note(found, "this reading of the question was taught")
 
 
 def _route(state: State, runtime: Runtime[Context]) -> Route:

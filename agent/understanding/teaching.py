@@ -11,6 +11,7 @@ from typing import Any
 from rapidfuzz import process
 
 from indices.errors import InputError
+from indices.glossary import Entry
 from indices.text import fold
 from retriever.graph import Graph
 from retriever.lexicon.concepts import Phrase
@@ -49,6 +50,23 @@ class Teaching:
             for phrase in map(own_phrase, wordings):
                 phrases.setdefault(relation, []).append(phrase.turned() if section == "inverse" else phrase)
         return cls(aliases, phrases)
+
+    def with_entries(self, glossary: Sequence[Entry], graph: Graph) -> Teaching:
+        """With an index's own names and phrases. One whose meaning has left the graph does nothing."""
+        aliases, phrases = dict(self.aliases), dict(self.phrases)
+        for entry in glossary:
+            if entry.kind == "name" and (terms := graph.terms.find(entry.meaning)):
+                aliases[fold(entry.words)] = [*aliases.get(fold(entry.words), ()), *terms]
+            elif (
+                entry.kind in ("phrase", "inverse")
+                and (found := graph.relations.find(entry.meaning)) is not None
+            ):
+                phrase = own_phrase(entry.words)
+                phrases[found] = [
+                    *phrases.get(found, ()),
+                    phrase.turned() if entry.kind == "inverse" else phrase,
+                ]
+        return Teaching(aliases, phrases)
 
 
 def _entries(path: Path, written: Mapping[str, Any]) -> Iterator[tuple[str, str, list[str]]]:

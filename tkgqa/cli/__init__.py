@@ -21,6 +21,7 @@ from tkgqa.cli import (
     reader_training,
     schema,
     searching,
+    teaching,
     training,
     updating,
 )
@@ -34,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (updating.add, updating.remove, updating.close, indexing.export):
         app.command()(command)
     app.command()(schema.schema)
+    app.command()(teaching.teach)
     app.command("eval")(evaluate)
     app.command()(searching.embed)
     app.command()(searching.search)

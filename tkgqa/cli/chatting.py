@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import re
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -18,8 +19,11 @@ from tkgqa.cli.display import show_answer
 
 if TYPE_CHECKING:
     from agent.agent import Agent
+    from agent.answering.answer import Answer
 
 _GOODBYES = ("quit", "exit", "bye", "q")
+_REMEMBER = re.compile(r"/?remember(?: (?:it|that|this))?[.!]?", re.I)
+_OFFER = 'Say "remember" to have this question read so from now on.'
 _WELCOME = 'Ask a question. "What can I ask?" gives examples, "why?" the evidence, and "quit" ends.'
 
 
@@ -42,9 +46,12 @@ def chat(
         say(_WELCOME, "dim", stderr=True)
         if earlier := conversation.questions:
             say(f"Resuming after: {earlier[-1]}", "dim", stderr=True)
-        complaint = None
+        complaint, last, picked = None, None, None
         for message in _messages():
             complaint = _refresh(agent, complaint)
+            if _REMEMBER.fullmatch(message):
+                _remember(agent, picked)
+                continue
             try:
                 answer = conversation.ask(message)
             except (QuestionError, TimeLimitError, ModelServerError) as error:
@@ -52,7 +59,38 @@ def chat(
                 continue
             why = intent_of(message) == "why"
             show_answer(answer, reading=not why, evidence=why)
+            if not why:
+                picked, last = _picked(last, answer, conversation.questions), answer
+            if picked and not why:
+                say(_OFFER, "dim", stderr=True)
             say("")
+
+
+def _picked(last: "Answer | None", answer: "Answer", questions: list[str]) -> tuple[str, str] | None:
+    """The question and its query, if a reading was just picked for one that needs no conversation."""
+    from agent.answering.offers import is_offer, query_of
+    from agent.understanding.leaning import stands_alone
+    from agent.understanding.question import classify_alone
+    from indices.time.value import Time
+
+    query = query_of(answer)
+    is_picked = last and last.question == answer.question and any(is_offer(own.id) for own in last.choices)
+    if not (is_picked and query and query.language in ("plan", "sql")):
+        return None
+    is_whole = len(questions) == 1 or stands_alone(classify_alone(answer.question, Time.today(), "UTC"))
+    return (answer.question, query.text) if is_whole else None
+
+
+def _remember(agent: "Agent", picked: tuple[str, str] | None) -> None:
+    if picked is None:
+        say("There is nothing to remember: no reading was just picked.", stderr=True)
+        return
+    try:
+        agent.teach(*picked, kind="question")
+    except InputError as error:
+        report(error)
+    else:
+        say("Remembered. `tkgqa teach` lists and deletes what was taught.", "dim", stderr=True)
 
 
 def _refresh(agent: "Agent", complaint: str | None) -> str | None:

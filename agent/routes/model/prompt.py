@@ -37,6 +37,8 @@ class Prompter:
 
     def write(self, turn: Turn) -> str:
         sections = [self._schema]
+        if taught := self._resources.taught.lines(turn.text):
+            sections.append(f"What the users' own words mean: {as_json(taught, _TEXT_LENGTH)}")
         if self._has_graph:
             sections += ["\n".join(self._similar(turn)), "\n".join(self._candidates(turn))]
         if self._has_tables:
