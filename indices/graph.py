@@ -45,6 +45,10 @@ class StoredGraph:
         return Terms(self.segments, self.all_names) if len(self.unused) else self.terms
 
     @property
+    def has_rdf(self) -> bool:
+        return any("rdf" in segment for segment in self.segments)
+
+    @property
     def next_fact(self) -> int:
         """Higher than the id of any fact that is or was in these files."""
         ids = [*(own["facts.id"] for own in self.segments), *(own["ids"] for own in self.tombstones)]

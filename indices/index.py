@@ -5,6 +5,8 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,7 @@ from indices.encoder import Encoder
 from indices.errors import InputError
 from indices.facts.table import Facts
 from indices.graph import StoredGraph
+from indices.history.moments import KnownAt, version_at
 from indices.names import Names
 from indices.parts import Card, Parts, part_files
 from indices.profile import Profile
@@ -21,9 +24,11 @@ from indices.rdf.view import RdfView
 from indices.relations import Relations
 from indices.storage.arrays import unpack_json
 from indices.storage.files import DamagedIndexError
-from indices.storage.manifest import Manifest, read_manifest
+from indices.storage.history import BUILD, Version
+from indices.storage.manifest import MANIFEST, Manifest, read_manifest
 from indices.storage.segments import TableFlags
 from indices.summary import summary
+from indices.tables.arrangement import Arrangement
 from indices.tables.store import Tables
 from indices.terms import Terms
 
@@ -44,8 +49,29 @@ def _encoder_for(manifest: Manifest, wanted: str | None) -> Encoder:
     return encoder
 
 
+@dataclass(frozen=True)
+class Recalled:
+    """What an earlier version held, in place of what the folder's files say."""
+
+    graph: StoredGraph
+    orders: Mapping[int, Arrangement]
+    labels: dict[str, tuple[str, ...]]
+
+
+def _stored_graph(path: Path, manifest: Manifest) -> StoredGraph:
+    segments = [file.open(path) for file in manifest.segments]
+    tombstones = [file.open(path) for file in manifest.tombstones]
+    profile = manifest.profile.open(path)
+    try:
+        return StoredGraph(segments, tombstones, profile)
+    except (KeyError, ValueError, TypeError) as error:
+        raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
+
+
 class Index:
-    def __init__(self, path: Path, manifest: Manifest, encoder: Encoder) -> None:
+    def __init__(
+        self, path: Path, manifest: Manifest, encoder: Encoder, recalled: Recalled | None = None
+    ) -> None:
         self.path = path
         self.version = manifest.version
         self.timezone = manifest.timezone
@@ -53,16 +79,13 @@ class Index:
         self.encoder = encoder
         self.manifest = manifest
         self.folder = path.absolute()
-        segments = [file.open(path) for file in manifest.segments]
-        tombstones = [file.open(path) for file in manifest.tombstones]
-        profile = manifest.profile.open(path)
-        try:
-            self.stored_graph = StoredGraph(segments, tombstones, profile)
-            """While `manifest.view_is_due`, it lacks the facts of the tables as they are now."""
-        except (KeyError, ValueError, TypeError) as error:
-            raise DamagedIndexError(path, f"its tables are unreadable ({error})") from error
+        self._recalled = recalled
+        self.stored_graph = recalled.graph if recalled else _stored_graph(path, manifest)
+        """While `manifest.view_is_due`, it lacks the facts of the tables as they are now."""
         self._labels = manifest.labels.open(path) if manifest.labels else None
-        self.tables = Tables([file.checked(self.folder) for file in manifest.rows], manifest.tables)
+        runs = manifest.orders.open(path) if manifest.orders else {}
+        orders = recalled.orders if recalled else {int(id): Arrangement(own) for id, own in runs.items()}
+        self.tables = Tables([file.checked(self.folder) for file in manifest.rows], manifest.tables, orders)
         self.parts = Parts(self.folder, manifest)
         self._graph = None if manifest.view_is_due else self.stored_graph
         self._deriving = threading.Lock()
@@ -118,8 +141,56 @@ class Index:
     @property
     def labels(self) -> dict[str, tuple[str, ...]]:
         """What `--labels` calls the ids in the tables."""
+        if self._recalled:
+            return self._recalled.labels
         stored = unpack_json(self._labels["labels"]) if self._labels else {}
         return {key: tuple(names) for key, names in stored.items()}
+
+    @property
+    def overrides(self) -> frozenset[str]:
+        """See `indices.updating.overrides`."""
+        file = self.manifest.overrides
+        return frozenset(unpack_json(file.open(self.folder)["digests"]) if file else ())
+
+    @cached_property
+    def versions(self) -> tuple[Version, ...]:
+        """Up to this one. Format 1 kept no history, so what it left is the first."""
+        if self.manifest.history:
+            return self.manifest.history
+        found = Version(
+            number=BUILD,
+            time=datetime.fromtimestamp((self.folder / MANIFEST).stat().st_mtime, UTC),
+            action="index",
+            digest=self.version,
+            counts={"added": len(self.stored_graph.facts)},
+            next_fact=self.stored_graph.next_fact,
+        )
+        return (found,)
+
+    @property
+    def is_past(self) -> bool:
+        """Whether it was opened at a version that was no longer the latest."""
+        return self._recalled is not None
+
+    def at(self, known_at: KnownAt) -> Index:
+        """This version or an earlier one. It is put together in memory, and cannot be changed."""
+        version = version_at(self.versions, known_at, self.timezone)
+        if version == self.versions[-1]:
+            return self
+        from indices.history.past import past_of
+
+        while True:
+            manifest = read_manifest(self.folder)
+            try:
+                latest = self if manifest == self.manifest else self.reopened()
+                return past_of(latest, version_at(latest.versions, known_at, self.timezone).number).opened()
+            except DamagedIndexError:
+                if read_manifest(self.folder) == manifest:
+                    raise
+
+    def need_latest(self, purpose: str) -> None:
+        if self.is_past:
+            raise InputError(f"{purpose} needs the latest version of the index. Leave out known_at.")
 
     @classmethod
     def open(cls, path: str | Path, encoder: str | None = None) -> Index:
@@ -174,6 +245,7 @@ class Index:
         """As `attach`, for parts that belong together: the index gets all of them or none."""
         from indices.storage.writer import WAIT_SECONDS, writing
 
+        self.need_latest("Storing a trained part")
         fingerprint = self.manifest.encoder_fingerprint
         files = {
             name: part_files(name, Path(folder), card, fingerprint) for name, (folder, card) in parts.items()

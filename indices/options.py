@@ -77,13 +77,15 @@ class BuildOptions:
 
     @property
     def chosen(self) -> dict[str, Any]:
-        """The options that are not at their default, as JSON holds them and `given` takes them."""
+        """The reading options that are not the default, as JSON holds them and `given` takes them."""
         values = {
             one.name: value for one in fields(self) if (value := getattr(self, one.name)) != one.default
         }
+        values |= {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
         return {
             name: str(value.absolute()) if isinstance(value, Path) else value
             for name, value in values.items()
+            if name not in ("encoder", "timezone")
         }
 
     @property

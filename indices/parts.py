@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 import warnings
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -151,6 +152,14 @@ class Parts:
         """Of the parts that can be used."""
         found = {name: read for name in self._stored if (read := self._read(name))}
         return {name: read[0] for name, read in found.items() if not self._misfit(name, *read)}
+
+    def fitting(self, versions: Collection[str]) -> dict[str, StoredPart]:
+        """Those that an earlier version may use: they know nothing of the facts that came after these."""
+        return {
+            name: self._stored[name]
+            for name, card in self.cards().items()
+            if name in _FIT_ANY_FACTS or (name in _OUTLAST_UPDATES and card.facts_version in versions)
+        }
 
     def damaged(self) -> list[str]:
         return [name for name in self._stored if not self._read(name, for_use=True)]

@@ -11,16 +11,13 @@ from typing import TYPE_CHECKING, Any
 from indices.options import BuildOptions
 from indices.progress import Progress
 from indices.reading.columns import named_column
-from indices.reading.frames import is_frame
 from indices.reading.graph import read_facts
 from indices.reading.labels import Labels, UnusedLabelsError, read_labels
 from indices.reading.overrides import UnknownRelationError, open_end_settings, value_kinds
 from indices.reading.tables import Findings
 from indices.reading.times import zone_named
-from indices.storage.history import Origin
 from indices.storage.segments import SegmentContent
 from indices.tables.content import RawTable, TypedTable
-from indices.tables.finding.databases.urls import is_url, without_password
 from indices.tables.finding.sources import Sources, find_sources
 from indices.tables.inference.tables import type_tables
 
@@ -34,6 +31,8 @@ class Content:
     tables: Sequence[TypedTable] = ()
     labels: Labels = field(default_factory=dict)
     """What `--labels` calls the ids in the tables."""
+    plain: frozenset[str] = frozenset()
+    """The sources of the tables of which nothing was left out or put together."""
 
 
 def read_sources(
@@ -47,7 +46,11 @@ def read_sources(
     if not found.tables:
         return Content(facts)
     progress("Typing the columns", 0, None)
-    return Content(facts, type_tables(found.tables, options), labels)
+    return Content(facts, type_tables(found.tables, options), labels, plain_sources(found.tables))
+
+
+def plain_sources(tables: Sequence[RawTable]) -> frozenset[str]:
+    return frozenset(table.source for table in tables if not table.notes)
 
 
 def stated_facts(
@@ -101,12 +104,3 @@ def flags_for(table: TypedTable, options: BuildOptions) -> dict[str, Any]:
     flags = {name: value for name, value in options.column_flags.items() if name != "subject" or has_subject}
     is_meant = has_subject or (options.event and table.schema.noun == options.event)
     return flags if is_meant and not options.object else {}
-
-
-def origins(inputs: Sequence[Any]) -> tuple[Origin, ...]:
-    def location(one: Any) -> str | None:
-        if is_frame(one):
-            return None
-        return without_password(one) if is_url(one) else str(Path(one).absolute())
-
-    return tuple(Origin(location=location(one)) for one in inputs)

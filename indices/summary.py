@@ -38,6 +38,7 @@ def summary(index: Index) -> dict[str, Any]:
         "devices": {"encoder": "cpu", "faiss": search_device},
         "format": index.manifest.format,
         "version": index.version,
+        "versions": len(index.versions),
         "warnings": warnings + _merged_rows(index),
     }
 
@@ -71,12 +72,13 @@ def _stated_sources(index: Index) -> list[str]:
 
 def _merged_rows(index: Index) -> list[str]:
     """Format 1 kept one of equal facts and no count. What shows is a line that no fact cites."""
-    history, graph = index.manifest.history, index.stored_graph
-    if index.endpoint or (history and history[0].time is not None):
+    manifest, graph = index.manifest, index.stored_graph
+    next_fact = manifest.format_1_facts if manifest.history else graph.next_fact
+    if index.endpoint or next_fact is None:
         return []
     # With the removed facts, whose lines were not merged.
     facts = Facts(graph.segments, [])
-    is_old = facts.id < history[0].next_fact if history else np.ones(len(facts), np.bool_)
+    is_old = facts.id < next_fact
     is_amount = is_old & (graph.terms.kinds[facts.object] == TermKind.NUMBER)
     positions, names, lines = facts.places()
     # Equal rows were separate events, unless a column gave their ids.

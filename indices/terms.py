@@ -93,6 +93,19 @@ class Terms:
     def language(self, term: int) -> str | None:
         return self._languages[term] or None
 
+    def record(self, term: int) -> TermRecord:
+        entries = self._entries.of_term(term)
+        return TermRecord(
+            self.kind(term),
+            self.key(term),
+            self.name(term),
+            self.aliases(term),
+            self._datatypes[term],
+            self._languages[term],
+            linked=len(entries) > 0,
+            embedded=bool(self._entries.has_vector(entries).any()),
+        )
+
     def number(self, term: int) -> float:
         return float(self.numbers[term])
 

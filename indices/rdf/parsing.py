@@ -6,7 +6,7 @@ import gzip
 import hashlib
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -15,6 +15,7 @@ import pyoxigraph as ox
 
 from indices.errors import InputError
 from indices.progress import Progress
+from indices.rdf.blanks import same_blanks
 from indices.rdf.iris import STRING, TK
 from indices.rdf.statements import is_exported
 from indices.rdf.triples import Literal, Node, Place, Triple, Triples
@@ -70,21 +71,35 @@ def read_triples(
     encoding: str,
     progress: Progress,
     numbered: Mapping[str, tuple[int, int]],
+    earlier: bytes = b"",
 ) -> tuple[Triples, bytes]:
     """All graphs of all files as one, and their own quads as gzipped N-Quads.
 
-    `numbered` is the `blanks` of the index that they are to change.
+    `numbered` is the `blanks` of the index that they are to change, and `earlier` are its quads.
     """
     triples, kept = Triples(list(sources), blanks=dict(numbered)), io.BytesIO()
+    old = _with_blanks(ox.parse(gzip.decompress(earlier), ox.RdfFormat.N_QUADS)) if numbered else []
+    # The blank nodes of a file that is as it was are its own.
+    ranges = (numbered.get(_digest_of(read_text(file, encoding)), (0, 0)) for file in (files if old else ()))
+    taken = {f"_:b{number}" for own in ranges for number in range(*own)}
 
     def quads() -> Iterator[ox.Quad]:
         for number, file in enumerate(files):
             progress("Reading", number, len(files))
             text = read_text(file, encoding).removeprefix("\ufeff")
-            count, blanks, digest = 0, dict[str, str](), hashlib.sha256(text.encode()).hexdigest()[:16]
+            count, blanks, digest = 0, dict[str, str](), _digest_of(text)
             unused = max((end for _, end in triples.blanks.values()), default=1)
             first = triples.blanks.get(digest, (unused, 0))[0]
-            for quad, line in _parse(file, text, triples.prefixes):
+            parsed: Iterable[tuple[ox.Quad, int]] = _parse(file, text, triples.prefixes)
+            if old and digest not in triples.blanks:
+                parsed = list(parsed)
+                same = same_blanks(_with_blanks(quad for quad, _ in parsed), old, taken)
+                blanks = {label.removeprefix("_:"): known for label, known in same.items()}
+                taken.update(same.values())
+                # Such a file's numbers are not just those of its range, so it is not known by its digest.
+                digest = f"from {first}" if same else digest
+            known = len(blanks)
+            for quad, line in parsed:
                 triple = node_of(quad.triple, blanks, first)
                 assert isinstance(triple, Triple)
                 triples.places.setdefault(triple, Place(number, line))
@@ -97,7 +112,7 @@ def read_triples(
                     )
                     subject, predicate, object_ = map(term_of, triple)
                     yield ox.Quad(subject, predicate, object_, named)
-            triples.blanks |= {digest: (first, first + len(blanks))} if blanks else {}
+            triples.blanks |= {digest: (first, first + len(blanks))} if len(blanks) > known else {}
             if not count:
                 hint = " JSON-LD needs an @context that maps its keys." * ("json" in suffix_of(file))
                 raise InputError(f"{file} holds no triples.{hint}")
@@ -105,6 +120,17 @@ def read_triples(
     with gzip.GzipFile(fileobj=kept, mode="wb", compresslevel=1, mtime=0) as packed:
         ox.serialize(quads(), packed, ox.RdfFormat.N_QUADS)  # type: ignore[arg-type]
     return triples, kept.getvalue()
+
+
+def _digest_of(text: str) -> str:
+    return hashlib.sha256(text.removeprefix("\ufeff").encode()).hexdigest()[:16]
+
+
+def _with_blanks(quads: Iterable[ox.Quad]) -> list[Triple]:
+    """The triples that have a blank node at either end, and that an index keeps."""
+    own = (quad for quad in quads if ox.BlankNode in (type(quad.subject), type(quad.object)))
+    triples = (node_of(quad.triple, None) for quad in own)
+    return [triple for triple in triples if isinstance(triple, Triple) and not is_exported(triple)]
 
 
 def _parse(file: Path, text: str, prefixes: dict[str, str]) -> Iterator[tuple[ox.Quad, int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
@@ -45,7 +45,10 @@ def read_facts(
     readers: list[Reader] = []
     if rdf:
         labelled = not tables and not labels_are_used
-        readers.append(_rdf_reader(list(rdf.values()), list(rdf), options, progress, labelled, known))
+        earlier = found.earlier_rdf or (
+            (known.rdf.source.blanks, known.rdf.packed_quads) if known else ({}, b"")
+        )
+        readers.append(_rdf_reader(list(rdf.values()), list(rdf), options, progress, labelled, earlier))
     if tables:
         if (rdf or fitting) and any("=" in setting for setting in (*options.open_end, *options.types)):
             # A setting for another source's relation makes the reader start again.
@@ -75,12 +78,10 @@ def _rdf_reader(
     options: BuildOptions,
     progress: Progress,
     labelled: bool,
-    known: Index | None,
+    earlier: tuple[Mapping[str, tuple[int, int]], bytes],
 ) -> Reader:
     """Beside tables, `--labels` is theirs."""
-    triples, quads = read_triples(
-        files, sources, options.encoding, progress, known.rdf.source.blanks if known else {}
-    )
+    triples, quads = read_triples(files, sources, options.encoding, progress, *earlier)
     labels = (
         labels_for(triples, Path(options.labels), options.encoding) if options.labels and labelled else {}
     )

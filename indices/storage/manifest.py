@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from indices.errors import InputError
 from indices.storage.files import OWN_NAME, DamagedIndexError, StoredFile
-from indices.storage.history import Version
-from indices.tables.stored import StoredTable
+from indices.storage.history import Origin, Version
+from indices.tables.stored import Piece, StoredTable
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -51,11 +51,33 @@ class Manifest(BaseModel, frozen=True):
     """No fact has ever had this id or a higher one. Format 1 did not record it."""
     history: tuple[Version, ...] = ()
     """Empty in format 1."""
+    sources: tuple[Origin, ...] = ()
+    """What `sync` reads. Format 1 did not record them."""
+    orders: StoredFile | None = None
+    """The arrangement of each table that is not just as it was stored."""
+    retired: dict[int, tuple[Piece, ...]] = {}
+    """By a table's id, the pieces that only earlier versions use."""
+    overrides: StoredFile | None = None
+    """Digests of what the sources state but a later change has closed or corrected."""
+    lines: StoredFile | None = None
+    """A digest of each line of large delimited files, so that `sync` reads only those that changed."""
+    format_1_facts: int | None = None
+    """For an index that format 1 built, the facts with a lower id are from that time."""
 
     @property
     def files(self) -> tuple[StoredFile, ...]:
-        others = filter(None, (self.labels, *(version.removed for version in self.history)))
-        return (*self.segments, *self.tombstones, self.profile, *self.rows, *others)
+        others = (self.labels, self.orders, self.overrides, self.lines, *(own.before for own in self.history))
+        return (*self.segments, *self.tombstones, self.profile, *self.rows, *filter(None, others))
+
+    @property
+    def table_ids(self) -> list[int]:
+        """Of the tables of all versions."""
+        return sorted({*self.retired, *(table.id for table in self.tables)})
+
+    def pieces(self, id: int) -> list[Piece]:
+        """All that a table has had, in the order of their rows."""
+        used = (piece for table in self.tables if table.id == id for piece in table.pieces)
+        return sorted((*self.retired.get(id, ()), *used), key=lambda piece: (piece.first_row, piece.next_row))
 
 
 def _checksum(fields: dict[str, Any]) -> int:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from indices.storage.files import DamagedIndexError
 from indices.tables.encoding import LINE, ROW, SOURCE, Encoding, state_column, value_column, written_column
-from indices.tables.pieces import located, rows_of
+from indices.tables.pieces import ARRANGED, located, rows_of
 from indices.tables.schema import TableSchema
 from indices.tables.sql import identifier, literal, printed
 from indices.tables.stored import Piece, Place, StoredTable
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import polars as pl
     from duckdb import DuckDBPyConnection
 
+    from indices.tables.arrangement import Arrangement
     from indices.tables.content import TypedTable
 
 STORED = "stored"
@@ -97,7 +98,6 @@ def write_table(connection: DuckDBPyConnection, table: TypedTable, id: int, file
         notes=table.notes,
         sources=tuple(rows[SOURCE].unique(maintain_order=True)),
         pieces=(piece,),
-        next_row=rows.height,
     )
 
 
@@ -123,6 +123,15 @@ def write_frame(connection: DuckDBPyConnection, rows: pl.DataFrame, place: Place
     connection.unregister("incoming")
 
 
+def write_runs(connection: DuckDBPyConnection, name: str, order: Arrangement, kind: str = "TABLE") -> None:
+    """Without Polars, which a question does not wait for."""
+    columns = (
+        f"unnest({literal(str(values.tolist()))}::BIGINT[]) AS {column}"
+        for column, values in order.by_block().items()
+    )
+    connection.execute(f"CREATE OR REPLACE {kind} {name} AS SELECT {', '.join(columns)}")
+
+
 def fetch(connection: DuckDBPyConnection, query: str) -> pl.DataFrame:
     """A query's result, without PyArrow."""
     import polars as pl
@@ -145,6 +154,7 @@ def open_files(files: Sequence[Path], tables: Sequence[StoredTable]) -> DuckDBPy
     connection = duckdb.connect(config=_NO_EXTENSIONS | {"temp_directory": ""})
     try:
         _attach(connection, files)
+        connection.execute(f"ATTACH ':memory:' AS {ARRANGED}")
         connection.execute(f"SET enable_external_access = false; CREATE SCHEMA {STORED}")
         plain = connection.execute(
             "SELECT concat_ws('.', database_name, schema_name, table_name) FROM duckdb_tables() "
@@ -154,7 +164,7 @@ def open_files(files: Sequence[Path], tables: Sequence[StoredTable]) -> DuckDBPy
         raise DamagedIndexError(files[0].parent, f"its rows are unreadable ({error})") from error
     found = {name for (name,) in plain}
     for table in tables:
-        if any(located(place) not in found for place in (*table.pieces, *table.removals)):
+        if any(located(place) not in found for place in table.pieces):
             raise DamagedIndexError(files[0].parent, f"the rows of {table.name} are missing")
     return connection
 

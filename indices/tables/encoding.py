@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from indices.time.value import Precision
 
 ROW, SOURCE, LINE = "_row", "_source", "_line"
-"""A row's number in its table, which is never used again, and the file and line that it came from."""
+"""A row's position in its table (in a file, a number that is never used again), and its file and line."""
 
 Storage = Literal["text", "integer", "decimal", "double", "amount", "year", "date", "timestamp", "period"]
 """In DuckDB's types:

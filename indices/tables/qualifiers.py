@@ -33,7 +33,7 @@ def qualifier_columns(index: Index, rows: Array, taken: list[str]) -> list[Coded
 
 def _options(index: Index) -> BuildOptions:
     """A flag for dates or numbers counts if every file was read with it."""
-    readings = [version.options for version in index.manifest.history if version.sources]
+    readings = [origin.options for origin in index.manifest.sources]
 
     def agreed(flag: str) -> bool | None:
         choices = {options.get(flag) for options in readings}

@@ -15,7 +15,7 @@ class Place(BaseModel, frozen=True):
 
     file: int
     """The file's position in the manifest."""
-    name: str = Field(pattern=r"^(rows|removed)[0-9_]+$")
+    name: str = Field(pattern=r"^rows[0-9_]+$")
 
 
 class Piece(Place, frozen=True):
@@ -47,12 +47,9 @@ class StoredTable(BaseModel, frozen=True):
     flags: dict[str, Any] = {}
     """The column flags that it was read with."""
     pieces: tuple[Piece, ...] = ()
-    removals: tuple[Place, ...] = ()
-    """Lists of the numbers of removed rows."""
-    next_row: int = 0
-    """The number that the next added row gets."""
-    version: int = 1
-    """The version of the index that last changed it."""
+    """Those that hold any of its rows."""
+    block_bits: int | None = None
+    """Of its `Arrangement`. None if it is the whole of one piece, as that was stored."""
 
     @property
     def name(self) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from indices.errors import InputError
 from indices.facts.timing import Timing
+from indices.history.frames import held_facts
 from indices.index import Index
 from indices.options import BuildOptions
 from indices.reading.times import read_dates
@@ -14,6 +15,7 @@ from indices.time.value import Time
 from indices.updating.changes import Compare
 from indices.updating.committing import Change
 from indices.updating.comparing import Difference
+from indices.updating.overrides import CLOSED, FACTS, fact_digests, overriding
 from indices.updating.tables.closing import closed_rows
 
 _LISTED = 10
@@ -47,7 +49,10 @@ def closing(subject: str, relation: str, object_: str | None, end: str) -> Compa
             names = ", ".join(index.terms.name(term) for term in others[:_LISTED].tolist())
             raise InputError(f"{named!r:.200} is ongoing for several objects. Name one: {names}.")
         cells, stated = open_[facts.derived[open_]], open_[~facts.derived[open_]]
-        ended = Difference(_ended(index, stated, time), stated, len(stated), [] if len(open_) else [0])
+        closed = overriding(FACTS, CLOSED, fact_digests(held_facts(facts, stated)))
+        ended = Difference(
+            _ended(index, stated, time), stated, len(stated), [] if len(open_) else [0], closed
+        )
         return Change("close", ended, closed_rows(index, cells, time) if len(cells) else ())
 
     return compare

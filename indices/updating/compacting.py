@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from itertools import accumulate
 
 import numpy as np
 
+from indices.encoder import Encoder
 from indices.facts.orders import pack_facts
 from indices.names import Names
+from indices.progress import Progress
+from indices.relations import RelationRecord
 from indices.storage.arrays import Array, Arrays, Strings, joined, pack_json, pack_strings, unpack_json
-from indices.storage.segments import DERIVED, FACT_COLUMNS
+from indices.storage.segments import DERIVED, FACT_COLUMNS, embed_names
+from indices.terms import TermRecord, pack_terms
 from indices.vectors import pack_batches, sample_step
 
 _MOST_SEGMENTS = 8
@@ -50,6 +55,36 @@ def merge(segments: Sequence[Arrays], dead: Array) -> Arrays:
     )
     arrays |= {"sources": pack_json(sources)} | merged_names(segments)
     return arrays | pack_strings("qualifiers", qualifiers) | pack_facts(facts)
+
+
+def with_records(
+    segment: Arrays,
+    terms: Mapping[int, TermRecord],
+    relations: Mapping[int, RelationRecord],
+    encoder: Encoder,
+    progress: Progress,
+) -> Arrays:
+    """The one segment of a graph, in which these terms and relations, given by id, replace its own."""
+    records = dict(enumerate(unpack_json(segment["relations"]))) | {
+        id: asdict(own) for id, own in relations.items()
+    }
+    segment = segment | {"relations": pack_json(list(records.values()))}
+    if not terms:
+        return segment
+    new, ids = pack_terms(list(terms.values())), list(terms)
+    for name in ("terms.kind", "terms.number"):
+        segment[name] = segment[name].copy()
+        segment[name][ids] = new[name]
+    for name in _STRINGS:
+        texts = dict(enumerate(Strings([segment], name).all)) | dict(
+            zip(ids, Strings([new], name).all, strict=True)
+        )
+        segment |= pack_strings(name, texts.values())
+    entries = embed_names(terms.items(), (), encoder, progress)
+    is_kept = ~np.isin(segment["names.term"], ids)
+    kept = np.flatnonzero(np.concatenate([is_kept, np.ones(len(entries["names.term"]), np.bool_)]))
+    others = {name: array for name, array in segment.items() if not name.startswith("names.")}
+    return others | merged_names([segment, entries], kept)
 
 
 def _pooled(positions: Array, homes: Array, lists: Sequence[Sequence[str]]) -> tuple[Array, list[str]]:

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
 from indices.facts.shapes import SAME_FACT
-from indices.facts.timing import Timing
-from indices.index import Index
-from indices.storage.arrays import Array
-from indices.storage.segments import FACT_COLUMNS, SegmentContent
-
-_TRIPLE = ["subject", "relation", "object"]
-_SAME = [*SAME_FACT, "qualifiers"]
-_IS_OPEN = pl.col("timing").is_in([int(Timing.ONGOING), int(Timing.UNKNOWN_END)])
-_IS_CLOSED = pl.col("timing").is_in([int(Timing.INTERVAL), int(Timing.POINT)])
+from indices.graph import StoredGraph
+from indices.history.frames import SAME, given_facts, held_facts, with_facts
+from indices.relations import RelationRecord
+from indices.storage.arrays import Array, Arrays
+from indices.storage.segments import SegmentContent, no_content
+from indices.terms import TermRecord
+from indices.updating.corrections import Settling, masked
+from indices.updating.doubts import has_rolled_on, places, unclear
+from indices.updating.overrides import CORRECTED, FACTS, fact_digests, overriding
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,19 @@ class Difference:
     """How many of the removed facts come back, among the added, with an end."""
     unchanged: Sequence[int] = ()
     """The positions of the given facts that change nothing."""
+    overrides: frozenset[str] = frozenset()
+    moved: pl.DataFrame | None = None
+    """If any fact is now on another line: the `id`, `source`, new `line` and `shift` of all that stay."""
+    terms: Mapping[int, TermRecord] = field(default_factory=dict)
+    """Known terms whose names change."""
+    relations: Mapping[int, RelationRecord] = field(default_factory=dict)
+    rdf: Arrays | None = None
+    """The whole RDF source as it will be, if it does not follow from the added and removed facts."""
+
+    @property
+    def is_idle(self) -> bool:
+        has_facts = len(self.added.facts["id"]) or len(self.removed) or self.moved is not None
+        return not (has_facts or self.added.aliases or self.terms or self.relations or self.rdf is not None)
 
     def counts(self) -> dict[str, int]:
         return {
@@ -39,63 +53,93 @@ class Difference:
         }
 
 
-def _frames(content: SegmentContent, index: Index) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The given facts by their position `at`, and by their `row` the index's facts with the same triples."""
-    texts = pl.Series(content.qualifiers, dtype=pl.String).gather(content.facts["qualifiers"])
-    given, facts = (
-        pl.DataFrame(content.facts).with_columns(qualifiers=texts).with_row_index("at"),
-        index.facts,
+def _near(given: pl.DataFrame, graph: StoredGraph) -> Array:
+    """The rows of the facts that share a subject and a relation with a given one."""
+    on, rows = ["subject", "relation"], graph.facts.match(given["subject"].unique().to_numpy(), None, None)
+    near = pl.DataFrame({"row": rows} | {name: graph.facts.take(name, rows) for name in on})
+    return near.join(given, on=on, how="semi")["row"].to_numpy()
+
+
+def _edited_sources(given: pl.DataFrame, held: pl.DataFrame, graph: StoredGraph, kinds: Array) -> list[str]:
+    """Those that are given again: under their own name with any of their facts, or with most of them."""
+    positions, names, _ = graph.facts.places()
+    sizes = pl.DataFrame(
+        {"source": names, "size": np.bincount(positions, minlength=len(names))},
+        {"source": pl.String, "size": pl.Int64},
     )
-    rows = facts.match(np.unique(content.facts["subject"]), None, None)
-    near = pl.DataFrame({"row": rows} | {name: facts.take(name, rows) for name in _TRIPLE})
-    rows = near.join(given, on=_TRIPLE, how="semi")["row"].to_numpy()
-    held = pl.DataFrame({"row": rows} | {name: facts.take(name, rows) for name in SAME_FACT})
-    positions, every = facts.qualifier_table()
-    return given, held.with_columns(qualifiers=pl.Series(every, dtype=pl.String).gather(positions[rows]))
+    stated = held.filter(~graph.facts.derived[held["row"].to_numpy()])
+    repeated = (
+        masked(stated, kinds).join(masked(given, kinds), on=SAME_FACT, how="semi").group_by("source").len()
+    )
+    both = repeated.join(sizes.group_by("source").sum(), on="source")
+    is_named = pl.col("source").is_in(given["source"].unique().implode())
+    return both.filter(is_named | (2 * pl.col("len") > pl.col("size")))["source"].to_list()
 
 
-def _only(content: SegmentContent, facts: pl.DataFrame) -> SegmentContent:
-    texts = facts["qualifiers"].unique(maintain_order=True)
-    facts = facts.with_columns(pl.col("qualifiers").cast(pl.Enum(texts)).to_physical())
-    columns = {name: facts[name].to_numpy().astype(kind) for name, kind in FACT_COLUMNS.items()}
-    return replace(content, facts=columns, qualifiers=texts.to_list())
+def adding(content: SegmentContent, graph: StoredGraph, keep_both: bool) -> Difference:
+    """With `keep_both`, a fact may close another but corrects none."""
+    given, facts = given_facts(content).with_row_index("at"), graph.facts
+    kinds = np.concatenate([graph.terms.kinds, np.array([term.kind for term in content.terms], np.uint8)])
 
+    def with_sources(rows: Array, sources: Sequence[str]) -> pl.DataFrame:
+        return held_facts(facts, np.union1d(rows, np.flatnonzero(facts.come_from(sources) & ~facts.derived)))
 
-def _endings(open_: pl.DataFrame, closed: pl.DataFrame) -> pl.DataFrame:
-    """Pairs with one triple and one start. The qualifiers agree, unless one of the two has none."""
-    pairs = open_.filter(_IS_OPEN).join(closed.filter(_IS_CLOSED), on=[*_TRIPLE, "start", "start_precision"])
-    own, other = pl.col("qualifiers"), pl.col("qualifiers_right")
-    return pairs.filter((own == other) | (own == "{}") | (other == "{}"))
-
-
-def adding(content: SegmentContent, index: Index) -> Difference:
-    """A row with an end closes the open fact that it continues, and an open row does not reopen that."""
-    given, held = _frames(content, index)
-    new = given.join(held, on=_SAME, how="anti", maintain_order="left")
+    held = with_sources(near := _near(given, graph), content.sources)
+    edited = [] if keep_both else _edited_sources(given, held, graph, kinds)
+    held = held if set(edited) <= set(content.sources) else with_sources(near, edited)
     # A fact that the files themselves state stands beside whatever else they say.
-    unstated = held.join(given, on=_SAME, how="anti")
-    outdated = _endings(new, unstated)["at"]
-    # So that a row without qualifiers is found again once it has closed a fact that had some.
-    repeated = new.filter(_IS_CLOSED, qualifiers="{}").join(unstated, on=SAME_FACT, how="semi")["at"]
-    endings = _endings(unstated, new.remove(pl.col("at").is_in(repeated.implode())))
-    inherited = endings.filter(qualifiers_right="{}").select("at", kept="qualifiers").sort("at", "kept")
-    new = (
-        new.remove(pl.col("at").is_in(pl.concat([outdated, repeated]).implode()))
-        .join(inherited, on="at", how="left", maintain_order="left")
-        .with_columns(qualifiers=pl.coalesce("kept", "qualifiers"))
-        .unique(_SAME, keep="first", maintain_order=True)
+    new = given.join(held, on=SAME, how="anti", maintain_order="left")
+    settling = Settling(new, held.join(given, on=SAME, how="anti", maintain_order="left"), kinds)
+    settling.close()
+    if not keep_both:
+        is_edited = pl.col("source").is_in(edited)
+        kept = held.filter(is_edited).join(given, on=SAME)
+        gone, come = settling.old.filter(is_edited)["line"], settling.new["line"]
+        settling.correct_edited([] if has_rolled_on(gone, kept["line"], kept["line_right"], come) else edited)
+        settling.correct(graph)
+    doubted = settling.doubted.join(settling.new, on="at", how="semi").join(
+        settling.old, on="row", how="semi"
     )
-    rows = np.unique(endings["row"].to_numpy())
-    unchanged = np.setdiff1d(given["at"].to_numpy(), new["at"].to_numpy()).tolist()
-    return Difference(_only(content, new), rows, len(rows), unchanged)
+    if doubted.height:
+        sides = (
+            own.join(doubted, on=by, how="semi", maintain_order="left")
+            for own, by in ((given, "at"), (held, "row"))
+        )
+        raise unclear("facts", *(own.select("source", "line") for own in sides))
+    if settling.corrected.height:
+        cited = places(settling.corrected.select("source", "line"))
+        warnings.warn(f"Earlier facts that are replaced by a correction: {cited}.", stacklevel=1)
+    replaced = pl.concat([settling.closed, settling.corrected])
+    ignored = new.join(settling.added, on="at", how="anti")
+    return Difference(
+        with_facts(content, settling.added),
+        np.sort(replaced["row"].to_numpy()),
+        settling.closed.height,
+        np.setdiff1d(given["at"].to_numpy(), settling.added["at"].to_numpy()).tolist(),
+        overriding(FACTS, CORRECTED, [*fact_digests(replaced), *fact_digests(ignored)]),
+    )
 
 
-def removing(content: SegmentContent, index: Index) -> Difference:
+def removing(content: SegmentContent, graph: StoredGraph) -> Difference:
     """Only an equal fact goes: equal in its times and qualifiers too."""
-    given, held = _frames(content, index)
-    nothing = replace(
-        _only(content, given.clear()), terms=[], relations=[], sources=[], aliases=(), tables=()
-    )
-    rows = held.join(given, on=_SAME, how="semi")["row"].to_numpy()
-    unmatched = given.join(held, on=_SAME, how="anti", maintain_order="left")["at"].to_list()
-    return Difference(replace(nothing, rdf=None, quads=b""), rows, unchanged=unmatched)
+    given = given_facts(content).with_row_index("at")
+    held = held_facts(graph.facts, _near(given, graph))
+    rows = held.join(given, on=SAME, how="semi")["row"].to_numpy()
+    unmatched = given.join(held, on=SAME, how="anti", maintain_order="left")["at"].to_list()
+    return Difference(no_content(len(graph.terms)), rows, unchanged=unmatched)
+
+
+def becoming(held: pl.DataFrame, wanted: pl.DataFrame, content: SegmentContent) -> Difference:
+    """From all the stated facts to the `wanted` ones, of which those that stay have the `row` of a held one.
+
+    `content` has the new terms and relations.
+    """
+    kept = wanted.select("row", "source", "line").join(held.select("row", "id", was="line"), on="row")
+    kept = kept.with_columns(shift=pl.col("line") - pl.col("was"))
+    moved = None
+    if (kept["shift"] != 0).any():
+        # The way back is stored by line, so facts that have come to share a line are stored anew.
+        kept = moved = kept.filter(pl.col("shift") == pl.col("shift").min().over("source", "line"))
+    added, removed = (own.join(kept, on="row", how="anti", maintain_order="left") for own in (wanted, held))
+    content = with_facts(content, added)
+    return Difference(content, removed["row"].to_numpy(), moved=moved)

@@ -41,7 +41,8 @@ def format_1_flags(raw: RawTable, options: BuildOptions, index: Index) -> BuildO
                 if named_column(list(raw.headings), name) is not None
             )
             flags: dict[str, Any] = own.flags | {"participants": tuple(own.flags.get("participants", ()))}
-            return replace(options, **flags | {"ignore": tuple(ignored)})
+            flags["ignore"] = tuple(ignored)
+            return replace(options, **flags)
     return None
 
 

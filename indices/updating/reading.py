@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -33,10 +33,17 @@ class Given:
 
 
 def read_given(
-    inputs: Sequence[Any], options: BuildOptions, index: Index, progress: Progress, findings: Findings
+    inputs: Sequence[Any],
+    options: BuildOptions,
+    index: Index,
+    progress: Progress,
+    findings: Findings,
+    earlier_rdf: tuple[Mapping[str, tuple[int, int]], bytes] | None = None,
 ) -> Given:
     options = replace(options, timezone=index.timezone)
-    found = find_sources(inputs, options, findings.problems, progress, index)
+    found = replace(
+        find_sources(inputs, options, findings.problems, progress, index), earlier_rdf=earlier_rdf
+    )
     if options.table and not found.tables:
         raise InputError("--table goes with a table, and these files hold facts.")
     facts, labels = stated_facts(found, options, progress, findings, index)

@@ -63,20 +63,22 @@ def renumbered(content: SegmentContent, graph: StoredGraph, with_aliases: bool) 
     """Only new terms and relations stay in it. `with_aliases` keeps new names of the known terms."""
     terms = list(map(Lookup(graph).term, content.terms))
     relations = [graph.relations.spelled(relation.key) for relation in content.relations]
-    aliases = [
+    aliases = new_aliases(content, graph, terms) if with_aliases else []
+    return replace(with_numbers(content, graph, terms, relations), aliases=aliases)
+
+
+def new_aliases(
+    content: SegmentContent, graph: StoredGraph, terms: Sequence[int | None]
+) -> list[tuple[int, str]]:
+    """The names that the content gives to known entities, and that those do not have yet."""
+    known = graph.all_terms
+    return [
         (term, spelling)
         for term, record in zip(terms, content.terms, strict=True)
-        if with_aliases and term is not None and record.kind == TermKind.ENTITY
+        if term is not None and record.kind == TermKind.ENTITY
         for spelling in (record.name, *record.aliases)
-        if spelling
-        not in (
-            record.key,
-            identifier_name(record.key),
-            graph.terms.name(term),
-            *graph.all_terms.aliases(term),
-        )
+        if spelling not in (record.key, identifier_name(record.key), known.name(term), *known.aliases(term))
     ]
-    return replace(with_numbers(content, graph, terms, relations), aliases=aliases)
 
 
 def with_numbers(

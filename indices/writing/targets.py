@@ -36,13 +36,14 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 def _is_source(index: Index, path: Path) -> bool:
     """By the recorded paths. A source's name must do where there are none, or the files have been moved."""
-    versions = index.manifest.history
-    locations = [origin.location for version in versions for origin in version.sources if origin.location]
+    manifest = index.manifest
+    origins = [*manifest.sources, *(origin for version in manifest.history for origin in version.sources)]
+    locations = [origin.location for origin in origins if origin.location]
     places = [Path(own) for own in locations if "://" not in own]
-    places += [Path(own) for one in versions for own in map(one.options.get, ("labels", "schema")) if own]
+    places += [Path(own) for one in origins for own in map(one.options.get, ("labels", "schema")) if own]
     if any(is_same_file(path, place) for place in places):
         return True
-    is_recorded = bool(versions) and versions[0].time is not None and all(place.exists() for place in places)
+    is_recorded = bool(origins) and manifest.format_1_facts is None and all(map(Path.exists, places))
     if is_recorded and not any(path.resolve().is_relative_to(place.resolve()) for place in places):
         return False
     cited = [

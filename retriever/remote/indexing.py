@@ -31,6 +31,7 @@ def index_endpoint(
     sample: int | None = None,
     progress: Progress | None = None,
     limits: Limits | None = None,
+    force: bool = False,
 ) -> Index:
     """About `sample` triples are read beside the names, and none is stored."""
     if sample is not None and sample < 1:
@@ -53,7 +54,7 @@ def index_endpoint(
         survey = Sampler(url, select, options, report).survey(sample or _SAMPLE)
         return Made(*outline(survey, url, endpoint.rows_seen, options, encoder, report))
 
-    return write_index(out, options, make, report)
+    return write_index(out, options, make, report, force)
 
 
 def _check(endpoint: Endpoint, url: str) -> None:

@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indices.errors import InputError
-from indices.tables.database import STORED
+from indices.tables.database import STORED, write_runs
+from indices.tables.pieces import ARRANGED, runs_of
 from indices.tables.sql import identifier, literal
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class Views:
                         f"AND NOT internal AND view_name = {literal(view.table.name)}"
                     ).fetchall()
                     made.append(definition)
+                    if view.table.block_bits is not None:
+                        files[ARRANGED] = str(self._arranged())
                 else:
                     copy = self._copy(view)
                     files[copy.stem] = str(copy)
@@ -68,6 +71,23 @@ class Views:
         folder = tempfile.mkdtemp(prefix="tkgqa-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return Path(folder)
+
+    def _arranged(self) -> Path:
+        """A file with the arrangements of the tables that have been updated."""
+        import duckdb
+
+        tables = self._index.tables
+        with self._lock:
+            if not (path := self._folder / f"{ARRANGED}.duckdb").exists():
+                try:
+                    self._folder.mkdir(0o700, exist_ok=True)
+                    with duckdb.connect(path) as copy:
+                        for table in (table for table in tables if table.block_bits is not None):
+                            write_runs(copy, runs_of(table), tables.order(table))
+                except (OSError, duckdb.IOException):
+                    path.unlink(missing_ok=True)
+                    raise InputError("Cannot write a temporary file. Make room, or set TMPDIR.") from None
+            return path
 
     def _copy(self, view: View) -> Path:
         import duckdb

@@ -14,6 +14,7 @@ from tkgqa.cli import (
     chatting,
     checking,
     demo,
+    history,
     indexing,
     models,
     predict_training,
@@ -33,6 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (demo.demo, indexing.index, asking.ask, chatting.chat, asking.query, indexing.info):
         app.command()(command)
     for command in (updating.add, updating.remove, updating.close, indexing.export):
+        app.command()(command)
+    for command in (history.sync, history.history, history.undo, history.prune, history.erase):
         app.command()(command)
     app.command()(schema.schema)
     app.command()(teaching.teach)

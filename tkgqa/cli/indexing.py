@@ -40,6 +40,7 @@ def index(
     encoder: Annotated[
         str | None, Option(metavar="MODEL", help="The ONNX encoder of names: a Hugging Face id or a folder.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Replace an index even if its updates are lost.")] = False,
     dry_run: DryRun = False,
     *,
     reading: options.Given,
@@ -56,7 +57,9 @@ def index(
     if out is None:
         raise tkgqa.InputError("Give the folder for the index with --out DIR.")
     with progress_bar() as progress:
-        agent = tkgqa.index(files or (), out, endpoint=endpoint, sample=sample, progress=progress, **reading)
+        agent = tkgqa.index(
+            files or (), out, endpoint=endpoint, sample=sample, force=force, progress=progress, **reading
+        )
     tables = agent.tables()
     for table in tables.values():
         show_description(table["description"])

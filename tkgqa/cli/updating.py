@@ -31,13 +31,16 @@ def add(
     directory: options.Directory,
     files: Files,
     table: TableName = None,
+    keep_both: Annotated[
+        bool, Option("--keep-both", help="Take nothing for a correction of what is there.")
+    ] = False,
     dry_run: DryRun = False,
     as_json: options.AsJson = False,
     *,
     reading: options.Given,
 ) -> None:
-    """Add the facts and rows in files. A row with an end closes the ongoing one that has its start."""
-    change = _change(directory, files, reading | {"table": table}, dry_run, is_adding=True)
+    """Add the facts and rows in files. One with a known key corrects what is there."""
+    change = _change(directory, files, reading | {"table": table}, dry_run, True, keep_both)
     _show(change, "added", "already there", dry_run, as_json)
 
 
@@ -52,7 +55,7 @@ def remove(
     reading: options.Given,
 ) -> None:
     """Remove the facts and rows in files."""
-    change = _change(directory, files, reading | {"table": table}, dry_run, is_adding=False)
+    change = _change(directory, files, reading | {"table": table}, dry_run, False)
     _show(change, "removed", "not there", dry_run, as_json)
 
 
@@ -72,7 +75,12 @@ def close(
 
 
 def _change(
-    directory: Path, files: list[str], reading: options.Given, dry_run: bool, is_adding: bool
+    directory: Path,
+    files: list[str],
+    reading: options.Given,
+    dry_run: bool,
+    is_adding: bool,
+    keep_both: bool = False,
 ) -> "Change":
     from indices.index import Index
     from indices.options import BuildOptions
@@ -86,15 +94,15 @@ def _change(
     if not dry_run:
         agent = tkgqa.open(directory)
         with progress_bar() as progress:
-            return agent._update(
-                (changes.addition if is_adding else changes.removal)(files, chosen, progress), progress
-            )
+            if is_adding:
+                return agent._update(changes.addition(files, chosen, progress, keep_both), progress)
+            return agent._update(changes.removal(files, chosen, progress), progress)
     index, findings = Index.open(directory), Findings(Problems(patient=True))
     index.need_facts("An update")
     with progress_bar() as progress:
         given = read_given(files, chosen, index, progress, findings)
     show_content(Content(given.facts), findings, chosen.skip_bad_rows)
-    return (changes.added if is_adding else changes.removed)(given, index)
+    return changes.added(given, index, keep_both) if is_adding else changes.removed(given, index)
 
 
 def _show(change: "Change", verb: str, unchanged: str, dry_run: bool, as_json: bool) -> None:

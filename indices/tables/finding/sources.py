@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from os import PathLike
@@ -49,6 +49,8 @@ class Sources:
     facts: list[Table] = field(default_factory=list)
     """Each can be read once."""
     tables: list[RawTable] = field(default_factory=list)
+    earlier_rdf: tuple[Mapping[str, tuple[int, int]], bytes] | None = None
+    """The `blanks` and the quads by which to number blank nodes, if not those of the known index."""
 
 
 def find_sources(

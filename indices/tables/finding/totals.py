@@ -21,7 +21,7 @@ _WORD = (
     r"(?:(?:sub|grand)[- ]?)?tota(?:ls?|le|al|ux)|sum|summ[ae]|(?:zwischen|gesamt)summe|(?:ins)?gesamt|"
     r"итого|合计|合計|小计|[0-9]+ (?:records|rows|entries)"
 )
-_MENTIONS = rf"(?i)(?:^|[\s(])(?:{_WORD}|overall|career)(?:$|[\s:*()\[])"
+MENTIONS_TOTAL = rf"(?i)(?:^|[\s(])(?:{_WORD}|overall|career)(?:$|[\s:*()\[])"
 _BARE = rf"(?i)^\W*(?:{_WORD})\W*(?:[(\[].*)?$"
 _CERTAIN = (
     r"(?i)(?:^|\s)(?:(?:sub|grand)[- ]?totals?|totals|zwischensumme|gesamtsumme)\W*$|^total\s*(?::|for )"
@@ -76,7 +76,7 @@ def _suspects(
 ) -> pl.DataFrame:
     """For each row: its position, the label that mentions a total, and what else it says."""
     label = pl.coalesce(
-        *(pl.when(pl.col(name).str.contains(_MENTIONS)).then(name) for name in searched), pl.lit("")
+        *(pl.when(pl.col(name).str.contains(MENTIONS_TOTAL)).then(name) for name in searched), pl.lit("")
     )
     usual = [
         name

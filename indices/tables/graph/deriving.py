@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,12 +14,12 @@ from indices.facts.shapes import SAME_FACT
 from indices.graph import StoredGraph
 from indices.profiling import profile_of
 from indices.progress import Progress
-from indices.storage.arrays import Array, Arrays, joined, pack_json, pack_strings
-from indices.storage.segments import DERIVED, SegmentContent, embed_names, pack_segment, spellings_of
+from indices.storage.arrays import Array, Arrays, joined
+from indices.storage.segments import DERIVED, SegmentContent, pack_segment, spellings_of
 from indices.tables.graph.view import graph_view
 from indices.terms import TermKind, TermRecord
 from indices.text import identifier_name, name_key
-from indices.updating.compacting import merge, merged_names
+from indices.updating.compacting import merge, with_records
 from indices.updating.rdf import updated_source
 from indices.updating.renumbering import Lookup, with_numbers
 
@@ -35,7 +35,7 @@ def derive(index: Index, progress: Progress) -> StoredGraph:
     content = graph_view(index.tables, index.labels, progress)
     content.facts["id"] += max(manifest.next_fact, stored.next_fact)
     # Trained parts and removed facts refer to terms by number.
-    has_references = manifest.numbered_as or any(version.removed for version in manifest.history)
+    has_references = manifest.numbered_as or any(own.changes_facts for own in manifest.history)
     if has_references or not stored.facts.derived.all():
         segment = _beside(stored, content, index, progress)
     else:
@@ -52,33 +52,22 @@ def _beside(stored: StoredGraph, view: SegmentContent, index: Index, progress: P
     added = with_numbers(view, stored, terms, relations)
     facts = _unstated(added.facts, added.qualifiers, stored)
     added = replace(added, facts=facts | {DERIVED: np.ones(len(facts["id"]), np.uint8)})
-    is_rdf = any("rdf" in segment for segment in stored.segments)
-    rdf = updated_source(stored, added, np.unique(facts["relation"]), _NO_ROWS) if is_rdf else {}
+    rdf = updated_source(stored, added, _NO_ROWS) if stored.has_rdf else {}
     dead = joined([*stored.tombstones, {"ids": stored.facts.id[stored.facts.derived]}], "ids")
     segment = merge([*stored.segments, pack_segment(added, index.encoder, progress)], dead) | rdf
     stated = ~stored.facts.derived
     stated_relations = set(np.unique(stored.facts.relation[stated]).tolist())
-    records = [*map(stored.relations.record, range(len(stored.relations))), *added.relations]
-    for number, record in zip(relations, view.relations, strict=True):
-        if number is not None and number not in stated_relations:
-            records[number] = record
-    segment["relations"] = pack_json([asdict(record) for record in records])
+    records = {
+        number: record
+        for number, record in zip(relations, view.relations, strict=True)
+        if number is not None and number not in stated_relations
+    }
     renamed = {
         term: record
         for term, record in zip(terms, view.terms, strict=True)
         if term is not None and _has_new_names(stored, term, record)
     }
-    if renamed:
-        names = [
-            renamed[at].name if at in renamed else stored.terms.name(at) for at in range(added.first_term)
-        ]
-        segment |= pack_strings("terms.name", [*names, *(record.name for record in added.terms)])
-        entries = embed_names(renamed.items(), (), index.encoder, progress)
-        is_kept = ~np.isin(segment["names.term"], list(renamed))
-        kept = np.flatnonzero(np.concatenate([is_kept, np.ones(len(entries["names.term"]), np.bool_)]))
-        others = {name: array for name, array in segment.items() if not name.startswith("names.")}
-        segment = others | merged_names([segment, entries], kept)
-    return segment
+    return with_records(segment, renamed, records, index.encoder, progress)
 
 
 def _is_bare(key: str, name: str) -> bool:

@@ -50,7 +50,7 @@ def with_view(writer: Writer, manifest: Manifest, graph: StoredGraph) -> Manifes
 
 def _is_same(current: Manifest, index: Index) -> bool:
     """A rebuild from equal rows has the same version, but may cite other lines."""
-    return (current.version, current.rows) == (index.version, index.manifest.rows)
+    return not index.is_past and (current.version, current.rows) == (index.version, index.manifest.rows)
 
 
 def _opened(index: Index, manifest: Manifest) -> StoredGraph:

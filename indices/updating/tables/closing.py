@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from dataclasses import replace
 
 import polars as pl
 
@@ -19,7 +20,8 @@ from indices.tables.pieces import rows_of
 from indices.tables.stored import StoredTable
 from indices.text import loose
 from indices.time.value import Time
-from indices.updating.tables.rows import Comparison, TableChange
+from indices.updating.tables.change import TableChange
+from indices.updating.tables.rows import Comparison
 
 
 def closed_rows(index: Index, facts: Array, end: Time) -> list[TableChange]:
@@ -61,7 +63,7 @@ def _closed(index: Index, table: StoredTable, rows: list[int], end: Time) -> Tab
     cells = pl.DataFrame({"line": pl.zeros(len(rows), pl.Int32, eager=True), "0": str(end)})
     with index.tables.cursor() as cursor:
         options = BuildOptions(timezone=index.timezone, end=heading)
-        comparison = Comparison([RawTable(table.name, "The end", (heading,), cells)], table, options, cursor)
-        added = comparison.replacing(rows)
-    meaning = comparison.table.meaning.model_copy(update={"end": heading})
-    return TableChange(comparison.table.model_copy(update={"meaning": meaning}), added, rows, len(rows))
+        raw = RawTable(table.name, "The end", (heading,), cells)
+        change = Comparison([raw], table, index.tables.order(table), options, cursor).closing(rows)
+    meaning = change.table.meaning.model_copy(update={"end": heading})
+    return replace(change, table=change.table.model_copy(update={"meaning": meaning}))

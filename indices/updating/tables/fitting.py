@@ -45,9 +45,17 @@ class Incoming:
 
 
 def fitted(
-    raw: RawTable, held: StoredTable, table: StoredTable, options: BuildOptions, cursor: DuckDBPyConnection
+    raw: RawTable,
+    held: StoredTable,
+    table: StoredTable,
+    options: BuildOptions,
+    cursor: DuckDBPyConnection,
+    is_excerpt: bool = False,
 ) -> tuple[Incoming, StoredTable]:
-    """`held` is the table as it is stored, and `table` as earlier sources of this update have widened it."""
+    """`held` is the table as it is stored, and `table` as earlier sources of this update have widened it.
+
+    An excerpt of the table's own file has its dates and numbers written as the table's are.
+    """
     raw = _under_own_headings(raw, table.meaning, options)
     columns, encodings = list(table.meaning.columns), list(table.encodings)
     position = {column.name: at for at, column in enumerate(columns)}
@@ -56,7 +64,9 @@ def fitted(
     # A column that has been empty so far is whatever its first cells are.
     is_open = {at for at, count in enumerate(counts) if not count and encodings[at] == held.encodings[at]}
     told = [
-        _as_told(column, encodings[at])
+        column
+        if is_excerpt and column.type != "text" and encodings[at].storage != "text"
+        else _as_told(column, encodings[at])
         for at, column in enumerate(columns)
         if column.name in raw.headings and (at not in is_open or column.type != "text")
     ]
@@ -185,6 +195,8 @@ def _as_spelled_before(
 ) -> pl.DataFrame:
     """A name that the table has in another case, spacing or accents gets the table's spelling."""
     value, written = value_column(at), written_column(at)
+    if at not in held.with_written and column.role not in ("name", "category"):
+        return cells
     stored = written if at in held.with_written else "NULL::VARCHAR"
     known = fetch(cursor, f"SELECT DISTINCT {value} AS value, {stored} AS written FROM {rows_of(held)}")
     values, given = known["value"].drop_nulls().unique(), cells[value].drop_nulls().unique()
@@ -204,7 +216,7 @@ def _as_spelled_before(
         for name in values:
             spellings.setdefault(name_key(name), []).append(name)
         read_as = {
-            name: own[0] for name in new if len(own := spellings.get(name_key(name), ())) == 1
+            name: own[0] for name in new if len(own := spellings.get(name_key(name), [])) == 1
         } | read_as
     if not read_as:
         return cells

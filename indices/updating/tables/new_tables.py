@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from indices.history.past import NO_ROWS
+from indices.index import Index
 from indices.options import BuildOptions
 from indices.sourcing import flags_for
 from indices.tables.content import RawTable, TypedTable
@@ -14,16 +18,26 @@ from indices.tables.schema import Column, TableSchema
 from indices.tables.sql import identifier, printed
 from indices.tables.store import Tables
 from indices.tables.stored import Place, StoredTable
-from indices.updating.tables.rows import TableChange
+from indices.updating.tables.change import TableChange
 
 
-def new_tables(raws: Sequence[RawTable], tables: Tables, options: BuildOptions) -> list[TableChange]:
-    keyed = [_key_columns(table, tables) for table in tables if table.meaning.key and table.rows]
-    typed = type_tables([*raws, *(raw for raw, _ in keyed)], options, [schema for _, schema in keyed])[
-        : len(raws)
-    ]
-    first_id = 1 + max((table.id for table in tables), default=-1)
-    return [_change(table, id, options) for id, table in enumerate(typed, first_id)]
+def new_tables(raws: Sequence[RawTable], index: Index, options: BuildOptions) -> list[TableChange]:
+    typed = typed_beside(raws, list(index.tables), index.tables, options)
+    first_id = 1 + max(index.manifest.table_ids, default=-1)
+    return [new_table(table, id, options) for id, table in enumerate(typed, first_id)]
+
+
+def typed_beside(
+    raws: Sequence[RawTable],
+    others: Sequence[StoredTable],
+    tables: Tables,
+    options: BuildOptions,
+    given: Sequence[TableSchema] = (),
+) -> list[TypedTable]:
+    """As a build types them, with foreign keys that may refer to the `others`."""
+    keyed = [_key_columns(table, tables) for table in others if table.meaning.key and table.rows]
+    schemas = [*given, *(schema for _, schema in keyed)]
+    return type_tables([*raws, *(raw for raw, _ in keyed)], options, schemas)[: len(raws)]
 
 
 def _key_columns(table: StoredTable, tables: Tables) -> tuple[RawTable, TableSchema]:
@@ -54,8 +68,9 @@ def _key_columns(table: StoredTable, tables: Tables) -> tuple[RawTable, TableSch
     return raw, TableSchema(**meaning, columns=columns)
 
 
-def _change(table: TypedTable, id: int, options: BuildOptions) -> TableChange:
+def new_table(table: TypedTable, id: int, options: BuildOptions) -> TableChange:
     piece = piece_for(table.rows, table.schema, table.encodings, Place(file=0, name=f"rows{id}"), 0)
+    count = table.rows.height
     stored = StoredTable(
         meaning=table.schema,
         encodings=table.encodings,
@@ -66,4 +81,4 @@ def _change(table: TypedTable, id: int, options: BuildOptions) -> TableChange:
         notes=table.notes,
         flags=flags_for(table, options),
     )
-    return TableChange(stored, table.rows)
+    return TableChange(stored, NO_ROWS.edited(np.arange(count), count), table.rows, is_restated=True)

@@ -85,7 +85,10 @@ def test_info_says_when_a_rebuild_would_bring_back_merged_rows(flat):
     agent.remove(flat / "races.csv")
     amounts, cells = agent.info()["warnings"]
     assert "spending.csv, paid.csv" in amounts and "bring back every row" in cells
-    assert tkgqa.index(flat / "spending.csv", flat / "index", subject="shop").info()["warnings"] == []
+    with pytest.raises(tkgqa.InputError, match=r"would lose the 2 added from paid\.csv"):
+        tkgqa.index(flat / "spending.csv", flat / "index", subject="shop")
+    rebuilt = tkgqa.index(flat / "spending.csv", flat / "index", subject="shop", force=True)
+    assert rebuilt.info()["warnings"] == []
 
 
 def test_a_table_that_it_holds_as_facts_is_updated_as_facts(flat):
@@ -96,3 +99,24 @@ def test_a_table_that_it_holds_as_facts_is_updated_as_facts(flat):
     assert agent.add(flat / "spending.csv") == {"added": 3, "removed": 0, "closed": 0, "unchanged": 5}
     assert agent.query('(sum (facts "Kiosk" "amount" _))').answers == ["24"]
     assert agent.tables() == {}
+
+
+def test_it_is_synced_with_a_named_file_and_keeps_what_it_was(stored):
+    agent = tkgqa.open(stored / "index")
+    with pytest.raises(tkgqa.InputError, match="Name the sources"):
+        agent.sync()
+    with pytest.raises(tkgqa.InputError, match="closed or removed with an earlier release"):
+        tkgqa.index(later := mayors(stored, "Eli Voss"), stored / "index")
+    assert agent.sync(later, yes=True)["version"] == 2
+    mayors(stored, "Gro Sund")
+    assert agent.sync()["added"] == 1
+    undone = [agent.undo()["restored"] for _ in range(2)]
+    assert (undone, agent.info()["facts"], agent.info()["format"]) == ([2, 1], 48, 2)
+    assert agent.ask("Who was mayor of Eastport in 2021?").evidence[0].source == "later.csv:3"
+    assert sorted(agent.info()["parts"]) == ["groups", "kge", "planner"]
+
+
+def mayors(folder, name):
+    rows = f"Bo Strand,mayor of,Eastport,2012-05-01,2020-04-30\n{name},mayor of,Eastport,2020-05-01,\n"
+    (folder / "later.csv").write_text(f"subject,relation,object,start,end\n{rows}")
+    return folder / "later.csv"

@@ -2,6 +2,7 @@ import random
 import threading
 import warnings
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -189,7 +190,7 @@ def test_any_series_of_changes_equals_a_build(file, tmp_path, monkeypatch, most_
     for step in range(12):
         rows = [*chance.sample(list(live), 2), *(row(5 + step) for _ in range(2))]
         with warnings.catch_warnings(action="ignore"):
-            (agent.remove if step % 3 == 2 else agent.add)(file("".join(rows)))
+            (agent.remove if step % 3 == 2 else partial(agent.add, keep_both=True))(file("".join(rows)))
         live = {r: None for r in live if r not in rows} if step % 3 == 2 else live | dict.fromkeys(rows)
         own, built = index_of(agent), index_of(tkgqa.index(file("".join(live)), tmp_path / "built"))
         assert Counter(described(own).values()) == Counter(described(built).values())

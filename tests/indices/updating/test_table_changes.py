@@ -1,14 +1,13 @@
 import random
 import warnings
 from collections import Counter
+from functools import partial
 
 import pytest
 
 import tkgqa
 from indices.errors import InputError
 from indices.index import Index
-from indices.tables.database import open_files
-from indices.tables.pieces import rows_of
 from indices.updating.tables import writing
 
 ORDERS = "order_id,date,city,amount\n1,2024-01-05,Zürich,10\n2,2024-01-06,Oslo,10\n3,2024-02-01,Oslo,4\n"
@@ -162,7 +161,7 @@ def test_stated_facts_outlast_changes_of_the_tables(built, file):
     with pytest.raises(InputError, match=r"a cell of a table's row, at customers\.csv:3"):
         agent.remove(file("subject,relation,object\nBirch,city,Kiel\n"))
     assert changed(agent.remove(file("subject,relation,object\nAspen,supplies,Tern\n"))) == {"removed": 1}
-    assert agent.query('(objects (facts _ "city" _))').answers == ["Kiel", "Bergen"]
+    assert agent.query('(objects (facts _ "city" _))').answers == ["Bergen", "Kiel"]
 
 
 def test_any_series_of_changes_keeps_the_rows_of_every_version(built, file, tmp_path, monkeypatch):
@@ -178,28 +177,16 @@ def test_any_series_of_changes_keeps_the_rows_of_every_version(built, file, tmp_
     for step in range(10):
         given = Counter(row(step) for _ in range(4))
         with warnings.catch_warnings(action="ignore"):
-            (agent.remove if step % 3 == 2 else agent.add)(file(header + "".join(given.elements())))
+            (agent.remove if step % 3 == 2 else partial(agent.add, keep_both=True))(
+                file(header + "".join(given.elements()))
+            )
         live = live - given if step % 3 == 2 else live | given
         held = rows(agent, "SELECT date, shop, coalesce(\"_written amount\", '') FROM stored.orders")
         assert Counter(f"{','.join(cells)}\n" for cells in held) == live
         sizes[Index.open(tmp_path / "index").manifest.history[-1].number] = live.total()
     manifest = Index.open(tmp_path / "index").manifest
     assert len(manifest.rows) == len(list((tmp_path / "index").glob("rows-*"))) <= 3
-    connection = open_files([tmp_path / "index" / own.name for own in manifest.rows], manifest.tables)
-    places = {"pieces": manifest.tables[0].pieces, "removals": manifest.tables[0].removals}
-    for version in manifest.history[1:]:
-        earlier = rows_of(version.replaced[0].model_copy(update=places))
-        assert connection.execute(f"SELECT count(*) FROM {earlier}").fetchone() == (
-            sizes[version.number - 1],
-        )
-
-
-def test_the_history_keeps_removed_facts(built, file, tmp_path):
-    agent = built("subject,relation,object\nMira,met,Ivo\nIvo,met,Bo\n")
-    agent.remove(file("subject,relation,object\nIvo,met,Bo\n"))
-    first, second = Index.open(tmp_path / "index").manifest.history
-    assert [(own.action, own.sources[0].location) for own in (first, second)] == [
-        ("index", str(tmp_path / "orders.csv")),
-        ("remove", str(tmp_path / "more.csv")),
-    ]
-    assert second.removed.open(tmp_path / "index")["facts.line"].tolist() == [3]
+    for version, size in sizes.items():
+        assert rows(Index.open(tmp_path / "index").at(version), "SELECT count(*) FROM orders") == [
+            (str(size),)
+        ]

@@ -1,0 +1,1 @@
+"""Taking things, or whole versions, out of the history for good."""

@@ -1,0 +1,1 @@
+"""Making an index match its sources as they are now."""
