@@ -154,6 +154,12 @@ def _parse(file: Path, text: str, prefixes: dict[str, str]) -> Iterator[tuple[ox
         if "LoadDocumentCallback" in cause:
             cause = "it names a remote @context, and nothing is fetched. Put the context in the file"
         raise InputError(f"{file}:{error.lineno or lines.line}: not valid {name}: {cause[:300]}") from None
+    except MemoryError as error:
+        if "buffer maximal size" not in str(error):
+            raise
+        raise InputError(
+            f"{file}:{lines.line}: a literal or IRI is past the parser's limit of 16 MB."
+        ) from None
     prefixes.update(parser.prefixes | prefixes)
 
 

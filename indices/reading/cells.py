@@ -16,7 +16,6 @@ from pathlib import Path
 import polars as pl
 
 from indices.errors import InputError
-from indices.reading.limits import CELL_SIZE
 from indices.reading.lines import read_lines
 from indices.reading.problems import Problems
 from indices.reading.quoting import (
@@ -135,14 +134,6 @@ class _Splitter:
         return Sheet(self._source, pl.concat([plain.filter(~is_rough), rough]).sort("line"), separator)
 
 
-def _check_cell_sizes(lines: pl.DataFrame, source: str) -> None:
-    """In delimited text the limit is on a whole line."""
-    longest = CELL_SIZE.value()
-    for line, text in lines.filter(pl.col("text").str.len_bytes() > longest).head(1).iter_rows():
-        if len(text) > longest:
-            raise CELL_SIZE.error(f"{source}:{line}: the row has")
-
-
 def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     has_quote = pl.col("text").str.contains('"', literal=True)
     cell = pl.element().str.strip_suffix(separator).str.strip_chars(" ")
@@ -162,7 +153,6 @@ def read_delimited(path: Path, source: str, encoding: str, problems: Problems) -
     with ThreadPoolExecutor(_THREADS) as pool:
         for lines, following in pairwise(chain(read_lines(path, encoding), [None])):
             assert lines is not None
-            _check_cell_sizes(lines, source)
             lines = lines.remove(pl.col("text").str.contains(_FENCE))
             splitter = splitter or _Splitter(lines, source, problems)
             pending.append(pool.submit(splitter.sheet, splitter.whole_rows(lines, following is None)))

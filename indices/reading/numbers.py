@@ -39,6 +39,8 @@ _TEMPLATE = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner_sign>[-+]?)0(?:st|nd|rd|th|\.)?"
     rf"(?: ?(?P<scale>(?i:{'|'.join(SCALE_WORDS)}))s?\b)?(?P<gap> ?)(?P<unit>.*)"
 )
+_LENGTH_OF_TIME = re.compile(r"(-?)(\d{1,9})h (\d\d?)m (\d\d?(?:\.\d+)?)s", re.ASCII)
+"""As a workbook's duration cell is read."""
 _IN_OTHER_UNITS = re.compile(r" ?\([-\d.,]+ ?([^\d()]+[23]?)(?: [\d.½+⁄]+ in)?\)$")
 
 
@@ -99,7 +101,13 @@ def canonical(number: Decimal) -> str:
 
 
 def read_number(cell: str, decimal_comma: bool) -> str | None:
-    """In canonical digits. A fact has no unit, so `5 kg` is no number here, though `$5` and `5%` are."""
+    """In canonical digits. A fact has no unit, so `5 kg` is no number here, though `$5` and `5%` are.
+
+    A length of time is its seconds, as in a table.
+    """
+    if length := _LENGTH_OF_TIME.fullmatch(cell):
+        seconds = 3600 * int(length[2]) + 60 * int(length[3]) + Decimal(length[4])
+        return canonical(-seconds if length[1] else seconds)
     if not (parts := split_number(cell)) or re.search(r"\d(st|nd|rd|th|\.$)", cell):
         return None
     digits, template = plain_digits(parts[0], decimal_comma), read_template(parts[1])

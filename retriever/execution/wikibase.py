@@ -46,7 +46,7 @@ def stored_units(evaluator: Evaluator, plan: n.Facts) -> set[str]:
     return {json.loads(texts[at]).get(UNIT_QUALIFIER, "") for at in np.unique(positions[rows]).tolist()}
 
 
-def _computed_together(graph: Index | Graph, plan: n.Plan) -> Iterator[list[n.Facts]]:
+def _computed_together(graph: Index | Graph, plan: n.Plan) -> Iterator[Sequence[n.Facts]]:
     nodes = list(walk(plan))
     columns = {loose(node.name.rpartition(".")[2]) for node in nodes if isinstance(node, e.Column)}
     for node in nodes:

@@ -51,9 +51,10 @@ def test(block: Block, name: str, value: Value, words: str) -> Expr:
 
 
 def _vocabulary(value: Value, is_short: bool = False) -> Vocabulary:
-    if value.need("text").vocabulary is None or not (value.vocabulary.is_whole or is_short):
+    vocabulary = value.need("text").vocabulary
+    if vocabulary is None or not (vocabulary.is_whole or is_short):
         raise unsaid(f"a test of {value.called} that ignores accents, since its texts are not all known")
-    return value.vocabulary
+    return vocabulary
 
 
 def _among(block: Block, value: Value, vocabulary: Vocabulary, ids: Iterable[int]) -> Expr:

@@ -174,3 +174,19 @@ def test_a_text_that_is_also_the_name_of_two_things(rdf_index):
     assert agent.query(r'(subjects (facts _ "motto" "\"Tern Moss\""))').answers == ["Tern Moss"]
     with pytest.raises(InputError, match="2 entities are named"):
         agent.query('(facts "Tern Moss" _ _)')
+
+
+def test_units_stay_apart_through_updates(tmp_path):
+    def saved(name, *lines):
+        (tmp_path / name).write_text(with_prefixes("\n".join(lines)))
+        return tmp_path / name
+
+    agent = tkgqa.index(saved("graph.ttl", *LINES), tmp_path / "index")
+    assert agent.add(saved("more.ttl", *LINES[:22], amount("Wren", "mass", 9, "yen")))["added"] == 1
+    with pytest.raises(InputError, match="in tonne and some in yen"):
+        agent.query('(sum (facts _ "mass" _))')
+    (tmp_path / "gone.csv").write_text(
+        "subject,relation,object,unit,stated as\nLark,length,30.48,metre,100 foot\n"
+    )
+    assert agent.remove(tmp_path / "gone.csv")["removed"] == 1
+    assert agent.query(f"ASK {{ {Q['Lark']} wdt:{P['length']} [] }}", language="sparql").answers == ["no"]
