@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 
 from agent.answering.answer import Answer
-from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
+from agent.answering.offers import is_offer
+from agent.answering.wording import fact_period, grounds, rounded, score, step_line, worth_showing
+from agent.understanding.decision import Choice
 from indices.text import without_controls
 from retriever.result import Evidence, ResultTable
 from retriever.sql import values
@@ -27,11 +30,20 @@ def plain(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", _ESCAPED.sub(r"\\\g<0>", text))
 
 
+def unescaped(markdown: str) -> str:
+    """With names spelled as they were before `plain`."""
+    return html.unescape(re.sub(r"\\(.)", r"\1", markdown))
+
+
 def to_markdown(answer: Answer) -> str:
     if answer.choices:
         # The first line asks which is meant, and the list is numbered as a reply may name it.
-        lines = [f"{choice.name} ({choice.hint or choice.id})" for choice in answer.choices]
-        return f"{plain(answer.text.splitlines()[0])}\n\n{_numbered(lines)}"
+        asking = f"{plain(answer.text.splitlines()[0])}\n\n{_numbered(map(_choice, answer.choices))}"
+        return (
+            f"{asking}\n\n*Reply with a number to run that reading.*"
+            if is_offer(answer.choices[0].id)
+            else asking
+        )
     if answer.answers and answer.route is None:
         return "\n".join([plain(answer.text.splitlines()[0]), "", *(f"- {plain(a)}" for a in answer.answers)])
     blocks = [plain(answer.text)]
@@ -39,6 +51,8 @@ def to_markdown(answer: Answer) -> str:
         blocks += [_table(answer.table), _cut(_ROWS, len(answer.table.rows), "rows")]
     if answer.reading and answer.reading not in answer.text:
         blocks.append(f"*Read as:* {plain(answer.reading)}")
+    if answer.steps:
+        blocks += ["*Steps:*", "\n".join(f"- {plain(step_line(step))}" for step in answer.steps)]
     shown = answer.evidence[: None if answer.summary else _FACTS]
     blocks += [_numbered(map(_fact, shown)), _cut(len(shown), answer.evidence_total, "facts")]
     if likely := worth_showing(answer.predictions, _FACTS):
@@ -46,6 +60,11 @@ def to_markdown(answer: Answer) -> str:
         cut = _cut(len(likely), len(answer.predictions), "predictions")
         blocks += ["**Predicted, not known:**", _numbered(lines), cut]
     return "\n\n".join(filter(None, blocks))
+
+
+def _choice(choice: Choice) -> str:
+    hint = choice.hint or ("" if is_offer(choice.id) else choice.id)
+    return f"{choice.name} ({hint})" if hint else choice.name
 
 
 def _numbered(lines: Iterable[str]) -> str:

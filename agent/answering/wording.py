@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from agent.answering.answer import Prediction
+from agent.answering.answer import Prediction, Step
 from retriever.result import Evidence
 
 OPEN = ".."
@@ -100,3 +100,9 @@ def grounds(prediction: Prediction) -> str:
     known = [f"known: {one.subject} | {one.relation} | {one.object}" for one in prediction.facts]
     links = [f"predicted: {one.subject} | {one.relation} | {one.object}" for one in prediction.links]
     return "; ".join(known + links) or "the reasoner's score alone"
+
+
+def step_line(step: Step) -> str:
+    more = step.total - len(step.answers)
+    found = [*step.answers, f"{more:,} more"] if more > 0 else step.answers
+    return f"{step.reading}: {listed(found, len(found)) or 'nothing'}"

@@ -7,17 +7,13 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 
 from agent.answering.answer import Answer
+from agent.serve.asking import JSON_LINES, Question, answer
 from agent.serve.chat.completions import complete
 from agent.serve.chat.request import ChatRequest, ResponsesRequest
 from agent.serve.chat.responses import respond
 from agent.serve.errors import ErrorBody, Json
-from agent.serve.service import Asking, Service, Texts, Thread
+from agent.serve.service import Asking, Service, Thread
 from agent.tools.overview import Overview
-
-
-class Question(Asking):
-    question: str
-    history: Texts = Field(default=[], description="The user's earlier messages, oldest first.")
 
 
 class Translation(BaseModel):
@@ -30,10 +26,10 @@ def router(service: Service) -> APIRouter:
     routes = APIRouter(default_response_class=Json, responses={"default": {"model": ErrorBody}})
     catalog = service.catalog
 
-    @routes.post("/v1/ask", response_model=Answer)
+    @routes.post("/v1/ask", response_model=Answer, responses={200: {"content": {JSON_LINES: {}}}})
     async def ask(body: Question) -> Response:
         """Answer one question."""
-        return Json((await service.ask(body.question, body.history, body)).to_dict())
+        return await answer(service, body)
 
     @routes.post("/v1/chat/completions", responses={200: {"content": {"text/event-stream": {}}}})
     async def chat_completions(body: ChatRequest) -> Response:
@@ -50,8 +46,8 @@ def router(service: Service) -> APIRouter:
         """The SPARQL for a question, as the TEXT2SPARQL challenge asks for it."""
         served = await catalog.current(catalog.of_dataset(dataset))
         with_query = [route for route in served.agent.routes() if route in ("plan", "sparql")] or ["plan"]
-        answer = await service.ask(question, (), Asking(model=served.name, route=with_query))
-        return Translation(dataset=dataset, question=question, query=answer.sparql or "")
+        found = await service.ask(question, (), Asking(model=served.name, route=with_query))
+        return Translation(dataset=dataset, question=question, query=found.sparql or "")
 
     @routes.get("/v1/models")
     async def models() -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field
 
 from agent.answering.answer import Answer
+from agent.answering.offers import is_offer
 from agent.as_of import read_as_of
 from agent.conversation import Conversation
 from agent.dialogue.stores import Store
@@ -22,6 +23,9 @@ from agent.serve.served import Served
 from agent.serve.settings import ServerSettings
 from agent.settings import Settings, read_routes
 from indices.errors import InputError
+
+MOST_PICKS = 100
+_LONGEST_ID = 2000
 
 
 def _several(given: object) -> object:
@@ -39,10 +43,18 @@ def _date(given: str) -> str:
         raise ValueError(str(error)) from None
 
 
+def _pick(given: str) -> str:
+    """A reading's id holds its query, which is held to the limit on plans when it is run."""
+    if len(given) > _LONGEST_ID and not is_offer(given):
+        raise ValueError(f"an id has at most {_LONGEST_ID:,} characters")
+    return given
+
+
 _ONE_OR_MORE = BeforeValidator(_several, json_schema_input_type=list[str] | str | None)
 
 Texts = Annotated[list[str], FailFast(), _ONE_OR_MORE]
-Picks = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100), _ONE_OR_MORE]
+Pick = Annotated[str, AfterValidator(_pick)]
+Picks = Annotated[list[Pick], Field(max_length=MOST_PICKS), _ONE_OR_MORE]
 AsOf = Annotated[str, Field(max_length=100), AfterValidator(_date)]
 Thread = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^#\x00-\x1f]+$")]
 
@@ -55,7 +67,7 @@ class Asking(BaseModel):
     route: Annotated[Texts, AfterValidator(_routes)] = Field(
         default=[], description="The routes to try, in order."
     )
-    pick: Picks = Field(default=[], description="Ids from the `choices` of an ambiguous answer.")
+    pick: Picks = Field(default=[], description="Ids from the `choices` of an answer.")
     thread_id: Thread | None = Field(
         default=None, description="A stored conversation, which then is the history."
     )
@@ -64,6 +76,7 @@ class Asking(BaseModel):
 class Service:
     def __init__(self, catalog: Catalog, store: Store, settings: Settings, server: ServerSettings) -> None:
         self.catalog = catalog
+        self.has_model = settings.llm_url is not None
         self.metrics = Metrics()
         self.runner = Runner(settings, server, self.metrics.pending)
         # Stored conversations queue apart, so that a stalled database holds up nothing else.
@@ -84,8 +97,15 @@ class Service:
         return (await self.answered(question, history, asking, watcher)).answer
 
     async def answered(
-        self, question: str, history: Sequence[str], asking: Asking, watcher: Watcher | None = None
+        self,
+        question: str,
+        history: Sequence[str],
+        asking: Asking,
+        watcher: Watcher | None = None,
+        *,
+        previous: Answer | str | None = None,
     ) -> Answered:
+        """A stored conversation takes the place of `history` and `previous`."""
         served = await self.catalog.current(asking.model)
         check_question(question, served.resources.settings)
         as_of, pick, route = asking.as_of, asking.pick, asking.route
@@ -93,7 +113,13 @@ class Service:
         def start(stop: threading.Event) -> Iterator[Event]:
             if asking.thread_id is None:
                 return served.agent.stream(
-                    question, history=history, as_of=as_of, pick=pick, route=route, stop=stop
+                    question,
+                    history=history,
+                    as_of=as_of,
+                    pick=pick,
+                    route=route,
+                    stop=stop,
+                    previous=previous,
                 )
             return self._conversation(served, asking.thread_id).stream(
                 question, as_of=as_of, pick=pick, route=route, stop=stop

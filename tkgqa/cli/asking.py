@@ -39,7 +39,7 @@ def ask(
     as_csv: AsCsv = False,
     out: Out = None,
     pick: Annotated[
-        list[str] | None, Option(metavar="ID", help="Which entity an ambiguous name means. Repeatable.")
+        list[str] | None, Option(metavar="ID", help="The id of a choice: an entity or a reading. Repeatable.")
     ] = None,
     history: Annotated[
         list[str] | None, Option(metavar="QUESTION", help="An earlier question, oldest first. Repeatable.")
@@ -48,11 +48,13 @@ def ask(
     settings: options.Given,
 ) -> None:
     """Answer one question."""
+    from agent.terminal.progress import watched
+
     _check_format(as_json, as_csv)
     agent = open_agent(directory, settings)
     if out:
         agent.check_output(out)
-    answer = agent.ask(" ".join(question), history=history or (), pick=pick or ())
+    answer = watched(agent.stream(" ".join(question), history=history or (), pick=pick or ()))
     _print(answer, as_json, as_csv, out)
     if answer.choices and not as_json:
         say("Ask again with one of:", stderr=as_csv)

@@ -37,8 +37,10 @@ def chat(
     settings: options.Given,
 ) -> None:
     """Hold a conversation, with follow-up questions."""
+    from agent.answering.offers import is_offer
     from agent.dialogue.messages import intent_of
     from agent.limits import QuestionError
+    from agent.terminal.progress import watched
     from retriever.graph import TimeLimitError
 
     agent = open_agent(directory, settings)
@@ -53,7 +55,7 @@ def chat(
                 _remember(agent, picked)
                 continue
             try:
-                answer = conversation.ask(message)
+                answer = watched(conversation.stream(message))
             except (QuestionError, TimeLimitError, ModelServerError) as error:
                 report(error)
                 continue
@@ -63,6 +65,8 @@ def chat(
                 picked, last = _picked(last, answer, conversation.questions), answer
             if picked and not why:
                 say(_OFFER, "dim", stderr=True)
+            if answer.choices and is_offer(answer.choices[0].id):
+                say("Reply with a number to run that reading.", "dim", stderr=True)
             say("")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from agent.answering.wording import fact_period, grounds, rounded, score, worth_showing
+from agent.answering.wording import fact_period, grounds, rounded, score, step_line, worth_showing
 from agent.terminal.output import say, show_json, show_table
 from retriever.sql.values import Cell, written
 
@@ -20,6 +20,8 @@ def show_answer(answer: Answer, *, reading: bool = True, table: bool = True, evi
     say(answer.text, "bold")
     if reading and answer.reading and answer.status in ("answered", "predicted"):
         say(f"Read as: {answer.reading}", "dim")
+    for number, step in enumerate(answer.steps, 1):
+        say(f"Step {number}, {step_line(step)}", "dim")
     if table and answer.table and answer.table.rows:
         say("")
         _show_result(answer.table, is_grouped=answer.plan is not None)

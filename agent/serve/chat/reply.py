@@ -9,8 +9,9 @@ from typing import Any
 from agent.answering.answer import Answer
 from agent.answering.markdown import plain, to_markdown
 from agent.serve.chat.chores import chore_reply
+from agent.serve.chat.history import History, hidden_choices
 from agent.serve.chat.request import ChatRequest
-from agent.serve.errors import json_text
+from agent.serve.errors import ApiError, json_text
 from agent.serve.runner import Watcher
 from agent.serve.service import Service
 from agent.serve.shortening import shortened, size
@@ -45,13 +46,27 @@ class Reply:
 async def reply_to(service: Service, request: ChatRequest, watcher: Watcher | None = None) -> Reply:
     if (chore := chore_reply(request)) is not None:
         return _estimated(request, chore, None)
-    *history, question = request.turns()
-    answer = (await service.answered(question, history, request, watcher)).answer
-    content = json_text(answer.to_dict()) if request.wants_json else to_markdown(answer)
+    if not request.said_by("user"):
+        raise ApiError(400, "invalid_value", "No message has the role user.", "messages")
+    has_thread = request.thread_id is not None
+    history = History(request.said_by("user")) if has_thread else History.of(request.messages)
+    *earlier, question = history.turns
+    asking = request.model_copy(update={"pick": [*history.picks, *request.pick]})
+    answered = await service.answered(question, earlier, asking, watcher, previous=history.previous)
+    answer, usage = answered.answer, answered.usage
+    if request.wants_json:
+        content = json_text(answer.to_dict())
+    else:
+        content = to_markdown(answer) + (
+            hidden_choices(answer) if service.has_model and not has_thread else ""
+        )
+    if usage.prompt_tokens or usage.completion_tokens:
+        return Reply(content, answer, usage.prompt_tokens, usage.completion_tokens)
     return _estimated(request, content, answer)
 
 
 def _estimated(request: ChatRequest, content: str, answer: Answer | None) -> Reply:
+    """Where no model has counted any tokens."""
     prompt = sum(_tokens(message.content) for message in request.messages)
     return Reply(content, answer, prompt, _tokens(content) * (request.n or 1))
 

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator
 
-from agent.serve.errors import ApiError
 from agent.serve.service import Asking, Thread
 
 _MOST_MESSAGES = 10_000
@@ -52,12 +51,6 @@ class ChatRequest(Asking):
 
     def said_by(self, *roles: str) -> list[str]:
         return [message.content for message in self.messages if message.role in roles]
-
-    def turns(self) -> list[str]:
-        """The user's messages. The last is the question."""
-        if not (turns := self.said_by("user")):
-            raise ApiError(400, "invalid_value", "No message has the role user.", "messages")
-        return turns
 
     @property
     def wants_json(self) -> bool:

@@ -6,7 +6,7 @@ import { button, folded, html, isolated, prose } from "./dom.js";
 import { evidenceView, nearbyView } from "./facts.js";
 import { paged, questionList } from "./lists.js";
 import { predictionsView } from "./predictions.js";
-import { counted } from "./words.js";
+import { counted, number } from "./words.js";
 
 const STATUSES = {
   no_facts: "No facts",
@@ -26,7 +26,7 @@ function isSuggestion(answer) {
 /** The answer's text, less the parts that the page lays out itself. */
 function headline(answer) {
   if (answer.status === "no_facts" && answer.reading !== null) return "The graph has no facts for this.";
-  if (answer.status === "ambiguous" || isSuggestion(answer)) return answer.text.split("\n")[0];
+  if (answer.status === "ambiguous" || answer.choices.length > 0 || isSuggestion(answer)) return answer.text.split("\n")[0];
   const notes = answer.notes.length ? answer.text.lastIndexOf(` Note: ${answer.notes.join("; ")}`) : -1;
   return notes < 0 ? answer.text : answer.text.slice(0, notes);
 }
@@ -48,6 +48,7 @@ export function answerView(answer, { onAsk, onChoose }) {
       status && html("p", { class: "status" }, status),
       lead,
       answer.reading !== null && reading(answer),
+      answer.steps.length > 0 && steps(answer.steps),
       answer.notes.map((note) => html("p", { class: "caveat" }, "Note: ", prose(note))),
       answer.choices.length > 0 && choices(answer.choices, onChoose),
       !answer.table && known.length > FEW_ANSWERS && allAnswers(known),
@@ -73,10 +74,25 @@ function reading(answer) {
   );
 }
 
+/** The parts of a complex question, each with what it gave. */
+function steps(taken) {
+  const item = ({ reading, answers, total }) => {
+    const names = answers.flatMap((name, at) => [at ? "; " : "", isolated(name)]);
+    const more = total > answers.length && ` and ${number(total - answers.length)} more`;
+    return html("li", {}, html("span", { class: "quiet" }, prose(reading), ": "), total ? names : "nothing", more);
+  };
+  return html("ol", { class: "steps", "aria-label": "Steps" }, taken.map(item));
+}
+
+/** An entity's id tells it from its namesakes. A reading's id is a query, and is not for show. */
+export function hintOf({ id, hint }) {
+  return hint || (id.startsWith("reading:") ? "" : id);
+}
+
 function choices(offered, onChoose) {
-  const item = ({ id, name, hint }, at) => {
-    const label = [`${at + 1}. `, isolated(name), " ", html("span", { class: "quiet" }, isolated(hint || id))];
-    return html("li", {}, button(label, () => onChoose(offered[at])));
+  const item = (choice, at) => {
+    const hint = html("span", { class: "quiet" }, isolated(hintOf(choice)));
+    return html("li", {}, button([`${at + 1}. `, isolated(choice.name), " ", hint], () => onChoose(choice)));
   };
   const list = html("ol", { class: "offers choices", "aria-label": "Choices" });
   return [list, paged(list, offered, item, FIRST_CHOICES)];

@@ -3,19 +3,41 @@
 import { askForKey, authorization } from "./key.js";
 
 export async function listModels(signal) {
-  return JSON.parse(await call("v1/models", { signal })).data.map(({ id }) => id);
+  return (await (await call("v1/models", { signal })).json()).data.map(({ id }) => id);
 }
 
 export async function describeGraph(model, signal) {
-  return JSON.parse(await call(`v1/graph?${new URLSearchParams({ model })}`, { signal }));
+  return (await call(`v1/graph?${new URLSearchParams({ model })}`, { signal })).json();
 }
 
-/** The answer object, with every cell of its `table` as a string. */
-export async function ask(request, signal) {
+/**
+ * The answer, with every cell of its `table` as a string, and the `history` and `pick` for the next message.
+ * @param {(step: string) => void} onStep Told of each step that a model takes.
+ */
+export async function ask(request, signal, onStep) {
   const headers = { "Content-Type": "application/json" };
-  const text = await call("v1/ask", { method: "POST", headers, body: JSON.stringify(request), signal });
-  const answer = JSON.parse(text);
-  return answer.table ? { ...answer, table: JSON.parse(text, asSpelled).table } : answer;
+  const body = JSON.stringify({ ...request, stream: true });
+  for await (const line of lines(await call("v1/ask", { method: "POST", headers, body, signal }))) {
+    const { step, error, answer, ...dialogue } = JSON.parse(line);
+    if (error) throw new Error(error.message);
+    if (step) onStep(step);
+    if (answer?.table) answer.table = JSON.parse(line, asSpelled).answer.table;
+    if (answer) return { answer, ...dialogue };
+  }
+  throw new Error("The server stopped before it had answered.");
+}
+
+async function* lines(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (;;) {
+    const { done, value } = await reader.read().catch(unreachable);
+    if (done) return;
+    const [end, ...others] = value.split("\n");
+    const pieces = [rest + end, ...others];
+    rest = pieces.pop();
+    yield* pieces;
+  }
 }
 
 /** Keeps the server's own digits, which JavaScript would round or respell. */
@@ -25,20 +47,16 @@ function asSpelled(_, value, context) {
 
 async function call(url, options) {
   for (;;) {
-    const { response, text } = await send(url, options);
-    if (response.ok) return text;
-    if (response.status !== 401) throw new Error(errorMessage(response, text));
+    const headers = { ...options.headers, ...authorization() };
+    const response = await fetch(url, { ...options, headers }).catch(unreachable);
+    if (response.ok) return response;
+    if (response.status !== 401) throw new Error(errorMessage(response, await response.text().catch(unreachable)));
     if (!(await askForKey())) throw new Error("This server needs a key.");
   }
 }
 
-async function send(url, options) {
-  try {
-    const response = await fetch(url, { ...options, headers: { ...options.headers, ...authorization() } });
-    return { response, text: await response.text() };
-  } catch (cause) {
-    throw new Error("The server could not be reached.", { cause });
-  }
+function unreachable(cause) {
+  throw new Error("The server could not be reached.", { cause });
 }
 
 /** A proxy's error need not be JSON. */

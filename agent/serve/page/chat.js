@@ -1,9 +1,9 @@
 /** The question box and the turns of the conversation. One question is under way at a time. */
 
-import { answerView } from "./answer.js";
+import { answerView, hintOf } from "./answer.js";
 import { ask } from "./api.js";
 import { Conversation } from "./conversation.js";
-import { byId, html, isolated, problem } from "./dom.js";
+import { byId, html, isolated, problem, prose } from "./dom.js";
 
 const [turns, field, stop] = ["turns", "question", "stop"].map(byId);
 
@@ -49,26 +49,28 @@ async function send(request, picked) {
   if (running) return;
   const controller = new AbortController();
   const meter = html("progress", { "aria-label": "Working" });
-  const progress = html("p", { class: "waiting quiet" }, meter, "Working…");
+  const steps = html("ol", { class: "steps quiet", "aria-label": "Progress" });
+  const progress = html("div", {}, steps, html("p", { class: "waiting quiet" }, meter, "Working…"));
+  const onStep = (step) => steps.append(html("li", {}, prose(step)));
   const turn = addTurn(request.question, picked, progress);
   setRunning(controller);
   announce("Working…");
 
   const asOf = byId("as-of").value.trim() || undefined;
-  const { answer, failure } = await ask({ ...request, model, as_of: asOf }, controller.signal)
-    .then((answer) => ({ answer }))
+  const { outcome, failure } = await ask({ ...request, model, as_of: asOf }, controller.signal, onStep)
+    .then((outcome) => ({ outcome }))
     .catch((error) => ({ failure: controller.signal.aborted ? "Stopped." : error.message }));
   if (running !== controller) return;
 
   if (document.activeElement === stop) keepFocus(turn);
   setRunning(null);
-  progress.replaceWith(answer ? answered(request, answer) : failed(request, picked, failure, turn));
-  announce(answer?.text ?? failure);
+  progress.replaceWith(outcome ? answered(request, outcome) : failed(request, picked, failure, turn));
+  announce(outcome?.answer.text ?? failure);
   turn.scrollIntoView();
 }
 
 function addTurn(question, picked, progress) {
-  const choice = picked && [" ", isolated(picked.name), ": ", isolated(picked.hint || picked.id)];
+  const choice = picked && [" ", isolated(picked.name), ...(hintOf(picked) ? [": ", isolated(hintOf(picked))] : [])];
   const heading = html("h2", {}, isolated(question), choice && html("span", { class: "quiet" }, choice));
   const turn = html("article", { class: "turn", tabindex: -1 }, heading, progress);
   turns.append(turn);
@@ -77,10 +79,10 @@ function addTurn(question, picked, progress) {
   return turn;
 }
 
-function answered(request, answer) {
-  const exchange = conversation.record(request, answer);
-  const onChoose = (picked) => send(conversation.choice(exchange, picked.id), picked);
-  return answerView(answer, { onAsk: say, onChoose });
+function answered(request, outcome) {
+  conversation.record(outcome);
+  const onChoose = (picked) => send(conversation.choice(request, outcome, picked.id), picked);
+  return answerView(outcome.answer, { onAsk: say, onChoose });
 }
 
 function failed(request, picked, message, turn) {

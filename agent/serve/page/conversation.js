@@ -1,42 +1,40 @@
 /** What the server needs to know of a conversation, since it keeps nothing itself. */
 
-const MOST_HISTORY = 20;
 const MOST_PICKS = 100;
+const MOST_ANSWERS = 50;
 
-/** @typedef {{question: string, history: string[], pick: string[]}} Request */
+/** @typedef {{question: string, history: string[], pick: string[], previous?: object}} Request */
+/** @typedef {{answer: object, history: string[], pick: string[]}} Outcome The last line of a stream. */
 
 export class Conversation {
   #history = [];
   #picks = [];
-  #last = null;
+  #previous;
 
   /** @returns {Request} */
   message(question) {
-    return { question, history: this.#history.slice(-MOST_HISTORY), pick: this.#picks };
+    return { question, history: this.#history, pick: this.#picks, previous: this.#previous };
   }
 
   /**
-   * The request of an ambiguous answer again, with `id` in place of any other of its choices.
+   * The question of an answer with choices again, with `id` in place of any other of them.
    * @returns {Request}
    */
-  choice({ request, answer }, id) {
+  choice(request, { answer, history }, id) {
     const offered = new Set(answer.choices.map((choice) => choice.id));
-    const kept = this.#picks.filter((pick) => !offered.has(pick));
-    return { ...request, pick: [...kept, id].slice(-MOST_PICKS) };
+    const pick = [...this.#picks.filter((own) => !offered.has(own)), id].slice(-MOST_PICKS);
+    return { question: history.at(-1), history: history.slice(0, -1), pick, previous: request.previous };
   }
 
-  /** Takes in an answered request, and gives the exchange that its choices belong to. */
-  record(request, answer) {
-    // A reply that settles nothing gets the same list again. In the history it would undo a later pick.
-    if (answer.choices.length && this.#last && sameChoices(answer, this.#last.answer)) return this.#last;
-    this.#history = [...request.history, request.question];
-    this.#picks = request.pick;
-    this.#last = { request, answer };
-    return this.#last;
+  /** @param {Outcome} outcome */
+  record({ answer, history, pick }) {
+    this.#history = history;
+    this.#picks = pick.slice(-MOST_PICKS);
+    // The reply to "Why?" or "Help" is nothing that a follow-up refers to.
+    if (answer.question === history.at(-1)) this.#previous = brief(answer);
   }
 }
 
-function sameChoices(one, other) {
-  const key = ({ question, choices }) => JSON.stringify([question, choices]);
-  return key(one) === key(other);
+function brief({ question, status, text, confidence, plan, sql, sparql, choices, answers }) {
+  return { question, status, text, confidence, plan, sql, sparql, choices, answers: answers.slice(0, MOST_ANSWERS) };
 }

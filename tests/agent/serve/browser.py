@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import shutil
 from contextlib import contextmanager
 
@@ -85,7 +86,8 @@ class Tab:
 
     def show(self, answer):
         """Has the page show an answer that the test made."""
-        self.page.route("**/v1/ask", lambda route: route.fulfill(json=answer.to_dict()), times=1)
+        line = json.dumps({"answer": answer.to_dict(), "history": [answer.question], "pick": []})
+        self.page.route("**/v1/ask", lambda route: route.fulfill(body=f"{line}\n"), times=1)
         return self.ask(answer.question)
 
     def tab_to(self, target, key="Tab"):

@@ -29,6 +29,6 @@ def full_server(guild_folder, make_index, model, tmp_path_factory):
     arguments = [f"guild={guild_folder}", f"crowd={make_index(CROWD).path}", "--llm-url", model.url]
     arguments += ["--allow-origin", f"{ORIGIN}:443/", "--allow-host", "Graphs.Example"]
     variables = {"api_key": KEY, "llm_api_key": f"model-{KEY}", "llm_retries": 0, "max_pending": 2}
-    with serving(tmp_path_factory.mktemp("full"), *arguments, **variables) as server:
+    with serving(tmp_path_factory.mktemp("full"), *arguments, **variables, llm_trust=1) as server:
         server.headers["Authorization"] = f"Bearer {KEY}"
         yield server

@@ -1,5 +1,7 @@
 """What the servers under test hold, and questions about it."""
 
+from tests.agent.model_server import calling
+
 KEY = "a-secret-key"
 ORIGIN = "https://chat.example"
 
@@ -19,6 +21,8 @@ FOLLOW_UP = "And in 2015?"
 NAMESAKE = "Who does Sam Reed work for?"
 VISITORS = "Who visited Norhaven?"
 FOR_THE_MODEL = "Harbour Guild: who is the zorbling quuxmaster of Blorptown never?"
+READINGS = [f'(subjects (during (facts _ "leads" "Harbour Guild") "{year}"))' for year in (2005, 2015)]
+OFFERING = calling("offer_choices", readings=[{"query": plan, "ignores": "zorbling"} for plan in READINGS])
 
 
 def said(*texts):

@@ -4,12 +4,14 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from agent.answering.answer import Answer, PredictedLink, Prediction
+from agent.answering.answer import Answer, PredictedLink, Prediction, Step
 from agent.answering.spreadsheet import to_csv
 from agent.understanding.decision import Choice
 from indices.time.value import Precision, Time
 from retriever.result import Evidence, ResultTable, Window
+from tests.agent.model_server import Held, calling
 from tests.agent.serve.browser import Tab, cells, chromium, edges, made, rows
+from tests.agent.serve.graphs import FOR_THE_MODEL, OFFERING
 from tests.agent.serve.running import serving
 
 KEY = "open sesame"
@@ -144,15 +146,6 @@ def test_history_is_sent_until_a_new_conversation_or_another_graph(tab):
     assert [body["history"] for body in tab.asked] == [[], [MAYOR], [], []]
 
 
-def test_only_the_last_twenty_messages_are_history(tab):
-    history = tab.page.evaluate("""async () => {
-        const conversation = new (await import("./page/conversation.js")).Conversation();
-        for (let at = 0; at < 25; at++) conversation.record(conversation.message(`${at}`), { choices: [] });
-        return conversation.message("next").history;
-    }""")
-    assert history == [str(number) for number in range(5, 25)]
-
-
 def test_one_click_settles_a_name_and_another_corrects_it(tab):
     choices = tab.ask(BORN).get_by_label("Choices").get_by_role("button")
     choices.filter(has_text="Eastmere").click()
@@ -171,6 +164,40 @@ def test_a_typed_number_settles_a_name(tab, server):
     tab.ask(BORN)
     expect(lead(tab.ask("2"))).to_have_text(server.ask("2", history=[BORN], model="town")["text"])
     assert (tab.asked[1]["history"], tab.asked[1]["pick"]) == ([BORN], [])
+
+
+def test_a_typed_pick_holds_for_later_questions(tab):
+    tab.ask(BORN)
+    expect(lead(tab.ask("Eastmere"))).to_contain_text("Eastmere")
+    expect(lead(tab.ask("When was Sam Reed born?"))).to_contain_text("1980-04-05")
+    assert (tab.asked[2]["history"], tab.asked[2]["pick"]) == ([BORN], ["sam2"])
+
+
+def test_the_steps_of_an_answer_are_listed_as_text(tab):
+    steps = [
+        Step(reading=HOSTILE[0], answers=["Ada", HOSTILE[0]], total=1002),
+        Step(reading="x", answers=[], total=0),
+    ]
+    listed = tab.show(made(steps=steps)).get_by_label("Steps").get_by_role("listitem")
+    expect(listed).to_have_text([f"{HOSTILE[0]}: Ada; {HOSTILE[0]} and 1,000 more", "x: nothing"])
+
+
+def test_a_models_steps_are_shown_and_its_readings_can_be_picked(blank, full_server, model):
+    blank.origin = full_server.url
+    blank.page.route("**/v1/**", lambda route: route.continue_(headers=route.request.headers | signed))
+    signed = {"authorization": full_server.headers["Authorization"]}
+    model.script = [calling("find_names", text="Harbour Guild"), held := Held(OFFERING)]
+    blank.open().send(FOR_THE_MODEL)
+    expect(blank.page.get_by_label("Progress")).to_contain_text("find_names")
+    held.released.set()
+    turn = blank.turn(0)
+    expect(turn).not_to_contain_text("reading:")
+    expect(lead(turn)).not_to_contain_text("1.")
+    expect(lead(blank.ask("2"))).to_contain_text("Ben Oake")
+    turn.get_by_label("Choices").get_by_role("button").first.click()
+    expect(lead(blank.turn(2))).to_contain_text("Ada Voss")
+    model.script = [(401, {"error": "no"})]
+    expect(blank.ask(f"So, {FOR_THE_MODEL}")).to_contain_text("model server")
 
 
 def test_a_click_still_works_after_a_number_that_is_not_listed(tab):
