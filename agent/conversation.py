@@ -11,7 +11,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, StateGraph
 
 from agent.answering.answer import Answer
-from agent.dialogue.messages import intent_of
+from agent.answering.offers import is_offer
+from agent.dialogue.messages import intent_of, position_in
 from agent.dialogue.replies import explanation
 from agent.dialogue.stores import Store
 from agent.dialogue.turns import Dialogue
@@ -30,6 +31,8 @@ class Saved(TypedDict, total=False):
     questions: list[str]
     picks: list[str]
     answer: dict[str, Any] | None
+    offered: dict[str, Any] | None
+    """The answer that offered readings for the last question, so that a number can correct the pick."""
 
 
 class Streaming(Protocol):
@@ -76,12 +79,15 @@ class Conversation:
         if intent == "why" and last:
             yield Answered(explanation(message, last), Dialogue(questions, picks))
             return
+        offered = Answer.model_validate(offering) if (offering := saved.get("offered")) else None
+        if offered and position_in(message) in range(1, len(offered.choices) + 1):
+            last, picks = offered, tuple(own for own in picks if not is_offer(own))
         picks = tuple(dict.fromkeys([*picks, *pick]))
         for event in self._agent.stream(
             message, history=questions, as_of=as_of, pick=picks, route=route, stop=stop, previous=last
         ):
             if isinstance(event, Answered) and intent == "question":
-                self._save(event)
+                self._save(event, offered)
             yield event
 
     def forget(self) -> None:
@@ -89,10 +95,17 @@ class Conversation:
         with self._store.reaching():
             self._store.checkpointer.delete_thread(self._key)
 
-    def _save(self, turn: Answered) -> None:
-        dialogue = turn.dialogue
+    def _save(self, turn: Answered, offered: Answer | None) -> None:
+        dialogue, answer = turn.dialogue, turn.answer
+        if answer.choices:
+            offered = answer if is_offer(answer.choices[0].id) else None
+        elif not any(map(is_offer, dialogue.picks)):
+            offered = None
         state = Saved(
-            questions=list(dialogue.questions), picks=list(dialogue.picks), answer=turn.answer.to_dict()
+            questions=list(dialogue.questions),
+            picks=list(dialogue.picks),
+            answer=answer.to_dict(),
+            offered=offered.to_dict() if offered else None,
         )
         with self._store.reaching():
             isolated_context().run(lambda: self._memory.invoke(state, self._config, durability="exit"))

@@ -40,9 +40,15 @@ async function* lines(response) {
   }
 }
 
-/** Keeps the server's own digits, which JavaScript would round or respell. */
+/** Keeps the server's own digits, which JavaScript would round, and writes them out as its CSV does. */
 function asSpelled(_, value, context) {
-  return typeof value === "number" ? (context?.source ?? String(value)) : value;
+  if (typeof value !== "number") return value;
+  const source = context?.source ?? String(value);
+  const [, sign, first, rest, exponent] = /^(-?)(\d)\.?(\d*)e([+-]\d+)$/.exec(source) ?? [];
+  if (!exponent) return source.replace(/\.0$/, "");
+  if (exponent < 0) return `${sign}0.${"0".repeat(-exponent - 1)}${first}${rest}`;
+  const whole = rest.slice(0, Number(exponent)).padEnd(Number(exponent), "0");
+  return `${sign}${first}${whole}.${rest.slice(Number(exponent))}`.replace(/\.$/, "");
 }
 
 async function call(url, options) {

@@ -3,6 +3,7 @@ import pytest
 from tests.agent.model_server import model_server
 from tests.agent.serve.graphs import CROWD, GUILD, KEY, ORIGIN
 from tests.agent.serve.running import serving
+from tests.tkgqa.conftest import cli  # noqa: F401
 
 
 @pytest.fixture(scope="session")

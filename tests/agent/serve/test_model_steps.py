@@ -1,6 +1,7 @@
 """What a user sees of a model's work, in each API and in the terminal, and how its offers are picked."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -128,5 +129,6 @@ def test_the_terminal_tells_of_steps_and_takes_a_pick(cli, guild_folder, model, 
     flag = shlex.split(next(line for line in asked.out.splitlines() if line.startswith("2. --pick")))[1:]
     assert cli("ask", guild_folder, FOR_THE_MODEL, *flag, "--json").json["answers"] == ["Ben Oake"]
     model.script = [LOOKING, OFFERING]
-    chatted = cli("chat", guild_folder, typed=f"{FOR_THE_MODEL}\n2\n")
-    assert "find_names: " in chatted.err and "\nBen Oake" in chatted.out
+    chatted = cli("chat", guild_folder, typed=f"{FOR_THE_MODEL}\n2\n1\n2\n")
+    assert "find_names: " in chatted.err
+    assert re.findall("^(Ada|Ben) ", chatted.out, re.MULTILINE) == ["Ben", "Ada", "Ben"]

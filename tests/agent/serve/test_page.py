@@ -369,7 +369,7 @@ def test_the_csv_has_the_cells_of_the_servers_own(tab):
         "\ta",
     ]
     names += ["\na", 'a "b", c', "a\r\nb", "a;b", "", "-0043", "李"]
-    numbers = [-3, 1e-07, -1e-07, 0.00001, 10**22 + 1, 2.5]
+    numbers = [-3, 1e-07, -1e-07, 0.00001, 10**22 + 1, 2.5, 3.0, 1.25e20]
     table = ResultTable(["subject", "sum"], [["=a", number] for number in numbers])
     for answer in (made(answers=names, answer_ids=names[::-1]), made(table=table)):
         assert tab.download(tab.show(answer), "answers") == cells(to_csv(answer))
