@@ -65,4 +65,4 @@ def test_the_title_comes_from_any_kind_of_transcript(quoted):
 @pytest.mark.parametrize("ending", ["<user_query>\nWho ran the mill?\n</user_query>", "Who ran the mill?"])
 def test_a_question_is_taken_out_of_a_prompt_about_documents(ending):
     request = ChatRequest(messages=said(f"### Task:\nUse this.\n<context>Some JSON.</context>\n{ending}"))
-    assert (chore_reply(request), request.turns()) == (None, ["Who ran the mill?"])
+    assert (chore_reply(request), request.said_by("user")) == (None, ["Who ran the mill?"])
