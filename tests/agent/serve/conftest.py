@@ -24,6 +24,12 @@ def model():
         yield server
 
 
+@pytest.fixture(autouse=True)
+def _fresh_script(model):
+    """Unless a test says otherwise, the model is of no help, and the local planner's answer stands."""
+    model.script = ["No idea."]
+
+
 @pytest.fixture(scope="session")
 def full_server(guild_folder, make_index, model, tmp_path_factory):
     """Two indexes, a key, a model server, and room for two questions."""
