@@ -12,13 +12,16 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.datastructures import Headers
 
+from agent.answering.offers import Query, offer
 from agent.serve.guards import host_check
 from agent.serve.settings import ServerSettings
 from tests.agent.model_server import Held
-from tests.agent.serve.graphs import FOR_THE_MODEL, KEY, LEADER, ORIGIN, said
+from tests.agent.serve.graphs import FOR_THE_MODEL, KEY, LEADER, ORIGIN, READINGS, said
 from tests.agent.serve.running import eventually, serving
 from tkgqa.cli import main
 
+QUICK = {"model": "guild", "question": LEADER, "pick": offer(LEADER, Query("plan", READINGS[0]), "", "").id}
+"""A picked reading, which never waits for a model."""
 SLOW = {"model": "guild", "question": FOR_THE_MODEL, "messages": said(FOR_THE_MODEL)}
 
 
@@ -137,14 +140,15 @@ def test_an_allowed_origin_passes_its_preflight_without_a_key(full_server):
 
 
 @pytest.mark.parametrize(
-    ("path", "stream"), [("/v1/ask", 0), ("/v1/chat/completions", 0), ("/v1/chat/completions", 1)]
+    ("path", "stream"),
+    [("/v1/ask", 0), ("/v1/ask", 1), ("/v1/chat/completions", 0), ("/v1/chat/completions", 1)],
 )
 def test_work_stops_when_the_client_leaves(full_server, model, path, stream):
     model.script = [held := Held("(unknown)")]
     left = metric(full_server, "tkgqa_requests_total", status="499")
     with posted(full_server, path, SLOW | {"stream": bool(stream)}):
         assert held.reached.wait(30)
-        assert full_server.ask(LEADER, model="guild")["answers"] == ["Ada Voss"]
+        assert full_server.ask(**QUICK)["answers"] == ["Ada Voss"]
     assert held.hung_up.wait(30)
     assert metric(full_server, "tkgqa_pending") == 0
     assert metric(full_server, "tkgqa_requests_total", status="499") == left + 1
@@ -159,21 +163,21 @@ def test_a_full_server_says_when_to_retry_and_stays_healthy(full_server, model):
         assert "TKGQA_MAX_PENDING" in refused.json()["error"]["message"]
         assert full_server.get("/health").json() == {"status": "ok"}
     eventually(lambda: metric(full_server, "tkgqa_pending") == 0)
-    assert full_server.ask(LEADER, model="guild")["answers"] == ["Ada Voss"]
+    assert full_server.ask(**QUICK)["answers"] == ["Ada Voss"]
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_workers_share_metrics_and_finish_their_questions_at_shutdown(model, tmp_path, workers):
-    model.script = [held := Held("(unknown)")]
     call = {"name": "ask", "arguments": {"question": FOR_THE_MODEL}}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     with (
-        serving(tmp_path, "--llm-url", model.url, "--workers", workers) as server,
+        serving(tmp_path, "--llm-url", model.url, "--workers", workers, llm_trust=1) as server,
         ThreadPoolExecutor(8) as pool,
     ):
         assert server.get("/v1/models").json()["data"][0]["id"] == "demo"
         assert len(list(pool.map(server.ask, ["Who was the mayor of Port Averil in 2010?"] * 16))) == 16
         assert metric(server, "tkgqa_answers_total", model="demo", status="answered") == 16
+        model.script = [held := Held("(unknown)")]
         slow = pool.submit(server.ask, FOR_THE_MODEL)
         tool = pool.submit(server.post, "/mcp", json=call)
         eventually(lambda: metric(server, "tkgqa_pending") == 2)
