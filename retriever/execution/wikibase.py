@@ -57,7 +57,9 @@ def _computed_together(graph: Index | Graph, plan: n.Plan) -> Iterator[Sequence[
         elif isinstance(node, r.Members):
             refs = map(graph.relations.ref, range(len(graph.relations)))
             members = n.OfType(node.type)
-            yield from ([n.Match(members, (ref,), None)] for ref in refs if loose(ref) in columns)
+            for ref in refs:
+                if loose(ref) in columns:
+                    yield [n.Match(members, (ref,), None)]
         else:
             yield _computed(node)
 

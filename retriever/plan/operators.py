@@ -8,7 +8,7 @@ from retriever.plan import expressions  # noqa: F401  # Importing it declares it
 from retriever.plan import nodes as n
 from retriever.plan.declaring import DECLARED, Declaration
 from retriever.plan.rows import Expression, FromRows, Rows
-from retriever.plan.walk import walk
+from retriever.plan.walk import children
 
 SORTS: dict[type[n.Plan], str] = {
     n.Facts: "facts",
@@ -42,4 +42,4 @@ def is_relational_node(node: type[n.Plan]) -> bool:
 
 def is_relational(plan: n.Plan) -> bool:
     """Whether any part of the plan is about rows."""
-    return any(isinstance(part, Rows | Expression) for part in walk(plan))
+    return isinstance(plan, (Rows, Expression)) or any(map(is_relational, children(plan)))

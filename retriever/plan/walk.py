@@ -15,8 +15,14 @@ def _fields(plan: Plan) -> list[Any]:
 
 def children(plan: Plan) -> tuple[Plan, ...]:
     """The node's own sub-plans, in the order of its fields."""
-    values = (field if isinstance(field, tuple) else (field,) for field in _fields(plan))
-    return tuple(item for items in values for item in items if isinstance(item, Plan))
+    found: list[Plan] = []
+    names: tuple[str, ...] = type(plan).__slots__
+    for name in names:
+        if isinstance(field := getattr(plan, name), Plan):
+            found.append(field)
+        elif isinstance(field, tuple) and field and isinstance(field[0], Plan):
+            found += field
+    return tuple(found)
 
 
 def walk(plan: Plan) -> Iterator[Plan]:

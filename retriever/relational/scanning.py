@@ -63,7 +63,11 @@ def _plain_scan(compiler: Compiler, table: StoredTable) -> Relation:
         table,
         unique=frozenset(meaning.key) if meaning.key and not meaning.key_repeats else None,
         thing=tuple(value.key for value in key),
-        moment=time and (time.start.sql if time.start.ambiguity else times.sort_key(time.start)),
+        moment=None
+        if time is None
+        else time.start.sql
+        if time.start.ambiguity
+        else times.sort_key(time.start),
     )
     return Relation(
         source.sql,

@@ -103,7 +103,8 @@ class Queries:
         keys = [_result_or_value(own, values, shown) for own in group.expressions] if group else []
         having = list(map(values.value, conjuncts(node.args.get("having"))))
         order, most = _order(node, values, shown), _limit(node)
-        if not keys and all(isinstance(leaf, e.GroupValue) for leaf in _leaves(shown) or [None]):
+        leaves = _leaves(shown)
+        if not keys and leaves and all(isinstance(leaf, e.GroupValue) for leaf in leaves):
             # There is just one row.
             order, most = [], None
         columns: list[r.Operand] = [joined.scope.column(own) for own in joined.scope.fields]
@@ -215,8 +216,8 @@ def _order(node: exp.Expr, values: Expressions, shown: Sequence[r.Operand]) -> l
     """Here the name of a result goes before that of a column."""
     keys: list[r.Operand] = []
     for own in node.args["order"].expressions if node.args.get("order") else ():
-        name = own.this.name.lower() if isinstance(own.this, exp.Column) and not own.this.table else None
-        key = values.aliases[name] if name in values.aliases else _result_or_value(own.this, values, shown)
+        name = own.this.name.lower() if isinstance(own.this, exp.Column) and not own.this.table else ""
+        key = values.aliases[name] if name and name in values.aliases else _result_or_value(own.this, values, shown)
         keys.append(e.Descending(key) if own.args.get("desc") else key)
     return keys
 

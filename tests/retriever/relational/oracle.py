@@ -138,7 +138,7 @@ class Oracle:
             pairs = [self._paired(plan.kind, mine, theirs) for theirs in right.rows]
             pairs = [row for row in pairs if row and (condition is None or values.of(condition, row))]
             cells, time = mine.cells | dict.fromkeys(right.origins), mine.time
-            if not time and any(row.time for row in right.rows):
+            if not time and {"since", "sold"} & set(right.origins):
                 time = Stint(None, None)
             both.rows += pairs or [replace(mine, cells=cells, time=time)] * (plan.kind == "left-join")
         return both

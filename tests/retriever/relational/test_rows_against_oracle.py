@@ -19,7 +19,7 @@ CALENDARS = [
     (1968, [Precision.YEAR]),
     (2003, [Precision.MONTH]),
     (2020, [Precision.SECOND]),
-    (-2, MIXED),
+    (-12, MIXED),
 ]
 
 
