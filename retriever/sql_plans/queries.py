@@ -217,7 +217,11 @@ def _order(node: exp.Expr, values: Expressions, shown: Sequence[r.Operand]) -> l
     keys: list[r.Operand] = []
     for own in node.args["order"].expressions if node.args.get("order") else ():
         name = own.this.name.lower() if isinstance(own.this, exp.Column) and not own.this.table else ""
-        key = values.aliases[name] if name and name in values.aliases else _result_or_value(own.this, values, shown)
+        key = (
+            values.aliases[name]
+            if name and name in values.aliases
+            else _result_or_value(own.this, values, shown)
+        )
         keys.append(e.Descending(key) if own.args.get("desc") else key)
     return keys
 
