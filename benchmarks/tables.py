@@ -84,8 +84,13 @@ def build(file, folder):
     return {"rows": tkgqa.index(file, folder).tables()["sales"]["rows"]}
 
 
+def graph_view(folder):
+    from indices.index import Index
+
+    return {"facts": len(Index.open(folder).facts)}
+
+
 def first_question(folder):
-    """This makes the graph view."""
     import tkgqa
 
     answer = tkgqa.open(folder).ask("What is the total amount?")
@@ -117,7 +122,9 @@ def grouped_sum(database, folder):
     return {name: round(statistics.median(own), 1) for name, own in times.items()}
 
 
-STEPS = {step.__name__: step for step in (generate, duckdb_load, build, first_question, grouped_sum)}
+STEPS = {
+    step.__name__: step for step in (generate, duckdb_load, build, graph_view, first_question, grouped_sum)
+}
 
 
 def apart(step, *arguments):
@@ -138,8 +145,11 @@ def measure(work, rows, most_viewed):
     query, whole = (summed[name] / summed["duckdb_ms"] for name in ("sql_ms", "plan_ms"))
     print(f"  The grouped sum takes {query:.1f} times DuckDB's, and {whole:.1f} times as a cited answer.")
     if rows <= most_viewed:
-        seconds = built["cpu_s"] + apart(first_question, folder)["cpu_s"]
-        print(f"  From the file to the first answer in English: {seconds:.1f} s.")
+        ready = built["cpu_s"] + apart(graph_view, folder)["cpu_s"]
+        answered = ready + apart(first_question, folder)["cpu_s"]
+        print(
+            f"  Ready to ask after {ready:.1f} s, with the graph view, and answered after {answered:.1f} s."
+        )
 
 
 def main():

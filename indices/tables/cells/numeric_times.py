@@ -13,6 +13,7 @@ from indices.tables.cells.headings import Heading
 from indices.time.value import DAY, Time
 
 _SPREADSHEET_1970 = 25_569
+_JULIAN_1970 = 2_440_587.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ def _from_serial(cells: pl.Series, _: Heading) -> pl.Series:
     return _moments(((cells.cast(pl.Float64) - _SPREADSHEET_1970) * DAY).round().cast(pl.Int64))
 
 
+def _from_julian(cells: pl.Series, _: Heading) -> pl.Series:
+    """One of the ways in which SQLite stores a date."""
+    return _moments(((cells.cast(pl.Float64) - _JULIAN_1970) * DAY).round().cast(pl.Int64))
+
+
 def _from_month(cells: pl.Series, _: Heading) -> pl.Series:
     return cells.str.head(4) + "-" + cells.str.tail(2)
 
@@ -61,6 +67,7 @@ _MOMENT = r"timestamp|ts|epoch|unix\w*|\w*date|datetime|created|updated|modified
 _NOTATIONS = (
     Notation("Unix times", r"(?:9[0-9]{8}|1[0-9]{9})(?:[0-9]{3}|\.[0-9]+)?", _MOMENT, _from_unix),
     Notation("a spreadsheet's day numbers", r"[2-5][0-9]{4}(?:\.[0-9]+)?", "date$|^date$|dob", _from_serial),
+    Notation("Julian days", r"24[0-9]{5}(?:\.[0-9]+)?", _MOMENT, _from_julian),
     Notation(
         "years and months",
         r"(?:19|20)[0-9]{2}\.?(?:0[1-9]|1[0-2])",
