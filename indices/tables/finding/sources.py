@@ -129,7 +129,9 @@ class _Sorter:
                 for at, part in enumerate(split_tables(whole)):
                     is_expected = is_known and not at
                     table = table_of(part, sheet.name, self._options, is_expected, self._problems)
-                    self.add_tables([with_joined_date(table)])
+                    # A further column would give other ids to the events that format 1 made of these rows.
+                    is_flat = not is_known and any(flags.is_wide for flags in self._flags)
+                    self.add_tables([table if is_flat else with_joined_date(table)])
 
     def _reported(self, sheet: Opened) -> Iterator[Sheet]:
         count = 0
