@@ -146,8 +146,10 @@ def _totals(suspects: pl.DataFrame, numbers: Array) -> pl.Series:
     blank, sums = pl.col("unlabelled").sum(), (pl.col("unlabelled") & mostly).sum()
     is_closing = is_last & (matched_ > 0) & (parts_ > 1) & (blank == 1)
     is_subtotal = mostly & (sums > 1) & (3 * sums > 2 * blank) & (pl.col("unlabelled") & is_sum).any()
-    by_sum = pl.when("unlabelled").then(is_closing | is_subtotal | (is_sum & (digits_ >= _BEYOND_CHANCE - 2)))
-    by_sum = by_sum.otherwise(mostly & (parts_ > 2) & (digits_ >= _BEYOND_CHANCE))
+    if_blank = pl.when("unlabelled").then(
+        is_closing | is_subtotal | (is_sum & (digits_ >= _BEYOND_CHANCE - 2))
+    )
+    by_sum = if_blank.otherwise(mostly & (parts_ > 2) & (digits_ >= _BEYOND_CHANCE))
     return judged.select(pl.when(label != "").then(by_label).otherwise(by_sum)).to_series()
 
 
