@@ -38,7 +38,7 @@ class NameCheck:
         self._tokens = turn.question.tokens
         self._declared = set(fold(declared).split())
         shown = [turn.previous.text, turn.previous.query or ""] if turn.previous else []
-        self._earlier = _words([*turn.history, *shown, *turn.picks])
+        self._earlier = set(map(root, _words([*turn.history, *shown, *turn.picks])))
         used = _with_initials(vocabulary.used_names)
         self.covered = {*explained, *self._matching(used, used_roots={root(word) for word in used})}
         """The tokens that some name in the query accounts for. Complete after `check`."""
@@ -49,14 +49,16 @@ class NameCheck:
         constants = list(dict.fromkeys(self._claims.constants))
         matches = {constant: self._mention_of(constant) for constant in constants}
         whole = {at for own, places in matches.items() if self._is_whole(own, places) for at in places}
-        unmentioned = []
+        mentioned, unmentioned = [], []
         for constant, places in matches.items():
             # "Club" in "Otter Club" is no mention of Heron Club.
             if places and (self._is_whole(constant, places) or places - whole or constant.is_pattern):
-                self._check_neighbours(constant, places)
+                mentioned.append(constant)
                 self.covered |= places
-            elif not _telling(_words([constant.text])) <= self._earlier | self._declared:
+            elif not self._is_given(constant):
                 unmentioned.append(constant)
+        for constant in mentioned:
+            self._check_neighbours(constant, matches[constant])
         self._check_dropped(unmentioned)
         for constant in unmentioned:
             if not self._is_paraphrase(constant):
@@ -66,6 +68,11 @@ class NameCheck:
                     "it adds a name that the question does not have",
                 )
             self.paraphrases.append(constant)
+
+    def _is_given(self, constant: Constant) -> bool:
+        """By the model's stated meanings, or by the conversation, which may have used a part of the name."""
+        words = _telling(_words([constant.text]))
+        return words <= self._declared or any(root(word) in self._earlier for word in words)
 
     def _mention_of(self, constant: Constant) -> set[int]:
         spellings = self._vocabulary.spellings(constant)
@@ -205,8 +212,7 @@ class NameCheck:
             return False
         if text.islower() or vocabulary.is_linked(constant):
             return True
-        is_category = any(cell.rows > 1 for cell in vocabulary.cells(text)) and " " not in text.strip()
-        least = _SAME_MEANING / 2 if is_category else _SAME_MEANING
+        least = _SAME_MEANING / 2 if vocabulary.is_category(constant) else _SAME_MEANING
         return any(
             root(word) == root(fold(text)) or vocabulary.closeness(word, [text]) >= least for word in left
         )

@@ -18,7 +18,7 @@ _DIRECTIONS: dict[str, tuple[Operation, ...]] = {
     **dict.fromkeys(("last", "longest", "most"), ("greatest",)),
     "nth": EXTREMES,
 }
-_NEIGHBOURS = ("succeed", "precede", "successor", "predecessor")
+_NEIGHBOURS = ("before", "after", "succeed", "precede", "successor", "predecessor")
 _SORTING = re.compile(r"\b(sort|rank|in (\w+ )?order|order(ed)? by|\w+st first)", re.IGNORECASE)
 
 
@@ -55,7 +55,7 @@ def check_operators(turn: Turn, claims: Claims, covered: Collection[int], has_pa
                 turn.text[question.tokens[first_of(cue.mask)].start : question.tokens[last_of(cue.mask)].end]
             )
     if (parts := turn.parts) and parts.link != "during" and not claims.has(*COMPARISONS, *EXTREMES):
-        # The data may name successors itself, in a relation or a column.
+        # The data may name successors itself, in a relation, a column or a text.
         stated = (cue for cue in question.cues_of(*_NEIGHBOURS) if cue.mask & mask_of(covered))
         if not any(stated):
             raise _left_out(f"{parts.joint} {parts.anchor}")

@@ -17,6 +17,7 @@ from agent.understanding.turn import Turn
 from agent.verification import values
 from agent.verification.claims import Claims
 from agent.verification.errors import StatedAnswerError
+from agent.verification.lifting import lifted
 from agent.verification.meanings import Meaning, declared
 from agent.verification.names import NameCheck
 from agent.verification.namesakes import namesakes
@@ -80,7 +81,9 @@ class Verifier:
         answer = answer or self.run(query)
         self._check_source(answer, claims, vocabulary)
         check_count(turn, answer)
-        lacking = [f'no row has "{own.text}"' for own in missing if query.language == "sql"]
+        if query.language == "sql":
+            answer = self._lifted(answer, insists)
+        lacking = [f'no row has "{own.text}"' for own in missing if answer.plan is None]
         return Verified(
             reduce(with_note, [*said.notes, *lacking], answer), claims, bool(said.notes or missing)
         )
@@ -96,6 +99,15 @@ class Verifier:
         )
         route = "sparql" if query.language in ("sparql", "sexpr") else "plan"
         return answer.model_copy(update={"question": turn.text, "route": route})
+
+    def offered(self, query: Query) -> Answer:
+        """As `run`, and with an English reading if SQL has one."""
+        answer = self.run(query)
+        return self._lifted(answer, insists=True) if query.language == "sql" else answer
+
+    def _lifted(self, answer: Answer, insists: bool) -> Answer:
+        tables = [table.meaning for table in self._resources.index.tables]
+        return lifted(answer, tables, lambda plan: self.run(Query("plan", plan)), insists)
 
     def _holds(self, ask: str) -> bool:
         settings, engine = self._resources.settings, self._resources.graph.engine

@@ -14,6 +14,7 @@ from retriever.linking.cells import CellMention
 from retriever.linking.tokens import positions
 
 _MOST_SCHEMA_NAMES = 300
+_FACTS_OF_A_CATEGORY = 10
 
 
 class Vocabulary:
@@ -51,6 +52,13 @@ class Vocabulary:
             return constant.term in self._turn.links.hints.entities
         cells = self._turn.links.cells if self._resources.has_tables else []
         return any(fold(cell.value) == fold(constant.text) for cell in cells)
+
+    def is_category(self, constant: Constant) -> bool:
+        """Whether it is a value that many things share, such as an office or a status."""
+        if constant.term is None:
+            return " " not in constant.text and any(cell.rows > 1 for cell in self.cells(constant.text))
+        as_object = (count for role, count in self._graph.roles(constant.term).items() if role % 2)
+        return max(as_object, default=0) >= _FACTS_OF_A_CATEGORY
 
     def spelled_out(self) -> Iterator[tuple[int, ...]]:
         """The tokens of each whole name or cell that the question holds."""

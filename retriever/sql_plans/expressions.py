@@ -12,6 +12,7 @@ from retriever.plan import expressions as e
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
 from retriever.sql_plans.choices import Choices, UnsupportedSqlError
+from retriever.sql_plans.functions import function
 from retriever.sql_plans.joins import all_of
 from retriever.sql_plans.scope import Field, Pair, Scope
 
@@ -88,7 +89,7 @@ class Expressions:
                 if node not in self._summaries:
                     self._summaries[node] = self._summary(node)
                 return self._summaries[node]
-        return self._condition(node)
+        return function(node, self.value) or self._condition(node)
 
     def _condition(self, node: exp.Expr) -> r.Operand:
         match node:

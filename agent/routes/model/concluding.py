@@ -106,7 +106,7 @@ class Concluder:
             try:
                 answer, hint = self._verifier.verify(query, insists=True).answer, ""
             except UnfaithfulError as error:
-                answer, hint = self._verifier.run(query), error.hint
+                answer, hint = self._verifier.offered(query), error.hint
             if places := quoted_from(self._turn, reading.ignores):
                 hint = f'it does not keep to "{as_written(self._turn, places)}"'
             found.append((answer, hint or "a near reading" * bool(reading.ignores)))
@@ -147,7 +147,7 @@ class Concluder:
         choices: list[Choice] = []
         if isinstance(error, UnfaithfulError) and query:
             with suppress(InputError):
-                choices = offer_of(self._verifier.run(query), error.hint)
+                choices = offer_of(self._verifier.offered(query), error.hint)
         unplaced = self._turn.links.hints.unplaced if choices and self._resources.has_own_facts else ()
         return settling.failed(self._turn, self._local, _cause(error, query), self._route, choices, unplaced)
 

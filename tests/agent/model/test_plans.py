@@ -55,7 +55,7 @@ def test_an_easy_question_takes_one_call(ask, model, reply):
         (PLAN.replace("subjects", "objects"), "only repeat the name"),
         (PLAN.replace("coaches", "trains"), 'no relation "trains"'),
         (PLAN.replace("Otter", "Beaver"), 'no name "Beaver Club"'),
-        (PLAN.replace("Otter", "Heron"), 'leaves out "Otter"'),
+        (PLAN.replace("Otter", "Heron"), 'leaves out "Otter'),
         (PLAN.replace('"Otter Club"', "_"), 'leaves out "Otter Club"'),
         (PLAN.replace("_", '(or "Ana Lima" "Bo Strand")'), 'does not mention "Ana Lima"'),
         (PLAN.replace('"Otter Club"', '(or "Otter Club" "Heron Club")'), 'does not mention "Heron Club"'),

@@ -94,3 +94,28 @@ def test_a_misspelt_value_is_not_taken_for_a_zero(asking, model):
     answer = asking("How many orders from Oregon?", count.format("Oregon"))
     assert answer.answers == ["0"]
     assert "Oregon" in answer.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "query", "lines"),
+    [
+        ("Total for Ohio?", OHIO, [2, 3, 6]),
+        (
+            "Total for Ohio?",
+            "WITH own AS (FROM orders WHERE state = 'Ohio') SELECT sum(amount) FROM own",
+            [2, 3, 6],
+        ),
+        ("Sales in 2022", f"{TOTAL} WHERE year(date) = 2022", [2, 3]),
+        ("Sales since 1 August 2023", f"{TOTAL} WHERE date >= DATE '2023-08-01'", [6]),
+    ],
+)
+def test_sql_gets_a_reading_and_evidence_from_the_plan_that_says_the_same(asking, question, query, lines):
+    answer = asking(question, query)
+    assert "total amount" in answer.reading
+    assert sorted(int(row.source.rpartition(":")[2]) for row in answer.evidence) == lines
+
+
+def test_a_limit_that_cuts_a_tie_is_sent_back(asking, model):
+    first = "SELECT customer FROM orders WHERE year(date) = 2022 ORDER BY amount DESC LIMIT 1"
+    asking("Who placed the largest order in 2022?", first, "(unknown)")
+    assert "cuts a tie" in told(model)
