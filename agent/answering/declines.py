@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from agent.answering.answer import Answer
 from agent.answering.offers import with_offers
 from agent.answering.wording import listed, sentence
 from agent.understanding.decision import Choice, Decision
 from agent.understanding.picks import DATE_ORDERS
+from indices.tables.stored import StoredTable
 from retriever.graph import Graph
 
 _SUGGESTED = 8
@@ -80,6 +81,12 @@ def lacking(words: Sequence[str]) -> str:
         return "The data cannot answer this question."
     quoted = listed([f'"{own}"' for own in words], _SUGGESTED, "or")
     return f"The data has nothing for {quoted}."
+
+
+def with_ambiguous_column(declined: Answer, tables: Iterable[StoredTable]) -> Answer:
+    """A column that is still text may be why a time or a number found no place."""
+    cause = next((own.ambiguity for table in tables for own in table.encodings if own.ambiguity), None)
+    return declined.model_copy(update={"text": f"{declined.text} {cause}"}) if cause else declined
 
 
 def refused(question: str, cause: str, route: str | None = None) -> Answer:

@@ -9,6 +9,7 @@ from typing import Any
 
 from langgraph.runtime import Runtime
 
+from agent.answering import declines
 from agent.answering.answer import Answer
 from agent.answering.offers import is_offer, picked_query
 from agent.answering.results import with_note
@@ -28,6 +29,7 @@ from agent.understanding.taught import language_of
 from agent.understanding.turn import Links, Previous, Turn
 from agent.verification.shapes import flagged
 from indices.errors import InputError
+from retriever.execution.caveats import UnusableColumnError
 from retriever.graph import TimeLimitError
 from retriever.linking.tokens import mask_of
 from retriever.plan.parser import parse
@@ -88,7 +90,11 @@ def route(state: State, runtime: Runtime[Context]) -> Update:
 
 def propose(state: State, runtime: Runtime[Context]) -> Update:
     """Runs under the name of each route."""
-    return {"draft": _route(state, runtime).propose(state["turn"], state["draft"], state.get("attempts", ()))}
+    turn = state["turn"]
+    try:
+        return {"draft": _route(state, runtime).propose(turn, state["draft"], state.get("attempts", ()))}
+    except UnusableColumnError as error:
+        return {"draft": Attempt(answer=declines.refused(turn.text, str(error)))}
 
 
 def tools(state: State, runtime: Runtime[Context]) -> Update:
@@ -126,6 +132,8 @@ def answer(state: State, runtime: Runtime[Context]) -> Update:
         return {"answer": explanation(message, found)}
     if found.status == "no_facts" and "predict" not in context.itinerary.legs and context.routes.can_predict:
         found = with_note(found, _CAN_PREDICT)
+    if any(map(str.isdigit, "".join(found.unplaced))) and context.routes.resources.has_tables:
+        found = declines.with_ambiguous_column(found, context.routes.resources.index.tables)
     for note in context.routes.resources.taught.rewritten(message, context.as_of).notes:
         found = with_note(found, note)
     return {"answer": found}
