@@ -66,7 +66,8 @@ class _Response:
 
     def progress(self, line: str | None) -> Iterator[str]:
         if not self._summary:
-            item, part = self._reasoning | {"summary": []}, {"type": "summary_text", "text": ""}
+            item: Object = self._reasoning | {"summary": []}
+            part = {"type": "summary_text", "text": ""}
             yield self._event("response.output_item.added", output_index=0, item=item)
             yield self._event("response.reasoning_summary_part.added", **self._in_summary, part=part)
         delta = reasoning(line, not self._summary)
