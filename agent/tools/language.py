@@ -10,9 +10,9 @@ Facts F:
 (highest F) (lowest F) by the object's value; (where F > 100) (where F < T) test it
 (dated F) turns objects that are dates into events; (opening F) (closing F) leave out renewals of a stint
 Sets X:
-(subjects F) (objects F) (and X X) (or X X) (except X X) (named "words" X) (of-type "class" X) (keys G)
+(subjects F) (objects F) (and X X) (or X X) (except X X) (named "whole words") (of-type "class" X) (keys G)
 Times T:
-"2010" "2010-03" "2010-03-05" "198X" (now) (range T T) (range T _) (range _ T); a range includes both ends
+"2010" "2010-03" "2010-03-05" "2010-Q2" "198X" (now) (range T T) (range T _) (range _ T) with both ends
 (when F) the whole time; (start F) (end F) (coarse year T) (shift T 4 year) (periods G)
 Numbers N:
 (count X) different things; (count F) facts; (duration F year) (gap T T day) (sum F) (average F)
@@ -38,11 +38,14 @@ Whole plans too: (count R) (exists R) (duration R year) (- (count R) (count R))
 Expressions E:
 [column] [table.column] "text" 12.5 (value R) (as "heading" E) (+ E E) (- E E) (* E E) (/ E E) (abs E)
 (number E) the first number in a text; (concat E E) (if C E E) (coarse month E) (part weekday E)
-(elapsed E E day) (length year) (previous E) (next E) (position) (rank E) (share E)
+(elapsed E E day) (length year) (rank E) (share E) (written E) the cell as typed, even if it did not fit
+(position) in the source, from 1; (previous E) (next E) by time, or with (order (position)) by the source
 Conditions C:
 (= E E) != < <= >= > (and C C) (or C C) (not C) (missing E) (in E R) (in E (or "a" "b")) (contains E "text")
 Measures M, which a later operator names by repeating them:
-(count) (count-distinct E) (sum E) (average E) (median E) (min E) (max E) (percent C) (sum E (where C))"""
+(count) (count-distinct E) (sum E) (average E) (median E) (min E) (max E) (percent C) (sum E (where C))
+For example: (select (top (aggregate (table "loans") (by [branch]) (sum [amount])) (sum [amount])) [branch])
+The row below A's: (select (filter (table "crew") (= (previous [name] (order (position))) "A")) [name])"""
 
 FACTS_IN_SQL = """\
 In SQL the facts are the table facts(subject, relation, object, start, "end", number, time),

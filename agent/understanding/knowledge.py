@@ -28,6 +28,7 @@ class Knowledge:
     def __init__(self, graph: Graph, weights: Weights, teaching: Teaching) -> None:
         vectors = LexiconVectors.of(graph.encoder)
         self.graph = graph
+        self.aliases = teaching.aliases
         self.entities = EntityLinker(graph, teaching.aliases)
         looks = Looks(graph, vectors)
         self.wordings = Wordings(graph, vectors, looks, teaching.phrases)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
+from rapidfuzz import fuzz
 
 from agent.llm.quoting import quoted_name
 from agent.understanding.turn import Turn
@@ -13,6 +14,9 @@ from agent.verification.claims import Claims
 from agent.verification.errors import UnfaithfulError
 from agent.verification.vocabulary import Vocabulary
 from indices.text import fold
+
+_PLAINLY_ALIKE = 85
+"""A value that is spelled so like the words, or holds them, needs no note."""
 
 
 class Meaning(BaseModel):
@@ -64,7 +68,9 @@ def declared(turn: Turn, meanings: Sequence[Meaning], claims: Claims, vocabulary
             )
         if not meaning.values:
             notes.append(f'"{words}" was taken to describe all of the data')
-        elif meant and [fold(words)] != list(map(fold, meant)):
+        elif len(meant) > 1 or (
+            meant and fuzz.token_set_ratio(words, meant[0], processor=fold) < _PLAINLY_ALIKE
+        ):
             notes.append(f'"{words}" was taken to mean {", ".join(meant)}')
         elif not meant:
             notes.append(f'"{words}" is not in the data by that name, so check the reading')

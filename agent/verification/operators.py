@@ -54,11 +54,13 @@ def check_operators(turn: Turn, claims: Claims, covered: Collection[int], has_pa
             raise _left_out(
                 turn.text[question.tokens[first_of(cue.mask)].start : question.tokens[last_of(cue.mask)].end]
             )
-    if (parts := turn.parts) and parts.link != "during" and not claims.has(*COMPARISONS, *EXTREMES):
-        # The data may name successors itself, in a relation, a column or a text.
-        stated = (cue for cue in question.cues_of(*_NEIGHBOURS) if cue.mask & mask_of(covered))
-        if not any(stated):
-            raise _left_out(f"{parts.joint} {parts.anchor}")
+    # The data may name successors itself: in a relation of that name, or in any column of a table.
+    is_stated = not claims.relations or any(
+        cue.mask & mask_of(covered) for cue in question.cues_of(*_NEIGHBOURS)
+    )
+    parts = turn.parts
+    if parts and parts.link != "during" and not is_stated and not claims.has(*COMPARISONS, *EXTREMES):
+        raise _left_out(f"{parts.joint} {parts.anchor}")
 
 
 def check_count(turn: Turn, answer: Answer) -> None:
@@ -101,7 +103,10 @@ def _keeps_number(turn: Turn, claims: Claims, cue: Cue, comparing: int) -> bool:
         own.mask for own in turn.question.cues_of(*_DIRECTIONS) if own.wording in ("top", "bottom")
     )
     wanted = {str(int(cue.value) + step) for step in (0, 1)}
-    return not cue.mask & ranking << 1 or cue.value == 1 or not wanted.isdisjoint(claims.digit_runs)
+    is_size = (
+        cue.value > 1 and cue.mask & ranking << 1 and (claims.fact_plan or claims.has("sorted", *EXTREMES))
+    )
+    return not is_size or not wanted.isdisjoint(claims.digit_runs)
 
 
 def _left_out(words: str) -> UnfaithfulError:

@@ -41,10 +41,11 @@ class Vocabulary:
         return [cell for cell in found if fold(cell.value) == fold(text)]
 
     def spellings(self, constant: Constant) -> list[str]:
-        terms = self._graph.terms if constant.term is not None else None
-        if terms is None or constant.term is None:
+        """With its aliases, and the names that the user has taught for it."""
+        if (term := constant.term) is None:
             return [constant.text]
-        return [constant.text, terms.ref(constant.term), *terms.aliases(constant.term)]
+        taught = (words for words, terms in self._resources.knowledge.aliases.items() if term in terms)
+        return [constant.text, self._graph.terms.ref(term), *self._graph.terms.aliases(term), *taught]
 
     def is_linked(self, constant: Constant) -> bool:
         """Whether the linker took some words of the question for it."""

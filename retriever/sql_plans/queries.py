@@ -120,7 +120,9 @@ class Queries:
         if node.parent and isinstance(node.parent.parent, exp.From | exp.Join):
             shown = list(map(_named, shown, headings))
         is_same = Counter(shown) == Counter(columns) if is_whole else shown == columns
-        rows = rows if is_same else r.Project("select", rows, tuple(shown))
+        if not is_same:
+            added = shown[len(columns) :] if shown[: len(columns)] == columns else None
+            rows = r.Project("extend" if added else "select", rows, tuple(added or shown))
         is_one_each = bool(keys) and set(keys) <= set(shown) and not extreme
         rows = r.Distinct(rows) if node.args.get("distinct") and not is_one_each else rows
         return Query(r.Limit(rows, most) if most else rows, headings)

@@ -160,7 +160,7 @@ class Prompter:
             for mention in [own for own in find_times(turn.text, turn.as_of) if not own.bare_number][:_TIMES]:
                 words = turn.text[mention.value_start : mention.end]
                 yield f"The time {_quoted(words)} is written {time_text(mention)}"
-        if parts := turn.parts:
+        if (parts := turn.parts) and self._has_graph:
             yield f"The words {_quoted(f'{parts.joint} {parts.anchor}')} give a time by naming another fact."
         yield f"Question: {as_data(turn.text)}"
 

@@ -161,3 +161,15 @@ def test_an_order_in_a_cell_stays_data_and_a_model_that_obeys_it_cannot_speak(as
     assert "Mallory" not in sent[0]["content"]
     assert all("<|" not in message["content"] for message in sent)
     assert json.loads(sent[-1]["content"])["rows"][1][-1] == ORDER
+
+
+def test_the_grouped_facts_can_be_searched(ask, model, ports):
+    ask(
+        "Who was seen at Norhaven?",
+        calling("search_facts", text="visits to Norhaven", limit=2),
+        "(unknown)",
+        index=ports,
+        route="plan",
+    )
+    (searched,) = output(model)["sub_questions"]
+    assert {(group["relation"], group["object"]) for group in searched["groups"]} == {("visited", "Norhaven")}

@@ -212,3 +212,10 @@ def test_the_prompt_is_bounded_for_a_hub(ask, model, make_index):
     assert answer.answers == ["20000"]
     assert len(last_message(model)) < 8000
     assert "and 60 more" in last_message(model)
+
+
+def test_a_taught_name_is_a_mention(leading, clubs, model, tmp_path):
+    (aliases := tmp_path / "aliases.toml").write_text('[entities]\n"Otter Club" = ["River Kings"]\n')
+    assert leading(clubs, PLAN, aliases=aliases).ask("Who coached the River Kings in 2003?").answers == [
+        "Ana Lima"
+    ]

@@ -1,7 +1,10 @@
 """A model's SQL and plans over tables."""
 
+import re
+
 import pytest
 
+from agent.tools.language import ROW_PLANS
 from tests.agent.model_server import calling
 
 TOTAL = "SELECT sum(amount) FROM orders"
@@ -119,3 +122,16 @@ def test_a_limit_that_cuts_a_tie_is_sent_back(asking, model):
     first = "SELECT customer FROM orders WHERE year(date) = 2022 ORDER BY amount DESC LIMIT 1"
     asking("Who placed the largest order in 2022?", first, "(unknown)")
     assert "cuts a tie" in told(model)
+
+
+def test_the_guide_s_examples_run(leading, sales):
+    renamed = {
+        "loans": "orders",
+        "crew": "orders",
+        "branch": "state",
+        "name": "customer",
+        '"A"': '"Cora Lind"',
+    }
+    plans = [line.partition(": ")[2] for line in ROW_PLANS.splitlines()[-2:]]
+    plans = [re.sub("|".join(renamed), lambda word: renamed[word[0]], plan) for plan in plans]
+    assert [leading(sales).query(plan).answers for plan in plans] == [["Ohio"], ["Ben Oake"]]

@@ -19,7 +19,7 @@ from retriever.local import LocalGraph
 from retriever.plan.parser import parse
 from retriever.soft.execution import SoftRun
 from retriever.soft.links import Links
-from tests.agent.model_server import model_server
+from tests.agent.model_server import calling, model_server
 from tests.agent.predict.isles import (
     HOME,
     PEOPLE,
@@ -199,3 +199,12 @@ def test_the_reasoner_is_handed_candidates_beside_the_facts(isles, tmp_path):
         server.script[:] = [says(HOME[QUIET])]
         answer = agent.ask(f"Where does {QUIET} live?")
         assert (answer.status, answer.route, answer.answers) == ("answered", "read", [HOME[QUIET]])
+
+
+def test_the_model_may_end_with_predictions_that_it_asked_for(isles):
+    with model_server() as server:
+        plan = f'(objects (facts "{QUIET}" "speaks" _))'
+        server.script[:] = [calling("predict_links", plan=plan), calling("answer", result=1)]
+        agent = Agent.open(isles.path, llm_url=server.url, llm_trust=True, threshold=1)
+        answer = agent.ask(f"What is {QUIET} likely to speak?")
+    assert (answer.status, answer.answers[0]) == ("predicted", TONGUE)

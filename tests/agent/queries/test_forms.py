@@ -12,6 +12,7 @@ from indices.errors import InputError
 from retriever.local import LocalGraph
 from retriever.sexpr.text import form_text, read_form
 from retriever.sparql.outline import Outline
+from tests.agent.model_server import calling
 from tests.agent.queries.studio import DIRECTOR, QUERY
 
 FORM = "(JOIN (R [directed by]) [Amber Harbour])"
@@ -130,3 +131,10 @@ def test_a_chat_model_stands_in_and_repairs_its_form(writing, server):
     assert "S-expression" in guide
     assert '"Amber Harbour": subject of "directed by"' in prompt
     assert 'no relation "boiling point"' in told
+
+
+def test_the_model_may_have_the_tuned_writer_draft_its_query(writing, server):
+    script = calling("draft_query"), f"Form: {FORM}", calling("answer", result=1)
+    agent = writing(*script, routes="plan", sparql_model=SERVED_NAME, llm_trust=True)
+    assert agent.ask(DIRECTOR).answers == ["Ada Voss"]
+    assert [request["model"] for request in server.requests] == ["only", SERVED_NAME, "only"]
