@@ -19,6 +19,7 @@ from agent.limits import check_question, recent_history
 from agent.resources import Resources
 from agent.settings import Settings
 from indices.errors import InputError
+from indices.history.moments import KnownAt, version_at
 from indices.index import Index
 from indices.progress import Progress
 from indices.summary import described_tables
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 
 When = str | date | Time | None
+_EARLIER_KEPT = 4
 
 
 class Agent:
@@ -44,6 +46,8 @@ class Agent:
     def __init__(self, resources: Resources, planner: PlannerRoute | None = None) -> None:
         self._routes = Routes(resources, _judge(resources), planner)
         self._folder: Path | None = None
+        self._earlier: dict[tuple[str, int], Self] = {}
+        self._recalling = threading.Lock()
 
     @property
     def _resources(self) -> Resources:
@@ -67,7 +71,7 @@ class Agent:
     @classmethod
     def open(cls, directory: Path | str, **settings: Any) -> Self:
         loaded = Settings.load(**settings)
-        agent = cls(Resources(Index.open(Path(directory), loaded.encoder), loaded))
+        agent = cls(Resources(Index.open(Path(directory), loaded.encoder).at(loaded.known_at), loaded))
         agent._folder = Path(directory).absolute()
         return agent
 
@@ -78,11 +82,31 @@ class Agent:
         """
         resources = self._resources
         index = Index.open(self._folder or resources.index.path, resources.settings.encoder)
+        index = index.at(resources.settings.known_at)
         if changed := index.parts.revision != resources.index.parts.revision:
             fresh = Agent(resources.over(index))
             fresh.load()
             self._routes = fresh._routes
         return changed
+
+    def at(self, known_at: KnownAt | None) -> Self:
+        """An agent over the index as it was at a version or a time. The last few stay loaded."""
+        resources = self._resources
+        index = resources.index
+        if (
+            known_at is None
+            or (version := version_at(index.versions, known_at, index.timezone)) == index.versions[-1]
+        ):
+            return self
+        with self._recalling:
+            if (agent := self._earlier.pop(key := (index.parts.revision, version.number), None)) is None:
+                earlier = resources.over(index.at(version.number))
+                earlier.settings = resources.settings.model_copy(update={"known_at": str(version.number)})
+                agent = type(self)(earlier)
+                agent._folder = self._folder
+            kept = [own for own in self._earlier.items() if own[0][0] == key[0]]
+            self._earlier = dict([*kept, (key, agent)][-_EARLIER_KEPT:])
+            return agent
 
     def ask(
         self,
@@ -90,16 +114,20 @@ class Agent:
         *,
         history: Sequence[str] = (),
         as_of: When = None,
+        known_at: KnownAt | None = None,
         pick: Sequence[str] = (),
         route: Sequence[str] = (),
     ) -> Answer:
         """Answer a question.
 
         `history` holds the user's earlier messages, oldest first. `as_of` is the date that "now" means.
+        `known_at` is a version or a time, at which the index is taken as it was then.
         `pick` is the id of a choice of an `ambiguous` answer, or several ids. `route` overrides the routes
         that are set.
         """
-        return outcome(self.stream(question, history=history, as_of=as_of, pick=pick, route=route)).answer
+        return outcome(
+            self.at(known_at).stream(question, history=history, as_of=as_of, pick=pick, route=route)
+        ).answer
 
     def stream(
         self,
@@ -107,6 +135,7 @@ class Agent:
         *,
         history: Sequence[str] = (),
         as_of: When = None,
+        known_at: KnownAt | None = None,
         pick: Sequence[str] = (),
         route: Sequence[str] = (),
         stop: threading.Event | None = None,
@@ -117,7 +146,7 @@ class Agent:
         `previous` is the last answer that the user saw, or its text, for a follow-up to refer to.
         Setting `stop` from another thread ends the work with `concurrent.futures.CancelledError`.
         """
-        routes, now = self._routes, self._now(as_of)
+        routes, now = self.at(known_at)._routes, self._now(as_of)
         resources = routes.resources
         check_question(question, resources.settings)
         itinerary = routes.itinerary(route)
@@ -139,21 +168,31 @@ class Agent:
         *,
         language: Literal["plan", "sexpr", "sparql", "sql"] = "plan",
         as_of: When = None,
+        known_at: KnownAt | None = None,
         stop: threading.Event | None = None,
     ) -> Answer:
         """Run a plan in its text form or, as `language` says, an S-expression, SPARQL or SQL."""
         from agent.querying import run_query
 
-        return run_query(plan, language, self._resources, self._now(as_of), stop)
+        return run_query(plan, language, self.at(known_at)._resources, self._now(as_of), stop)
 
-    def export(self, file: Path | str, *, labels: Path | str | None = None, table: str | None = None) -> int:
+    def export(
+        self,
+        file: Path | str,
+        *,
+        labels: Path | str | None = None,
+        table: str | None = None,
+        known_at: KnownAt | None = None,
+    ) -> int:
         """Write the facts, or one `table`, as .csv, .parquet or .xlsx, and give the number of rows.
 
         The facts may also be .ttl or .nt. `labels` is a CSV file for the names of their ids.
         """
         from indices.exporting import export
 
-        return export(self._resources.index, Path(file), None if labels is None else Path(labels), table)
+        return export(
+            self.at(known_at)._resources.index, Path(file), None if labels is None else Path(labels), table
+        )
 
     def check_output(self, file: Path | str) -> None:
         """Raises InputError if an answer cannot be saved there, or would replace a source of the index."""
@@ -179,6 +218,7 @@ class Agent:
         from indices.groups.store import PART
 
         resources = self._resources
+        resources.index.need_latest("Embedding the facts")
         if PART not in resources.index.parts.cards() or resources.groups is None:
             work = Path(work_dir or resources.settings.work)
             self._resources = resources.over(embed_facts(resources.index, work, device, progress, ray))
@@ -190,20 +230,24 @@ class Agent:
         top_k: int | None = None,
         plain: bool = False,
         as_of: When = None,
+        known_at: KnownAt | None = None,
         stop: threading.Event | None = None,
     ) -> Retrieved:
         """The groups of facts that the `read` route retrieves. With `plain`, just the nearest to the text."""
         from agent.routes.read.retrieved import retrieve
 
-        resources, now = self._resources, self._now(as_of)
+        routes, now = self.at(known_at)._routes, self._now(as_of)
+        resources = routes.resources
         check_question(question, resources.settings)
         k = resources.settings.top_k if top_k is None else Settings.load(top_k=top_k).top_k
         session = resources.graph.session(now, resources.settings.time_limit, stop)
-        return retrieve(self._routes.finder, question, now, local(session), k, plain)
+        return retrieve(routes.finder, question, now, local(session), k, plain)
 
-    def tools(self, as_of: When = None, stop: threading.Event | None = None) -> Toolbox:
+    def tools(
+        self, as_of: When = None, stop: threading.Event | None = None, known_at: KnownAt | None = None
+    ) -> Toolbox:
         """The tools that the model and MCP clients call."""
-        return self._routes.toolbox(self._now(as_of), stop)
+        return self.at(known_at)._routes.toolbox(self._now(as_of), stop)
 
     def info(self) -> dict[str, Any]:
         """The index's counts, time span, sources, tables and trained parts."""

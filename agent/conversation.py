@@ -19,6 +19,7 @@ from agent.dialogue.turns import Dialogue
 from agent.flow.events import Answered, Event, outcome
 from agent.flow.isolation import isolated_context
 from indices.errors import InputError
+from indices.history.moments import KnownAt
 from indices.time.value import Time
 
 FORMAT = 1
@@ -59,14 +60,15 @@ class Conversation:
         """The latest questions, oldest first."""
         return self._load().get("questions", [])
 
-    def ask(self, message: str) -> Answer:
-        return outcome(self.stream(message)).answer
+    def ask(self, message: str, *, known_at: KnownAt | None = None) -> Answer:
+        return outcome(self.stream(message, known_at=known_at)).answer
 
     def stream(
         self,
         message: str,
         *,
         as_of: str | date | Time | None = None,
+        known_at: KnownAt | None = None,
         pick: Sequence[str] = (),
         route: Sequence[str] = (),
         stop: Signal | None = None,
@@ -84,10 +86,17 @@ class Conversation:
             last, picks = offered, tuple(own for own in picks if not is_offer(own))
         picks = tuple(dict.fromkeys([*picks, *pick]))
         for event in self._agent.stream(
-            message, history=questions, as_of=as_of, pick=picks, route=route, stop=stop, previous=last
+            message,
+            history=questions,
+            as_of=as_of,
+            known_at=known_at,
+            pick=picks,
+            route=route,
+            stop=stop,
+            previous=last,
         ):
             if isinstance(event, Answered) and intent == "question":
-                self._save(event, offered)
+                self._save(event, offered, message, saved)
             yield event
 
     def forget(self) -> None:
@@ -95,19 +104,24 @@ class Conversation:
         with self._store.reaching():
             self._store.checkpointer.delete_thread(self._key)
 
-    def _save(self, turn: Answered, offered: Answer | None) -> None:
+    def _save(self, turn: Answered, offered: Answer | None, message: str, began_with: Saved) -> None:
+        """If another message was answered meanwhile, this turn comes after that one."""
         dialogue, answer = turn.dialogue, turn.answer
         if answer.choices:
             offered = answer if is_offer(answer.choices[0].id) else None
         elif not any(map(is_offer, dialogue.picks)):
             offered = None
-        state = Saved(
-            questions=list(dialogue.questions),
-            picks=list(dialogue.picks),
-            answer=answer.to_dict(),
-            offered=offered.to_dict() if offered else None,
-        )
-        with self._store.reaching():
+        questions, picks = list(dialogue.questions), list(dialogue.picks)
+        with self._store.saving():
+            if (latest := self._load()) and latest != began_with:
+                questions = [*latest.get("questions", []), *[message] * (questions[-1:] == [message])]
+                picks = list(dict.fromkeys([*latest.get("picks", []), *picks]))
+            state = Saved(
+                questions=questions,
+                picks=picks,
+                answer=answer.to_dict(),
+                offered=offered.to_dict() if offered else None,
+            )
             isolated_context().run(lambda: self._memory.invoke(state, self._config, durability="exit"))
 
     def _load(self) -> Saved:

@@ -50,6 +50,8 @@ class Settings(FromEnvironment):
     """None is all that can run, but for `predict`. One that is named and cannot run is an error."""
     as_of: str | None = None
     """The date that "now" means. None is the day on which the question is asked."""
+    known_at: str | None = None
+    """A version or a time, at which the index is taken as it was then. None is the latest."""
     threshold: float | None = Field(None, ge=0, le=1)
     """The confidence below which a question is not understood. None is the planner's own."""
     aliases: Path | None = None
@@ -125,6 +127,11 @@ class Settings(FromEnvironment):
     @classmethod
     def _check_date(cls, date: Any) -> str | None:
         return None if date is None else str(read_as_of(date))
+
+    @field_validator("known_at", mode="before")
+    @classmethod
+    def _as_text(cls, known_at: Any) -> str | None:
+        return None if known_at is None else str(known_at) or None
 
     @field_validator("aliases", "home")
     @classmethod

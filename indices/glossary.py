@@ -10,11 +10,12 @@ from pydantic import TypeAdapter
 
 from indices.errors import InputError
 from indices.parts import GLOSSARY, Card, Parts, card_file
-from indices.storage.manifest import read_manifest
+from indices.storage.manifest import Manifest, read_manifest
 from indices.text import name_key
 
 if TYPE_CHECKING:
     from indices.index import Index
+    from indices.storage.writer import Writer
 
 Kind = Literal["name", "phrase", "inverse", "wording", "measure", "fiscal year", "question"]
 
@@ -51,14 +52,19 @@ def change_glossary(index: Index, change: Callable[[list[Entry]], Sequence[Entry
 
     with writing(index.folder, WAIT_SECONDS) as writer:
         manifest = read_manifest(index.folder)
-        parts = {name: part for name, part in manifest.parts.items() if name != GLOSSARY}
-        if entries := list(change(read_glossary(Parts(index.folder, manifest)))):
-            card = card_file(
-                GLOSSARY, Card(1, 1, manifest.encoder, manifest.version), manifest.encoder_fingerprint
-            )
-            parts[GLOSSARY] = writer.add_part({_FILE: _ENTRIES.dump_json(entries, indent=1), **card})
-        writer.commit(manifest.model_copy(update={"parts": parts}))
+        entries = list(change(read_glossary(Parts(index.folder, manifest))))
+        writer.commit(with_glossary(writer, manifest, entries))
     return index.reopened()
+
+
+def with_glossary(writer: Writer, manifest: Manifest, entries: list[Entry]) -> Manifest:
+    parts = {name: part for name, part in manifest.parts.items() if name != GLOSSARY}
+    if entries:
+        card = card_file(
+            GLOSSARY, Card(1, 1, manifest.encoder, manifest.version), manifest.encoder_fingerprint
+        )
+        parts[GLOSSARY] = writer.add_part({_FILE: _ENTRIES.dump_json(entries, indent=1), **card})
+    return manifest.model_copy(update={"parts": parts})
 
 
 def with_entry(entry: Entry, entries: Sequence[Entry]) -> list[Entry]:

@@ -172,10 +172,9 @@ class Index:
         """Whether it was opened at a version that was no longer the latest."""
         return self._recalled is not None
 
-    def at(self, known_at: KnownAt) -> Index:
+    def at(self, known_at: KnownAt | None) -> Index:
         """This version or an earlier one. It is put together in memory, and cannot be changed."""
-        version = version_at(self.versions, known_at, self.timezone)
-        if version == self.versions[-1]:
+        if known_at is None or version_at(self.versions, known_at, self.timezone) == self.versions[-1]:
             return self
         from indices.history.past import past_of
 

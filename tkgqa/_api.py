@@ -121,9 +121,9 @@ class Agent(EvaluatingAgent):
     ) -> dict[str, Any]:
         """Remove a thing from every version and every derived file. With `all`, every thing of that name.
 
-        It counts the `facts`, `rows` and `cells` that went, and lists the `parts`, `conversations` and
-        `sources` that may still hold it. `still_named` tells whether a longer name or a heading has it.
-        With `forget`, those conversations are deleted.
+        It counts the `facts`, `rows`, `cells` and taught `phrases` that went, and lists the `parts`,
+        `conversations` and `sources` that may still hold it. `still_named` tells whether a longer name or a
+        heading has it. With `forget`, those conversations are deleted.
         """
         from indices.groups.store import PART as GROUPS
         from indices.updating.erasing.commands import erase
@@ -157,7 +157,7 @@ class Agent(EvaluatingAgent):
         return change.summary() | {
             "version": self._resources.index.versions[-1].number,
             "tables": {own.table: own.counts() for own in edits if own.table is not None},
-            "changes": list(islice(chain.from_iterable(edits), _CHANGES_GIVEN)),
+            "changes": list(islice(chain.from_iterable(own.listed() for own in edits), _CHANGES_GIVEN)),
         }
 
     def train_planner(

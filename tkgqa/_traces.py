@@ -9,6 +9,7 @@ from typing import Any
 
 from agent.dialogue.stores import sqlite_store
 from agent.settings import Settings
+from indices.parts import GLOSSARY
 from indices.text import fold
 from indices.updating.erasing.commands import Erased
 from retriever.sparql.cache import drop_stores
@@ -25,7 +26,7 @@ def clear_derived(erased: Erased, settings: Settings) -> None:
 def traces_of(erased: Erased, settings: Settings, forget: bool) -> dict[str, Any]:
     manifest = erased.index.manifest
     return {
-        "parts": sorted(manifest.parts),
+        "parts": sorted(manifest.parts.keys() - {GLOSSARY}),
         "conversations": _conversations(erased, settings, forget),
         "sources": [own.location for own in manifest.sources if own.location],
         "still_named": erased.is_still_named(),

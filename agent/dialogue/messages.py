@@ -9,7 +9,7 @@ from typing import Literal
 from agent.understanding.decision import Choice
 from indices.text import fold
 
-Intent = Literal["question", "why", "examples"]
+Intent = Literal["question", "why", "examples", "changes"]
 
 _POLITE = "(?:(?:and|but|so|ok|okay|please|hmm|can you|could you) )*(?:{})(?: please)?"
 _THAT = "(?: (?:that|this|it))?"
@@ -31,6 +31,25 @@ _EXAMPLES = re.compile(
         "|(?:(?:show|give)(?: me)? )?(?:some |an? )?(?:examples?|(?:example|sample) questions?)"
     )
 )
+_KINDS = {
+    "added": "added|inserted|new",
+    "corrected": "corrected|edited|modified",
+    "removed": "removed|deleted|dropped",
+}
+_CHANGED = f"(?:changed|updated|different|{'|'.join(_KINDS.values())})"
+_LAST_UPDATE = (
+    "(?:the |my |our |this )?(?:last|latest|most recent|newest)(?: data| index)?"
+    " (?:update|sync|import|load|upload|refresh|change)(?: of the (?:data|index))?"
+)
+_CHANGES = re.compile(
+    _POLITE.format(
+        "(?:(?:show|tell) me |list )?(?:what|which)(?: (?:rows?|facts?|records?|data))?"
+        f"(?: (?:s|is|was|were|has|have|got))?(?: been)? {_CHANGED}(?: in the (?:data|index))?"
+        f" (?:in|with|by|during|after|at) {_LAST_UPDATE}"
+        f"|what did {_LAST_UPDATE} (?:change|do)"
+        f"|(?:(?:show|list|give)(?: me)? |what (?:are|were) )?(?:the )?changes (?:in|of|from) {_LAST_UPDATE}"
+    )
+)
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _POSITION = re.compile(
@@ -46,7 +65,16 @@ def intent_of(message: str) -> Intent:
     words = fold(message)
     if _WHY.fullmatch(words):
         return "why"
+    if _CHANGES.fullmatch(words):
+        return "changes"
     return "examples" if _EXAMPLES.fullmatch(words) else "question"
+
+
+def kinds_asked(message: str) -> list[str]:
+    """The kinds of change that a question about the last update asks for."""
+    return [kind for kind, words in _KINDS.items() if re.search(rf"\b(?:{words})\b", fold(message))] or [
+        *_KINDS
+    ]
 
 
 def position_in(message: str) -> int | None:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import sqlite3
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -17,6 +20,7 @@ from indices.errors import InputError
 
 _PLAIN_DATA = JsonPlusSerializer(allowed_msgpack_modules=None)
 _SETUP_LOCK = int.from_bytes(b"tkgqa")
+_SAVING_LOCK = _SETUP_LOCK + 1
 _WAIT_SECONDS = 5
 
 
@@ -25,11 +29,23 @@ class StoreError(OSError):
 
 
 class Store:
-    def __init__(self, checkpointer: BaseCheckpointSaver[Any], fault: type[Exception]) -> None:
-        """`fault` is what its driver raises."""
+    def __init__(
+        self,
+        checkpointer: BaseCheckpointSaver[Any],
+        fault: type[Exception],
+        lock: Callable[[], AbstractContextManager[Any]] = nullcontext,
+    ) -> None:
+        """`fault` is what its driver raises, and `lock` keeps other processes from saving."""
+        self._own_lock, self._lock = threading.Lock(), lock
         self.checkpointer = checkpointer
         self._fault = fault
         self._down_until = 0.0
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """For reading a conversation and writing it back, with no other turn saved in between."""
+        with self._own_lock, self.reaching(), self._lock():
+            yield
 
     @contextmanager
     def reaching(self) -> Iterator[None]:
@@ -57,7 +73,7 @@ def sqlite_store(path: Path | None) -> Iterator[Store]:
             saver.setup()
         except (OSError, sqlite3.DatabaseError) as error:
             raise InputError(f"Cannot keep conversations in {path}: {error}") from None
-        yield Store(saver, sqlite3.Error)
+        yield Store(saver, sqlite3.Error, partial(FileLock, f"{path}.lock") if path else nullcontext)
 
 
 @contextmanager
@@ -97,4 +113,16 @@ def postgres_store(url: str) -> Iterator[Store]:
         kwargs=options, min_size=1, open=False, timeout=_WAIT_SECONDS, check=ConnectionPool.check_connection
     )
     with pool:
-        yield Store(PostgresSaver(pool, serde=_PLAIN_DATA), psycopg.Error)
+        yield Store(PostgresSaver(pool, serde=_PLAIN_DATA), psycopg.Error, partial(_advisory_lock, pool))
+
+
+@contextmanager
+def _advisory_lock(pool: Any) -> Iterator[None]:
+    """It belongs to the pool's one connection, and goes with that if it breaks."""
+    with pool.connection() as connection:
+        connection.execute("SELECT pg_advisory_lock(%s)", [_SAVING_LOCK])
+    try:
+        yield
+    finally:
+        with pool.connection() as connection:
+            connection.execute("SELECT pg_advisory_unlock(%s)", [_SAVING_LOCK])

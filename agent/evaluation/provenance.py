@@ -22,7 +22,7 @@ CAUSES = {
 
 # These may be changed to get a stopped run going again, since no answer depends on them.
 _NEUTRAL = {"llm_api_key", "llm_timeout", "llm_retries", "llm_concurrency", "home", "encoder"}
-_COVERED_ELSEWHERE = {"aliases", "as_of"}
+_COVERED_ELSEWHERE = {"aliases", "as_of", "known_at"}
 
 
 def of_run(resources: Resources) -> dict[str, str]:

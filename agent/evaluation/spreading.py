@@ -92,6 +92,7 @@ def default_workers(resources: Resources, questions: int) -> int:
 def _has_changed(resources: Resources) -> bool:
     index = resources.index
     try:
-        return Index.open(index.path, resources.settings.encoder).parts.revision != index.parts.revision
+        now = Index.open(index.path, resources.settings.encoder).at(resources.settings.known_at)
+        return now.parts.revision != index.parts.revision
     except InputError:
         return True

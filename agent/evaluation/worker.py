@@ -50,7 +50,7 @@ def _start(
         os.environ[_ENDPOINT_KEY] = endpoint_key.get_secret_value()
     worker = f"A worker on {socket.gethostname()}"
     try:
-        resources = Resources(Index.open(folder, settings.encoder), settings)
+        resources = Resources(Index.open(folder, settings.encoder).at(settings.known_at), settings)
         asker = Asker(Agent(resources), resources, run, today)
         asker.load()
         # Only after loading, so that a part which was deleted meanwhile shows as a difference.

@@ -66,7 +66,8 @@ def agent_graph() -> CompiledStateGraph[State, Context, Request, State]:
 
 
 def _after_resolve(state: State) -> str:
-    return "answer" if state["intent"] == "examples" or not state["dialogue"].questions else "classify"
+    is_about_index = state["intent"] in ("examples", "changes")
+    return "answer" if is_about_index or not state["dialogue"].questions else "classify"
 
 
 def _to_the_leg(state: State) -> str:

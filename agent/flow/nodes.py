@@ -125,6 +125,12 @@ def verify(state: State, runtime: Runtime[Context]) -> Update:
 
 def answer(state: State, runtime: Runtime[Context]) -> Update:
     context, message = runtime.context, state["message"]
+    if state["intent"] == "changes":
+        # Polars is slow to import.
+        from agent.dialogue.changes import last_update
+
+        resources = context.routes.resources
+        return {"answer": last_update(message, resources.index, resources.settings.max_rows)}
     if state["intent"] == "examples":
         return {"answer": suggestions(message, context.routes.planner.examples(_EXAMPLES))}
     found = _with_steps(routing.best(state["attempts"]), context) if "attempts" in state else None

@@ -7,7 +7,6 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
 from pathlib import Path
 
 from agent import demo
@@ -19,6 +18,7 @@ from agent.serve.settings import ServerSettings
 from agent.serve.watching import watching
 from agent.settings import Settings
 from indices.errors import InputError
+from indices.index import Index
 
 _NAMED = re.compile(r"([\w.:-]+)=(.+)")
 _QUOTED = 100
@@ -52,7 +52,10 @@ class Catalog:
             from agent.llm.client import ModelClient
 
             client = ModelClient(settings)
-        prepare = partial(Resources, settings=settings, client=client)
+
+        def prepare(index: Index) -> Resources:
+            return Resources(index.at(settings.known_at), settings, client)
+
         self._graphs = {
             name: Reloader(name, folder, prepare, settings.encoder) for name, folder in folders.items()
         }

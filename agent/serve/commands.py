@@ -35,6 +35,7 @@ def serve(
     allow_no_key: Annotated[
         bool, _option("--allow-no-key", None, "Listen beyond loopback although TKGQA_API_KEY is not set.")
     ] = False,
+    watch: Annotated[bool, _option("--watch", None, "Sync each index when its files change.")] = False,
     *,
     settings: options.Given,
 ) -> None:
@@ -51,6 +52,7 @@ def serve(
         allow_hosts=allow_hosts or None,
         allow_origins=allow_origins or None,
         allow_no_key=allow_no_key or None,
+        watch=watch or None,
     )
     serve_http(directories or [], Settings.load(**settings), server)
 

@@ -8,6 +8,7 @@ import signal
 import socket
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
@@ -45,8 +46,13 @@ def serve_http(directories: Sequence[str], settings: Settings, server: ServerSet
         raise InputError(
             f"Other machines could reach {server.host}. Set a key in TKGQA_API_KEY, or give --allow-no-key."
         )
-    with _listen(family, address, server) as listener:
+    with _listen(family, address, server) as listener, ExitStack() as stack:
         folders = named_folders(directories, settings)
+        if server.watch:
+            from agent.serve.following import following
+
+            # In this process alone, however many workers there are.
+            stack.enter_context(following(folders, settings))
         make = partial(_load, folders, settings, server, exposed)
         announce = partial(_announce, listener, folders)
         if server.workers == 1:

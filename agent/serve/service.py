@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import count
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field, StrictInt
 
 from agent.answering.answer import Answer
 from agent.answering.offers import is_offer
@@ -56,6 +56,7 @@ Texts = Annotated[list[str], FailFast(), _ONE_OR_MORE]
 Pick = Annotated[str, AfterValidator(_pick)]
 Picks = Annotated[list[Pick], Field(max_length=MOST_PICKS), _ONE_OR_MORE]
 AsOf = Annotated[str, Field(max_length=100), AfterValidator(_date)]
+KnownAt = Annotated[str, Field(max_length=100)] | StrictInt
 Thread = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^#\x00-\x1f]+$")]
 
 
@@ -64,6 +65,9 @@ class Asking(BaseModel):
 
     model: str | None = Field(default=None, description="The graph. With a single one, any name or none.")
     as_of: AsOf | None = Field(default=None, description='The date that "now" means.')
+    known_at: KnownAt | None = Field(
+        default=None, description="A version or a time: the index as it was then."
+    )
     route: Annotated[Texts, AfterValidator(_routes)] = Field(
         default=[], description="The routes to try, in order."
     )
@@ -116,13 +120,14 @@ class Service:
                     question,
                     history=history,
                     as_of=as_of,
+                    known_at=asking.known_at,
                     pick=pick,
                     route=route,
                     stop=stop,
                     previous=previous,
                 )
             return self._conversation(served, asking.thread_id).stream(
-                question, as_of=as_of, pick=pick, route=route, stop=stop
+                question, as_of=as_of, known_at=asking.known_at, pick=pick, route=route, stop=stop
             )
 
         answered = await (self._storing if asking.thread_id else self.runner).answer(start, watcher)

@@ -31,6 +31,9 @@ class ServerSettings(FromEnvironment):
     conversations: SecretStr | None = None
     """A SQLite file or a PostgreSQL URL. None is the file that `tkgqa chat` uses."""
 
+    watch: bool = False
+    """Whether each index is synced when its files change."""
+
     api_key: SecretStr | None = None
     allow_no_key: bool = False
     allow_hosts: Annotated[tuple[str, ...], NoDecode] = ()

@@ -16,7 +16,7 @@ from agent.routes.read.retrieved import Retrieved
 from agent.serve.catalog import Catalog, named_folders
 from agent.serve.errors import as_api_error
 from agent.serve.runner import WAITING
-from agent.serve.service import Asking, AsOf, Picks, Service, Texts
+from agent.serve.service import Asking, AsOf, KnownAt, Picks, Service, Texts
 from agent.serve.settings import ServerSettings
 from agent.serve.shortening import Shortened, shortened
 from agent.settings import Settings
@@ -40,6 +40,7 @@ _RESULT_BYTES = 40_000
 
 Graph = Annotated[str | None, Field(description="The graph's name. Needed only if there are several.")]
 Now = Annotated[AsOf | None, Field(description='The date that "now" means, such as 2024-03-05.')]
+Then = Annotated[KnownAt | None, Field(description="A version or a time, to use the index as it was then.")]
 Offset = Annotated[int, Field(ge=0, description="Answers to skip, to page through a `truncated` result.")]
 
 
@@ -74,6 +75,7 @@ def mcp_server(service: Service) -> MCPServer:
         history: Annotated[Texts, Field(description="Earlier questions that it follows, oldest first.")] = [],  # noqa: B006
         pick: Annotated[Picks, Field(description="Ids from the `choices` of an answer.")] = [],  # noqa: B006
         as_of: Now = None,
+        known_at: Then = None,
         graph: Graph = None,
         offset: Offset = 0,
     ) -> Shortened:
@@ -82,17 +84,19 @@ def mcp_server(service: Service) -> MCPServer:
         `status` is answered, no_facts (the graph holds nothing), not_understood or ambiguous; or
         predicted, for answers that are likely and are not facts.
         """
-        asking = Asking(model=graph, as_of=as_of, pick=pick)
+        asking = Asking(model=graph, as_of=as_of, known_at=known_at, pick=pick)
         with _telling():
             answer = await service.ask(
                 question, history, asking, partial(context.report_progress, message=WAITING)
             )
         return shortened(answer, _RESULT_BYTES, offset)
 
-    async def use(graph: str | None, as_of: str | None, work: Callable[[Toolbox], Result]) -> Result:
+    async def use(
+        graph: str | None, as_of: str | None, known_at: str | int | None, work: Callable[[Toolbox], Result]
+    ) -> Result:
         with _telling():
             agent = (await catalog.current(graph)).agent
-            return await service.runner.run(lambda stop: work(agent.tools(as_of, stop)))
+            return await service.runner.run(lambda stop: work(agent.tools(as_of, stop, known_at)))
 
     def shared(name: str, more: str = "") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         """Declares a tool of the toolbox, with the description that a model gets."""
@@ -108,36 +112,50 @@ def mcp_server(service: Service) -> MCPServer:
 
     @shared("find_names")
     async def find_names(text: NameText, limit: Limit = 10, graph: Graph = None) -> FoundNames:
-        return await use(graph, None, lambda tools: tools.find_names(text, limit))
+        return await use(graph, None, None, lambda tools: tools.find_names(text, limit))
 
     @shared("sample_rows")
     async def sample_rows(name: Sampled, limit: Limit = 10, graph: Graph = None) -> Rows:
-        return await use(graph, None, lambda tools: tools.sample_rows(name, limit))
+        return await use(graph, None, None, lambda tools: tools.sample_rows(name, limit))
 
     @shared("search_facts")
     async def search_facts(
-        text: Topic, limit: Groups = 15, as_of: Now = None, graph: Graph = None
+        text: Topic, limit: Groups = 15, as_of: Now = None, known_at: Then = None, graph: Graph = None
     ) -> Retrieved:
-        return cast(Retrieved, await use(graph, as_of, lambda tools: tools.search_facts(text, limit)))
+        return cast(
+            Retrieved, await use(graph, as_of, known_at, lambda tools: tools.search_facts(text, limit))
+        )
 
     @shared("run_plan", _PLAN_LANGUAGE)
-    async def run_plan(plan: str, as_of: Now = None, graph: Graph = None, offset: Offset = 0) -> Shortened:
-        return shortened(await use(graph, as_of, lambda tools: tools.run_plan(plan)), _RESULT_BYTES, offset)
+    async def run_plan(
+        plan: str, as_of: Now = None, known_at: Then = None, graph: Graph = None, offset: Offset = 0
+    ) -> Shortened:
+        return shortened(
+            await use(graph, as_of, known_at, lambda tools: tools.run_plan(plan)), _RESULT_BYTES, offset
+        )
 
     @shared("run_sql", f" {language.FACTS_IN_SQL}")
-    async def run_sql(sql: str, as_of: Now = None, graph: Graph = None, offset: Offset = 0) -> Shortened:
-        return shortened(await use(graph, as_of, lambda tools: tools.run_sql(sql)), _RESULT_BYTES, offset)
+    async def run_sql(
+        sql: str, as_of: Now = None, known_at: Then = None, graph: Graph = None, offset: Offset = 0
+    ) -> Shortened:
+        return shortened(
+            await use(graph, as_of, known_at, lambda tools: tools.run_sql(sql)), _RESULT_BYTES, offset
+        )
 
     @shared("run_sparql", _SPARQL_VOCABULARY)
-    async def run_sparql(query: str, graph: Graph = None, offset: Offset = 0) -> Shortened:
-        return shortened(await use(graph, None, lambda tools: tools.run_sparql(query)), _RESULT_BYTES, offset)
+    async def run_sparql(
+        query: str, known_at: Then = None, graph: Graph = None, offset: Offset = 0
+    ) -> Shortened:
+        return shortened(
+            await use(graph, None, known_at, lambda tools: tools.run_sparql(query)), _RESULT_BYTES, offset
+        )
 
     @shared("predict_links")
     async def predict_links(
-        plan: str, as_of: Now = None, graph: Graph = None, offset: Offset = 0
+        plan: str, as_of: Now = None, known_at: Then = None, graph: Graph = None, offset: Offset = 0
     ) -> Shortened:
         return shortened(
-            await use(graph, as_of, lambda tools: tools.predict_links(plan)), _RESULT_BYTES, offset
+            await use(graph, as_of, known_at, lambda tools: tools.predict_links(plan)), _RESULT_BYTES, offset
         )
 
     return server

@@ -16,6 +16,12 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsOf = Annotated[
     str | None, Option("--as-of", metavar="DATE", help='The date that "now" means; today by default.')
 ]
+KnownAt = Annotated[
+    str | None,
+    Option(
+        "--known-at", metavar="VERSION_OR_TIME", help="Use the index as it was then; see `tkgqa history`."
+    ),
+]
 Encoder = Annotated[
     str | None, Option("--encoder", metavar="MODEL", help="The index's encoder, if its folder has moved.")
 ]
@@ -37,6 +43,7 @@ def _model_option(flag: str, metavar: str, text: str) -> Any:
 
 _SETTINGS = {
     "as_of": AsOf,
+    "known_at": KnownAt,
     "routes": Annotated[
         str | None,
         Option(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -46,12 +46,16 @@ class Edits:
     def counts(self) -> dict[str, int]:
         return dict(zip(KINDS, (self.added.height, self.after.height, self.removed.height), strict=True))
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def listed(self, kinds: Collection[str] = KINDS) -> Iterator[dict[str, Any]]:
         """As plain data: `change`, `table`, `before`, `after`, `source` and a line of `text`."""
-        pairs = zip(self.before.iter_rows(named=True), self.after.iter_rows(named=True), strict=True)
-        yield from (self._edit("corrected", *pair) for pair in pairs)
-        yield from (self._edit("added", {}, row) for row in self.added.iter_rows(named=True))
-        yield from (self._edit("removed", row, {}) for row in self.removed.iter_rows(named=True))
+        pairs: dict[str, Iterator[tuple[dict[str, Any], dict[str, Any]]]] = {
+            "corrected": zip(
+                self.before.iter_rows(named=True), self.after.iter_rows(named=True), strict=True
+            ),
+            "added": (({}, row) for row in self.added.iter_rows(named=True)),
+            "removed": ((row, {}) for row in self.removed.iter_rows(named=True)),
+        }
+        return (self._edit(kind, *pair) for kind, own in pairs.items() if kind in kinds for pair in own)
 
     def _edit(self, kind: str, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
         source, line = ((new or old)[name] for name in _PLACE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 from typing import Any
@@ -36,12 +36,13 @@ def versions_of(index: Index) -> list[dict[str, Any]]:
     return [described(version, index) for version in index.versions]
 
 
-def last_changes(index: Index, most: int) -> list[dict[str, Any]]:
+def last_changes(index: Index, kinds: Collection[str], most: int) -> list[dict[str, Any]]:
     """Up to `most` of those of the index's own version. The first version has none."""
     latest = index.reopened() if index.is_past else index
     for past in walk_back(latest):
         if past.version == index.versions[-1] and len(past.versions) > 1:
-            return list(islice(chain.from_iterable(_edits(past, past.previous())), most))
+            found = (edits.listed(kinds) for edits in _edits(past, past.previous()))
+            return list(islice(chain.from_iterable(found), most))
     return []
 
 
@@ -55,7 +56,7 @@ def changes_about(index: Index, name: str) -> list[dict[str, Any]]:
         if past.version.number <= index.versions[-1].number:
             version = {key: described(past.version, index)[key] for key in ("version", "time", "action")}
             for edits in _edits(past, previous, name, terms):
-                found += (version | edit for edit in _about(edits, name, terms))
+                found += (version | edit for edit in _about(edits, name, terms).listed())
     return found
 
 

@@ -74,6 +74,7 @@ def query(
     as_csv: AsCsv = False,
     out: Out = None,
     as_of: options.AsOf = None,
+    known_at: options.KnownAt = None,
 ) -> None:
     """Run a plan, SQL, SPARQL or an S-expression."""
     _check_format(as_json, as_csv)
@@ -87,7 +88,7 @@ def query(
         for name, most in _LIMITS_FOR_A_FILE.items()
         if out and f"TKGQA_{name.upper()}" not in os.environ
     }
-    agent = tkgqa.open(directory, as_of=as_of, **limits)
+    agent = tkgqa.open(directory, as_of=as_of, known_at=known_at, **limits)
     if out:
         agent.check_output(out)
     text = _piped() if text == "-" else text

@@ -142,7 +142,7 @@ def erase(
         return
     counts = [
         counted(erased[f"{noun}s"], noun, f"{noun}s")
-        for noun in ("fact", "row", "cell")
+        for noun in ("fact", "row", "cell", "phrase")
         if erased[f"{noun}s"]
     ]
     say(f"Erased from every version: {', '.join(counts) or 'the name'}.")

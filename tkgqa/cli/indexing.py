@@ -85,9 +85,10 @@ def export(
         Option(metavar="FILE", help="Also write the names of the ids, as `index --labels` reads them."),
     ] = None,
     table: Annotated[str | None, Option(metavar="NAME", help="Write this table, and not the facts.")] = None,
+    known_at: options.KnownAt = None,
 ) -> None:
     """Write the facts of an index as a table or as RDF, or write one of its tables."""
-    count = tkgqa.open(directory).export(file, labels=labels, table=table)
+    count = tkgqa.open(directory, known_at=known_at).export(file, labels=labels, table=table)
     noun = "fact" if table is None else "row"
     say(f"Wrote {counted(count, noun, f'{noun}s')} to {file}.")
 

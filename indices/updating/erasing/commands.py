@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from indices.errors import InputError
+from indices.glossary import read_glossary, with_glossary
 from indices.groups.store import PART as GROUPS
 from indices.history.moments import KnownAt, version_at
 from indices.history.past import walk_back
@@ -96,7 +97,9 @@ def erase(index: Index, name: str, every: bool, confirm: Callable[[str], bool], 
         )
         parts = {name: part for name, part in index.manifest.parts.items() if name != GROUPS}
         fields |= {"version": record.digest, "history": (*history, record), "parts": parts}
-        writer.commit(index.manifest.model_copy(update=fields | {"numbered_as": (), "lines": None}))
+        manifest = index.manifest.model_copy(update=fields | {"numbered_as": (), "lines": None})
+        taught = [entry for entry in read_glossary(index.parts) if entry not in erasure.taught]
+        writer.commit(with_glossary(writer, manifest, taught))
         return Erased(index.reopened(), erasure, [own.digest for own in index.versions])
 
 

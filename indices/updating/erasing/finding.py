@@ -11,6 +11,7 @@ import polars as pl
 import pyoxigraph as ox
 
 from indices.errors import InputError
+from indices.glossary import Entry, read_glossary
 from indices.graph import StoredGraph
 from indices.history.frames import stated_facts, terms_in
 from indices.history.listing import terms_named
@@ -43,10 +44,16 @@ class Erasure:
     """The ids whose names go."""
     quads: dict[str, str | None] = field(default_factory=dict)
     """What becomes of the lines of N-Quads that change."""
+    taught: frozenset[Entry] = frozenset()
 
     def counts(self) -> dict[str, int]:
         kept = (row for id, own in self.cells.items() for row, _ in own if row not in self.rows.get(id, ()))
-        return {"facts": self.facts, "rows": sum(map(len, self.rows.values())), "cells": len(list(kept))}
+        return {
+            "facts": self.facts,
+            "rows": sum(map(len, self.rows.values())),
+            "cells": len(list(kept)),
+            "phrases": len(self.taught),
+        }
 
 
 def involving(terms: Collection[int]) -> pl.Expr:
@@ -69,10 +76,10 @@ def erasure_of(pasts: Sequence[Past], name: str, every: bool) -> Erasure:
 
     found = bearers(name)
     if _most_alike(found) > 1 and not every:
-        ids = sorted({graph.terms.key(own) if isinstance(own, int) else str(own) for own in found})
+        listed = sorted({graph.terms.key(own) if isinstance(own, int) else str(own) for own in found})
         raise InputError(
             f"{name!r:.60} is the name of several things. Give one of their ids, or pass --all: "
-            f"{', '.join(ids[:_LISTED])}."
+            f"{', '.join(listed[:_LISTED])}."
         )
     names = set[str]() if found else {name}
     for spelling in sorted(set(_names(found, first, rows, labels))):
@@ -93,11 +100,13 @@ def erasure_of(pasts: Sequence[Past], name: str, every: bool) -> Erasure:
         else set()
     )
     quads = _quads(sorted(lines), set(map(graph.rdf.node, terms)), kept, mentions)
+    ids = {graph.terms.key(own) if isinstance(own, int) else str(own) for own in found}
+    taught = _taught(read_glossary(first.index.parts), mentions, ids)
     erasure = Erasure(
-        mentions, terms, facts.filter(involving(terms)).height, gone, cells, ids_of_labels, quads
+        mentions, terms, facts.filter(involving(terms)).height, gone, cells, ids_of_labels, quads, taught
     )
     texts_held = (*map(graph.terms.name, range(len(graph.terms))), *facts["qualifiers"].unique())
-    is_held = found or gone or cells or quads or terms or terms_named(first, name)
+    is_held = found or taught or gone or cells or quads or terms or terms_named(first, name)
     if not is_held and all(mentions.redacted(text) == text for text in texts_held):
         raise InputError(f"No version of the index has anything named {name!r:.60}.")
     return erasure
@@ -125,6 +134,21 @@ def _names(
     keys = [own for own in found if isinstance(own, Key)]
     yield from rows.labels(keys)
     yield from (text for key in keys if not (text := " ".join(key.values)).replace(" ", "").isdigit())
+
+
+def _taught(entries: Sequence[Entry], mentions: Mentions, ids: Collection[str]) -> frozenset[Entry]:
+    """The entries that name it, and those that use a name that it was taught to have."""
+
+    def naming(own: Mentions) -> list[Entry]:
+        return [
+            entry
+            for entry in entries
+            if any(own.is_name(text) or own.redacted(text) != text for text in (entry.words, entry.meaning))
+            or any(entry.meaning == id or f'"{id}"' in entry.meaning for id in ids)
+        ]
+
+    nicknames = (entry.words for entry in naming(mentions) if entry.kind == "name")
+    return frozenset(naming(Mentions([*mentions.names, *nicknames])))
 
 
 def _with_events(terms: set[int], facts: pl.DataFrame, graph: StoredGraph) -> frozenset[int]:

@@ -67,6 +67,8 @@ def test_no_byte_of_an_erased_name_is_left(write, tmp_path, monkeypatch, name, t
     write(name, text.replace("zq77@", "zq77b@").replace("90", "91").replace("2018", "2019"))
     agent.sync()
     agent.embed(device="cpu")
+    agent.teach("zq77 chief", "Zelmira Quorn", kind="wording")
+    agent.teach("the old hand", "Ivo Park", kind="wording")
     agent.query("ASK { ?s ?p ?o }", language="sparql")
     with agent.chat("first") as chat:
         chat.ask("Who is Zelmira Quorn?")
@@ -78,9 +80,10 @@ def test_no_byte_of_an_erased_name_is_left(write, tmp_path, monkeypatch, name, t
     agent.query("ASK { ?s ?p ?o }", language="sparql")
     assert holding(folder, home) == []
     index = agent._resources.index
+    assert [own["words"] for own in agent.teach()] == ["the old hand"]
     assert "groups" in index.parts.cards()
     for version, value in ((1, "2018" if text is FACTS else "90"), (3, "2019" if text is FACTS else "91")):
-        then = tkgqa.Agent(agent._resources.over(index.at(version)))
+        then = agent.at(version)
         said = str(then.query("(facts _ _ _)").evidence)
         assert value in said and "hired by [erased]" in said
     with pytest.raises(InputError, match="cannot be taken back"):
