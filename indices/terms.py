@@ -141,7 +141,7 @@ class Terms:
 
     def thing(self, key: str) -> int | None:
         """The entity or event with this key."""
-        return next((term for term in self._by_key.get(key, ()) if self.kinds[term] <= TermKind.EVENT), None)
+        return next((term for term in self._by_key.get(key, ()) if self.kind(term) <= TermKind.EVENT), None)
 
     def ref(self, term: int) -> str:
         """What a plan calls the term: its name if that finds it alone, or else its key."""

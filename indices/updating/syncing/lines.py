@@ -125,8 +125,8 @@ def _found(new: Array, old: Array) -> Array:
 
 
 def _told_apart(digests: Array) -> Array:
-    own = pl.Series("digest", digests)
-    repeated = own.is_duplicated().arg_true()
+    own, ordered = pl.Series("digest", digests), np.sort(digests)
+    repeated = own.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode()).arg_true()
     copies = own.gather(repeated).to_frame().select(pl.int_range(pl.len()).over("digest")).to_series()
     apart = digests.view(np.uint64).copy()
     apart[repeated.to_numpy()] += copies.to_numpy().astype(np.uint64) * _BETWEEN_COPIES

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _PARTS = (value_column, written_column, state_column)
 _SAMPLED = 500
+_FIRST_ROWS = 8000
 
 
 @dataclass(frozen=True)
@@ -198,10 +199,16 @@ def _as_spelled_before(
     if at not in held.with_written and column.role not in ("name", "category"):
         return cells
     stored = written if at in held.with_written else "NULL::VARCHAR"
-    known = fetch(cursor, f"SELECT DISTINCT {value} AS value, {stored} AS written FROM {rows_of(held)}")
-    values, given = known["value"].drop_nulls().unique(), cells[value].drop_nulls().unique()
-    if (new := given.filter(~given.is_in(values.implode()))).is_empty():
-        return cells
+    given, rows = (
+        cells[value].drop_nulls().unique(),
+        f"SELECT {value} AS value, {stored} AS written FROM {rows_of(held)}",
+    )
+    # The first rows have all the values of most categories.
+    for limit in (f"LIMIT {_FIRST_ROWS}", ""):
+        known = fetch(cursor, f"SELECT DISTINCT * FROM ({rows} {limit})")
+        values = known["value"].drop_nulls().unique()
+        if (new := given.filter(~given.is_in(values.implode()))).is_empty():
+            return cells
     read_as = dict(
         known.filter(pl.col("written").is_in(new.implode())).select("written", "value").iter_rows()
     )
