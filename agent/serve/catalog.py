@@ -30,7 +30,7 @@ def named_folders(arguments: Sequence[str], settings: Settings) -> dict[str, Pat
         from indices.building import BuildOptions, build_index
 
         options = BuildOptions(encoder=settings.encoder) if settings.encoder else BuildOptions()
-        return {"demo": build_index([demo.FACTS], settings.home / "demo", options).path}
+        return {"demo": build_index([demo.FACTS], settings.home / "demo", options, force=True).path}
     folders: dict[str, Path] = {}
     for argument in arguments:
         named = None if Path(argument).exists() else _NAMED.fullmatch(argument)

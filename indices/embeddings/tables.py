@@ -7,7 +7,7 @@ subject to object, and one more for the way back.
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -69,6 +69,8 @@ class Embeddings(EntityRows):
     """Gives the chance that a link is missing, supposing that the entity lacks one in that role."""
     search: Array
     """The entities as a FAISS inner-product index."""
+    removed: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    """The rows of the entities whose facts have all been removed since. They are never predicted."""
 
     @classmethod
     def of(cls, index: Index) -> Embeddings:
@@ -80,14 +82,16 @@ class Embeddings(EntityRows):
             raise InputError(f"This index has no embeddings. Run `tkgqa train kge {index.path}` first.")
         if index.parts.cards()[PART].format > FORMAT:
             raise InputError("The embeddings were trained by a later release. Upgrade, or train them again.")
-        return cls(**load_file(folder / _FILE))
+        tables = load_file(folder / _FILE)
+        return cls(**tables, removed=np.flatnonzero(np.isin(tables["terms"], index.graph().unused)))
 
     @classmethod
     def searchable(cls, **tables: Array) -> Embeddings:
         return cls(**tables, search=pack_vectors(tables["entities"]))
 
     def save(self, folder: Path) -> None:
-        save_file({field.name: getattr(self, field.name) for field in fields(self)}, folder / _FILE)
+        names = (own.name for own in fields(self) if own.name != "removed")
+        save_file({name: getattr(self, name) for name in names}, folder / _FILE)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -111,7 +115,7 @@ class Embeddings(EntityRows):
     def likely(self, source: int, role: Vectors, known: Array) -> Likely:
         """The entities that one may be linked to, beside itself and those that are known. All are rows."""
         rows, scores = self._index.search(product(self.entities[source], role), _SEARCHED + len(known))
-        is_new = ~np.isin(rows, known) & (rows != source)
+        is_new = ~np.isin(rows, known) & ~np.isin(rows, self.removed) & (rows != source)
         new = scores[is_new]
         among_all = new - np.logaddexp.reduce(scores) + np.log(max(len(known), 1))
         signals = np.stack([among_all, new - np.logaddexp.reduce(new), np.ones_like(new)], axis=1)

@@ -22,7 +22,7 @@ def demo(
 
     folder = out or Settings.load().home / "demo"
     with progress_bar() as progress:
-        agent = tkgqa.index(FACTS, folder, progress=progress)
+        agent = tkgqa.index(FACTS, folder, force=out is None, progress=progress)
     say(f"The demo graph has {agent.info()['facts']} facts about an invented group of islands.")
     for question in QUESTIONS:
         say(f"\n> {question}", "cyan")

@@ -87,7 +87,8 @@ def _as_built(
     index: Index, sources: Sequence[Source], options: BuildOptions, progress: Progress, rdf: Any
 ) -> Reading:
     findings = Findings()
-    found = find_sources([source for _, source in sources], options, findings.problems, progress)
+    # A file with the headings of a table stays that table, even if no row is left to show it.
+    found = find_sources([source for _, source in sources], options, findings.problems, progress, index)
     facts, labels = read_stated(replace(found, earlier_rdf=rdf), options, progress, findings)
     names = {name: origin.table for origin, _ in sources if origin.table for name in origin.files}
     tables = [replace(raw, name=names.get(file_name(raw.source), raw.name)) for raw in found.tables]

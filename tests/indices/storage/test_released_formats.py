@@ -55,6 +55,17 @@ def test_its_trained_parts_work(stored):
     assert agent.ask("Where did Bo Strand visit?", route="predict").status == "predicted"
 
 
+def test_a_removed_thing_is_no_longer_predicted(stored):
+    agent, question = tkgqa.open(stored / "index"), "Where did Bo Strand visit?"
+    place = agent.ask(question, route="predict").predictions[0].answer
+    agent.export(facts := stored / "facts.csv")
+    header, *rows = facts.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+    facts.write_text(header + "".join(row for row in rows if place in row))
+    agent.remove(facts)
+    with pytest.warns(UserWarning, match="older than the facts"):
+        assert place not in agent.ask(question, route="predict").answers
+
+
 def test_it_can_be_updated(stored):
     agent = tkgqa.open(stored / "index")
     agent.close_fact("Di Fjeld", "mayor of", end="2024")

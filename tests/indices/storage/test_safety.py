@@ -156,7 +156,7 @@ def overwrite(path, offset):
         (lambda folder: [path.unlink() for path in folder.iterdir()], "is not an index"),
         (lambda folder: segment(folder).unlink(), "damaged: segment-.* is missing"),
         (lambda folder: os.truncate(segment(folder), 100), "damaged: segment-.* has 100 bytes instead of"),
-        (lambda folder: overwrite(segment(folder), 0), "damaged: segment-.* is unreadable"),
+        (lambda folder: overwrite(segment(folder), 0), "damaged: segment-.* does not match"),
         (lambda folder: overwrite(segment(folder), segment(folder).stat().st_size // 2 + 2000), "damaged"),
         (lambda folder: (folder / "manifest.json").unlink(), "damaged: manifest.json is missing"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "damaged: manifest.json is unreadable"),

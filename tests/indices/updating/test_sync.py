@@ -138,6 +138,16 @@ def test_a_named_source_takes_the_place_of_its_earlier_copy(write, tmp_path, tex
     assert [salary for _, salary, _ in salaries(agent)] == ["80", "90", "120"]
 
 
+def test_a_table_may_be_emptied_and_filled_again(write, tmp_path):
+    agent = tkgqa.index(
+        write("log.csv", text := "date,shop,amount\n2024-01-20,Kiosk,1\n"), tmp_path / "index"
+    )
+    write("log.csv", "date,shop,amount\n")
+    assert (counts(agent.sync(yes=True)), sql(agent, "SELECT count(*) FROM log")) == ((0, 0, 1), ["0"])
+    write("log.csv", text)
+    assert (counts(agent.sync()), sql(agent, "SELECT sum(amount) FROM log")) == ((1, 0, 0), ["1"])
+
+
 def test_a_database_is_synced(tmp_path):
     def run(script):
         with closing(sqlite3.connect(tmp_path / "shop.db")) as database:

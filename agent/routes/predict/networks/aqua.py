@@ -132,5 +132,6 @@ class Aqua:
 
     def reasoned(self, likely: Likely) -> Fuzzy:
         order = likely.rows.argsort()
+        order = order[~np.isin(likely.rows[order], self._embeddings.removed)]
         scores = likely.scores(np.array(self.design.calibration))
         return Fuzzy(self._embeddings.terms[likely.rows[order]], scores[order])
