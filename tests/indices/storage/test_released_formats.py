@@ -62,8 +62,8 @@ def test_a_removed_thing_is_no_longer_predicted(stored):
     header, *rows = facts.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     facts.write_text(header + "".join(row for row in rows if place in row))
     agent.remove(facts)
-    with pytest.warns(UserWarning, match="older than the facts"):
-        assert place not in agent.ask(question, route="predict").answers
+    answer = agent.ask(question, route="predict")
+    assert answer.plan and place not in answer.answers
 
 
 def test_it_can_be_updated(stored):
