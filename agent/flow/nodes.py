@@ -224,7 +224,7 @@ def _choices(
     dialogue = Dialogue(dialogue.questions[-_REREAD:], dialogue.picks)
     question = _classified(context, dialogue)
     turn = _turn(context, question, _links(context, question, dialogue), dialogue, None)
-    choices = context.routes.planner.decide(turn).choices
+    choices = context.routes.planner.choices(turn)
     # A model may have shown other readings under the same numbers.
     is_unsure = "model" in context.itinerary.legs and any(is_offer(choice.id) for choice in choices)
     return (

@@ -106,10 +106,11 @@ class CellLinker:
         patterns = [[f" {spelling} " for spelling in word.spellings] for word in telling]
         if not patterns:
             return []
-        shared = pl.sum_horizontal(pl.col("words").str.contains_any(own) for own in patterns)
-        length = pl.col("words").str.count_matches(" ", literal=True) - 1
         found = cells.filter(pl.col("words").str.contains_any([one for own in patterns for one in own]))
-        found = found.top_k(_SHORTLIST, by=[shared * shared / length, "rows", "value", "table", "column"])
+        if found.height > _SHORTLIST:
+            shared = pl.sum_horizontal(pl.col("words").str.contains_any(own) for own in patterns)
+            length = pl.col("words").str.count_matches(" ", literal=True) - 1
+            found = found.top_k(_SHORTLIST, by=[shared * shared / length, "rows", "value", "table", "column"])
         mentions = [
             CellMention(table, column, value, rows, *match)
             for table, column, value, rows, own in found.iter_rows()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from agent.answering import declines
 from agent.answering.results import from_result, is_supported
@@ -13,12 +14,30 @@ from agent.routes.planner.local import LocalPlanner
 from agent.routes.planner.shapes import reranked
 from agent.routes.protocol import Attempt, Draft, Earlier
 from agent.understanding.context import Context
-from agent.understanding.decision import Decision
+from agent.understanding.decision import Choice, Decision
 from agent.understanding.turn import Turn
 from indices.time.value import Time
 from retriever.graph import Session
 
+if TYPE_CHECKING:
+    from agent.routes.planner.tables.route import TableRoute
+
 _UNSUPPORTED = "I did not understand the question: the reading that I found rests on no fact in the graph."
+
+
+T = TypeVar("T")
+Source = Literal["tables", "graph"]
+
+
+def _first_understood(outcomes: Iterable[T], decision_of: Callable[[T], Decision | None]) -> T:
+    """Or else the first that can say what it lacked."""
+    declined = []
+    for outcome in outcomes:
+        decision = decision_of(outcome)
+        if decision is None or decision.outcome != "not_understood":
+            return outcome
+        declined.append((bool(decision.unplaced or decision.choices), outcome))
+    return max(declined, key=lambda own: own[0])[1]
 
 
 class PlannerRoute:
@@ -33,11 +52,39 @@ class PlannerRoute:
         """What a follow-up may refer to in the graph."""
         return self.planner.recall(history, as_of, session, picks) if history else Context()
 
+    @cached_property
+    def _tables(self) -> TableRoute:
+        from agent.routes.planner.tables.route import TableRoute
+
+        return TableRoute(self._resources)
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        """What a question is put to. docs/planner.md says when the graph view of a table is asked."""
+        resources = self._resources
+        if not resources.has_tables:
+            return ("graph",)
+        tables = list(resources.index.tables)
+        is_taught = "planner" in resources.index.parts.cards() or resources.settings.aliases
+        if is_taught or any(own.meaning.period_relation or own.flags for own in tables):
+            return "graph", "tables"
+        return ("tables", "graph") if resources.has_own_facts else ("tables",)
+
     def examples(self, count: int) -> list[str]:
         """Questions about this index that the route answers."""
-        return self.planner.examples(count)
+        found: list[str] = []
+        for source in self.sources:
+            if len(found) < count:
+                found += (self._tables if source == "tables" else self.planner).examples(count - len(found))
+        return found
+
+    def choices(self, turn: Turn) -> Sequence[Choice]:
+        """What the route would offer for the question."""
+        deciders = (self._tables.decide if own == "tables" else self.decide for own in self.sources)
+        return _first_understood((decide(turn) for decide in deciders), lambda decision: decision).choices
 
     def decide(self, turn: Turn) -> Decision:
+        """How the question reads over the graph."""
         readings = self.planner.decompose(turn.links.linked, turn.session)
         if (shapes := self._resources.shapes) and shapes.weight and len(readings.ranked) > 1:
             ranked = reranked(readings.ranked, shapes.chances(turn.text), shapes.weight)
@@ -45,7 +92,17 @@ class PlannerRoute:
         return self.planner.decide(readings, turn.session)
 
     def propose(self, turn: Turn, draft: Draft | None, earlier: Earlier) -> Attempt:
-        decision, graph, settings = self.decide(turn), self._resources.graph, self._resources.settings
+        attempts = (
+            self._tables.attempt(turn) if own == "tables" else self._on_graph(turn) for own in self.sources
+        )
+        return _first_understood(attempts, lambda attempt: attempt.decision)
+
+    def _on_graph(self, turn: Turn) -> Attempt:
+        decision, graph, settings = (
+            self.decide(turn),
+            self._resources.graph,
+            self._resources.settings,
+        )
         if decision.plan is not None:
             result = turn.session.run(decision.plan, settings.max_evidence)
             answer = from_result(

@@ -12,6 +12,8 @@ from tests.agent.model_server import model_server
 class Silent(PlannerRoute):
     """A local planner that reads nothing, so that the model works alone."""
 
+    sources = ("graph",)
+
     def decide(self, turn):
         return Decision("not_understood", 0.0)
 

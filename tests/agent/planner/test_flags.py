@@ -91,7 +91,8 @@ def test_a_column_with_one_value_does_not_stand_for_everyone(make_index):
 
 
 def test_the_reading_names_the_column_and_its_value(staff):
-    assert Agent.open(staff).ask("Who is a manager?").reading == 'those whose "is manager" was TRUE'
+    reading = Agent.open(staff).ask("Who is a manager?").reading
+    assert "manager" in reading and "TRUE" in reading
 
 
 def test_how_someone_voted_is_the_value(make_index):

@@ -32,14 +32,6 @@ def test_a_job_stands_for_those_who_have_it(agent, question, answers):
     assert sorted(agent.ask(question).answers) == answers
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "Average salary by department",
-        "What is the total salary per office?",
-        "What is the average salary in each department?",
-        "Who has no manager?",
-    ],
-)
-def test_a_grouping_or_a_lack_is_not_passed_over(agent, question):
-    assert agent.ask(question).status == "not_understood"
+def test_a_grouping_is_not_passed_over(agent):
+    rows = agent.ask("Average salary by department").table.rows
+    assert rows == [["Legal", 75500], ["Sales", 66250], ["Design", 39000]]

@@ -167,4 +167,4 @@ def test_a_column_that_cannot_be_computed_on_blocks_only_what_needs_that(build, 
 def test_an_answer_names_the_cells_that_it_left_out(build):
     rows = "".join(f"P{number},{number}0\n" for number in range(1, 7))
     answer = build({"staff.csv": f"name,salary\n{rows}Q,tbc\n"}).ask("What is the total salary?")
-    assert answer.answers == ["210"] and "'tbc' at staff.csv:8" in answer.text
+    assert answer.answers == ["210"] and '"tbc" at staff.csv:8' in answer.text

@@ -1,0 +1,1 @@
+"""The local planner over tables. docs/planner.md describes its steps."""

@@ -1,0 +1,247 @@
+"""Which words of a question a reading leaves out, and which it only guesses at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from agent.routes.planner.tables.actions import ANCHORS, CONTRASTS, PERIODS, Action, flattened
+from agent.routes.planner.tables.catalog import Field, Table
+from agent.routes.planner.tables.linking import Linked, Tie
+from agent.routes.planner.tables.mentions import OPERATOR_WORDS, Mention
+from agent.routes.planner.tables.search import Candidate
+from retriever.plan import nodes as n
+from retriever.plan import rows as r
+from retriever.plan.walk import walk
+from retriever.timex.fiscal import fiscal_phrases
+
+_ORDERING = {
+    "top",
+    "bottom",
+    "max",
+    "min",
+    "first",
+    "last",
+    "first-listed",
+    "last-listed",
+    "spread",
+    "streak",
+}
+_ORDERING |= {"sort-up", "sort-down", "current", *ANCHORS}
+_OPERATIONS = {
+    word: actions
+    for words, actions in {
+        "not no never without except excluding nor none": {
+            *("!=", "missing", "no", "lacking", "<", "<=", ">=", ">", "same", "negative", "bottom")
+        },
+        "total sum combined altogether": {"sum", "count", "distinct", "plus", "spread", "streak", *CONTRASTS},
+        "average mean avg": {"average", "above-average", "below-average"},
+        "median": {"median"},
+        "percentage percent proportion": {"share", "growth", "ratio"},
+        "most least fewest highest lowest largest smallest biggest longest shortest": _ORDERING,
+        "first last earliest latest": _ORDERING,
+        "current": {"current"},
+        "consecutive consecutively": {"streak", "gap"},
+    }.items()
+    for word in words.split()
+}
+"""Words that ask for an operation, with the actions of which a reading must then have one."""
+_LIKELY, _POSSIBLE = 0.5, 0.15
+_UNGROUNDED = 0.2
+
+
+class Account:
+    def __init__(self, linked: Linked, candidate: Candidate) -> None:
+        self.linked, self.candidate = linked, candidate
+        self.items = list(dict.fromkeys(flattened(candidate.steps)))
+        self.fields = [own for own in self.items if isinstance(own, Field)]
+        self.values = [own for own in self.items if isinstance(own, Mention)]
+        self.tables = {own.table for own in self.fields} | {
+            own for own in self.items if isinstance(own, Table)
+        }
+        self.actions = {own for own in self.items if isinstance(own, str)}
+        self.actions |= {"current" for node in walk(candidate.plan) if isinstance(node, r.Latest)}
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the reading can only be offered."""
+        return bool(self.dropped or self.guesses)
+
+    @cached_property
+    def claimed(self) -> set[int]:
+        """The tokens that name something that the reading uses."""
+        linked = self.linked
+        places = [
+            linked.places[own] for own in (*self.fields, *self.values, *self.tables) if own in linked.places
+        ]
+        return {at for at, claim in enumerate(linked.claims[places].max(axis=0, initial=0)) if claim}
+
+    @cached_property
+    def loose(self) -> list[int]:
+        """The other content words, but for those of operations and of values that change nothing."""
+        idle = {
+            at for own in self.linked.mentions if own.score == 1 and self._is_idle(own) for at in own.tokens
+        }
+        words = ((at, own) for at, own in enumerate(self.linked.tokens) if at not in self.claimed | idle)
+        return [
+            at
+            for at, own in words
+            if own.content and own.word not in OPERATOR_WORDS and own.word not in _OPERATIONS
+        ]
+
+    @cached_property
+    def unused_values(self) -> list[Mention]:
+        """Those that are spelled out, and would change the rows if they were used."""
+        spelled = (own for own in self.linked.mentions if own.score == 1 and not self._is_idle(own))
+        free = {at for at, token in enumerate(self.linked.tokens) if token.folded} - self.claimed
+        return [own for own in spelled if free.intersection(own.tokens)]
+
+    def _is_idle(self, value: Mention) -> bool:
+        if value.time and isinstance(value.time.times, n.Now):
+            return "current" in self.actions or not any(
+                own.has_intervals or own.is_panel for own in self.tables
+            )
+        return any(own.counts[cells.values[0]] == own.table.rows for own, cells in value.cells.items())
+
+    @cached_property
+    def named_elsewhere(self) -> list[int]:
+        """The loose tokens that spell out the heading of a column that is not used."""
+        unused = [
+            at for own, at in self.linked.places.items() if isinstance(own, Field) and own not in self.fields
+        ]
+        ties = self.linked.ties[unused]
+        return [at for at in self.loose if (ties[:, at, Tie.WHOLE_NAME] * ties[:, at, Tie.WORD]).any()]
+
+    @cached_property
+    def dropped(self) -> list[int]:
+        """The tokens that could change the answer, and have no part in the plan."""
+        tokens, chances = self.linked.tokens, self.candidate.unaccounted
+        found = {at for at in self.loose if chances[at] > _LIKELY or tokens[at].capital}
+        found |= {at for at in self.named_elsewhere if chances[at] > _POSSIBLE}
+        for own in self.unused_values:
+            is_plain = own.is_time or own.is_quoted or any(letter.isdigit() for letter in own.text)
+            is_category = any(
+                cells.score == 1 and one.column.role == "category" for one, cells in own.cells.items()
+            )
+            if is_plain or (is_category and own.first in self.loose):
+                found |= set(own.tokens) - self.claimed
+        in_values = {at for own in self.linked.mentions for at in own.tokens}
+        for at, token in enumerate(tokens):
+            if at not in self.claimed and (
+                self._is_unmet(at) or (token.folded.isdigit() and at not in in_values)
+            ):
+                found.add(at)
+        ties = self.linked.ties[[self.linked.places[own] for own in self.fields]]
+        for fiscal in fiscal_phrases(self.linked.text):
+            inside = (at for at, own in enumerate(tokens) if fiscal.start() <= own.start < fiscal.end())
+            found |= {at for at in inside if not ties[:, at, [Tie.WORD, Tie.CELL]].any()}
+        return sorted(at for at in found if tokens[at].folded)
+
+    def _is_unmet(self, at: int) -> bool:
+        """Whether the word asks for an operation that the reading lacks."""
+        words = [token.word for token in self.linked.tokens]
+        if at == 0 and words[0] in ("who", "whose", "when"):
+            return not self._is_of_the_kind(words[0])
+        if words[at] not in _OPERATIONS or _OPERATIONS[words[at]] & self.actions or words[at - 1] == "at":
+            return False
+        if any(
+            own.time and own.time.start <= self.linked.tokens[at].start < own.time.end for own in self.values
+        ):
+            return False
+        if words[at] == "current":
+            return any(own.has_intervals or own.is_panel for own in self.tables)
+        if words[at].startswith("percent"):
+            return not any(own.column.unit == "%" for own in self.fields) and at - 1 not in self.claimed
+        # The total of one row is its own amount.
+        is_of_one = any(own.is_unique and own in value.cells for value in self.values for own in self.fields)
+        return not (
+            "sum" in _OPERATIONS[words[at]]
+            and (self.actions & _ORDERING or (is_of_one and len(self.values) == 1))
+        )
+
+    def _is_of_the_kind(self, asked: str) -> bool:
+        """Whether the answer is a name for "who", or a time for "when"."""
+        step = self.candidate.steps[0]
+        shown = step.args[0]
+        if not isinstance(shown, Field):
+            names = ("name-of",) if asked != "when" else (*PERIODS, "min", "max")
+            return step.name in ("when", "show-all") or (isinstance(shown, Action) and shown.name in names)
+        if asked == "when":
+            return shown.is_time or shown.is_numeric
+        return shown.column.role not in ("time", "measure") and not shown.truths
+
+    def grounding(self, field: Field) -> float:
+        """How plainly the question asks for a column."""
+        ties = self.linked.ties[self.linked.places[field]]
+        of_table = ties[:, Tie.TABLE_WORD].max() if field.is_label else 0
+        return float(min(1, max(ties[:, [Tie.SHARE_OF_NAME, Tie.MEANING]].max(), of_table)))
+
+    @cached_property
+    def asked_fields(self) -> list[Field]:
+        """The columns that no value of the question points to."""
+        held = {
+            own
+            for value in self.values
+            for own in self.fields
+            if own in value.cells or (value.is_time and own.is_time)
+        }
+        return [own for own in self.fields if own not in held]
+
+    @cached_property
+    def guesses(self) -> list[str]:
+        doubted = dict.fromkeys([*self._unnamed(), *filter(self._has_a_nearer_namesake, self.asked_fields)])
+        names = (f"{own.table.name}.{own.name}" if len(self.tables) > 1 else own.name for own in doubted)
+        return [*self.candidate.guesses, *(f"assumes that {name} is meant" for name in names)]
+
+    def _unnamed(self) -> Iterator[Field]:
+        """An attribute that is looked up, or a term of a formula, to which no word points."""
+        step = self.candidate.steps[0]
+        shown = step.args[0]
+        is_lookup = any(own.is_label and own not in self.asked_fields for own in self.fields) and bool(
+            self.loose
+        )
+        is_plain = isinstance(shown, Field) and shown.column.type == "text" and not shown.is_label
+        if is_lookup and is_plain and isinstance(shown, Field) and self.linked.tokens[0].word != "where":
+            yield from [shown] * (shown in self.asked_fields and self.grounding(shown) < _UNGROUNDED)
+        while isinstance(shown, Action) and shown.args:
+            if shown.name in ("ratio", "minus", "plus"):
+                yield from (
+                    own for own in shown.args if isinstance(own, Field) and not self.linked.strength(own)
+                )
+            shown = shown.args[0]
+
+    def _has_a_nearer_namesake(self, field: Field) -> bool:
+        """ "Country" means that of the sale, or of its customer, before that of the customer's agent."""
+        others = self.tables - {field.table}
+        if (
+            not others
+            or field.is_label
+            or self.linked.strength(field.table)
+            or not others.isdisjoint(field.table.neighbours)
+        ):
+            return False
+        near = {own for table in others for own in (table, *table.neighbours)}
+        return any(own.words[-1:] == field.words[-1:] for table in near for own in table.fields)
+
+    def phrases(self, places: list[int]) -> list[str]:
+        """Neighbouring tokens as they were written."""
+        tokens, runs = self.linked.tokens, list[list[int]]()
+        for at in places:
+            if runs and not any(token.folded for token in tokens[runs[-1][-1] + 1 : at]):
+                runs[-1].append(at)
+            else:
+                runs.append([at])
+        return [self.linked.text[tokens[run[0]].start : tokens[run[-1]].end] for run in runs]
+
+    def corrections(self) -> Iterator[str]:
+        """The names that were read as something other than what was typed."""
+        for value in self.values:
+            for field, cells in value.cells.items():
+                if field in self.fields and cells.likeness == "typo":
+                    yield f'"{value.text}" was read as "{cells.values[0]}"'
+
+    def assumptions(self) -> list[str]:
+        """For the hint beside an offered reading."""
+        left_out = [f'leaves out "{own}"' for own in self.phrases(self.dropped)]
+        unnamed = [own for own in self.asked_fields if self.linked.strength(own) < 0.5 and not own.is_label]
+        return [*left_out, *(self.guesses or [f"assumes that {own.name} is meant" for own in unnamed[:2]])]

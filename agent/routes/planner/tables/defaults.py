@@ -1,0 +1,64 @@
+"""The steps that a question leaves unsaid, and that the schema supplies."""
+
+from __future__ import annotations
+
+from agent.routes.planner.tables.actions import Action, Steps, fits, flattened, tables_in
+from agent.routes.planner.tables.catalog import Field
+from agent.routes.planner.tables.mentions import Mention
+from agent.routes.planner.tables.wording import Wording
+
+_PLAIN = ("show", "where", "or", "yes", "no", "with")
+
+
+def with_defaults(steps: Steps, wording: Wording) -> Steps:
+    if "who" in wording.lemmas:
+        steps = tuple(map(_by_name, steps))
+    if all(step.name in _PLAIN for step in steps):
+        steps = _in_the_present(_with_flow_added(steps, wording), wording)
+    return steps
+
+
+def _by_name(step: Action) -> Action:
+    """A question of who asks for a name, and not for the id that refers to it."""
+    shown = step.args[0] if step.name == "show" else None
+    if isinstance(shown, Field) and shown.column.role == "identifier" and fits(shown, "reference", None):
+        return Action("show", (Action("name-of", (shown,)),))
+    return step
+
+
+def _tested(steps: Steps) -> set[Field]:
+    return {own for step in steps if step.name == "where" and isinstance(own := step.args[1], Field)}
+
+
+def _with_flow_added(steps: Steps, wording: Wording) -> Steps:
+    """Sales in 2020, or sales by state, are totals."""
+    *keys, last = [step.args[0] for step in steps if step.name == "show"]
+    if not isinstance(last, Field) or last.column.over_time != "flow" or wording.is_listing:
+        return steps
+    tested, table = _tested(steps), last.table
+    is_of_one = any(own.is_unique and not own.is_time and own.column.role != "measure" for own in tested)
+    is_of_one |= table.is_panel and {*table.key, table.time} <= tested
+    is_grouped = all(isinstance(own, Field) and own.column.role == "category" for own in keys)
+    if is_of_one or (keys and not (is_grouped and wording.lemmas & {"by", "per"})):
+        return steps
+    return tuple(
+        Action("show", (Action("sum", (last,)),)) if step.args == (last,) else step for step in steps
+    )
+
+
+def _in_the_present(steps: Steps, wording: Wording) -> Steps:
+    """Of a post that passes from one holder to the next, the present tense asks who holds it now."""
+    table = next((own for own in tables_in(steps) if own.has_intervals and not own.is_brief), None)
+    items = set(flattened(steps))
+    if (
+        table is None
+        or not wording.is_present
+        or any(isinstance(own, Mention) and own.is_time for own in items)
+    ):
+        return steps
+    is_about_time = any(isinstance(own, Field) and own.is_time for own in items) or "length" in items
+    is_of_one = any(own.is_label and own.table is table for own in _tested(steps))
+    is_held = bool(table.schema.succession) and bool(_tested(steps)) and not is_of_one
+    is_changing = is_of_one and table.schema.key_repeats
+    is_asked = isinstance(steps[0].args[0], Field) and (is_held or is_changing)
+    return (*steps, Action("current", (table,))) if is_asked and not is_about_time else steps

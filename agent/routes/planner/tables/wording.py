@@ -1,0 +1,49 @@
+"""What a question's closed word classes say about the plan, whichever reading is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.routes.planner.tables.mentions import Mention
+from indices.time.value import Precision
+from retriever.lexicon.words import lemma, word_set
+from retriever.linking.tokens import Token
+
+_UNITS = {f"{unit.name.lower()}s": unit for unit in Precision if unit >= Precision.YEAR}
+_LISTING = word_set("list all every each their and find return distinct different")
+_PRESENT = word_set("is does current")
+_PAST = word_set("was were did had been ever history when")
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    lemmas: frozenset[str] = frozenset()
+    unit: Precision | None = None
+    """The unit of time in which a length is asked for."""
+    is_past: bool = False
+    is_present: bool = False
+    is_listing: bool = False
+    """Whether it asks for rows one by one."""
+
+    @classmethod
+    def of(cls, tokens: Sequence[Token], mentions: Sequence[Mention]) -> Wording:
+        in_times = {at for own in mentions if own.time for at in own.tokens}
+        words = [token.word for at, token in enumerate(tokens) if at not in in_times]
+        units = [_UNITS[word] for word in words if word in _UNITS]
+        is_past = not _PAST.isdisjoint(words)
+        return cls(
+            frozenset(token.lemma for token in tokens),
+            next(iter(units), None),
+            is_past,
+            not is_past and not _PRESENT.isdisjoint(words),
+            not _LISTING.isdisjoint(words),
+        )
+
+    @property
+    def is_about_joining(self) -> bool:
+        return not self.lemmas.isdisjoint(map(lemma, ("join", "leave", "hire", "quit", "become")))
+
+    def share_of(self, words: Sequence[str]) -> float:
+        """How much of a heading the question has."""
+        return sum(lemma(word) in self.lemmas for word in words) / max(len(words), 1)

@@ -1,0 +1,1 @@
+"""Trains the scorer and the verifier of the planner over tables."""
