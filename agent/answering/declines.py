@@ -19,6 +19,7 @@ def not_understood(question: str, decision: Decision, graph: Graph, route: str =
     if decision.unplaced:
         words = listed([f'"{word}"' for word in decision.unplaced], _SUGGESTED, "or")
         cause = f"I did not understand the question: nothing in this graph matches {words}."
+        cause = f"I found nothing in the data for {words}." if decision.choices else cause
     else:
         cause = "I could not read the question with enough confidence."
     if decision.nearest:
@@ -31,7 +32,7 @@ def not_understood(question: str, decision: Decision, graph: Graph, route: str =
     declined = Answer(
         question=question,
         status="not_understood",
-        text=f"{cause} {sentence(offer)}",
+        text=cause if decision.choices else f"{cause} {sentence(offer)}",
         confidence=round(decision.confidence, 4),
         route=route,
         unplaced=list(decision.unplaced),

@@ -60,7 +60,7 @@ def classify(state: State, runtime: Runtime[Context]) -> Update:
 
 def link(state: State, runtime: Runtime[Context]) -> Update:
     """The terms, relations and cells that its words may name."""
-    links = _links(runtime.context, state["question"], state["dialogue"])
+    links = _links(runtime.context, state["question"], state["dialogue"], state["previous"])
     _ = links.cells if runtime.context.routes.resources.has_tables else links.linked
     return {"links": links}
 
@@ -183,9 +183,12 @@ def _classified(context: Context, dialogue: Dialogue) -> questions.Question:
     return questions.classify(resources.knowledge, text, context.as_of, day_first)
 
 
-def _links(context: Context, question: questions.Question, dialogue: Dialogue) -> Links:
+def _links(
+    context: Context, question: questions.Question, dialogue: Dialogue, previous: Previous | None = None
+) -> Links:
     resources, picks, session = context.routes.resources, _name_picks(dialogue), context.session
-    recall = partial(context.routes.planner.recall, dialogue.questions[:-1], context.as_of, session, picks)
+    history, shown = dialogue.questions[:-1], previous.query if previous else None
+    recall = partial(context.routes.planner.recall, history, context.as_of, session, picks, shown)
     return Links(question, picks, session, lambda: resources.knowledge, recall, lambda: resources.cells)
 
 

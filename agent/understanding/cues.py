@@ -115,7 +115,7 @@ _OPENERS = _wordings(
 )
 _GRAMMAR = (_OPENERS - _wordings("following")) | _wordings(
     "first, last, earliest, latest, first time, last time, most recent, longest, shortest, most, fewest,"
-    " least, never, except, successor, predecessor, next, how many, how long, both, either, together,"
+    " least, never, except, former, successor, predecessor, next, how many, how long, both, either, together,"
     " than anyone, greatest number, largest number, biggest number, highest number, most often"
 )
 _OF_TWO = _wordings("earlier, sooner, later")

@@ -29,5 +29,7 @@ class Decision:
     """Words of the question that nothing in the graph explains."""
     nearest: tuple[str, ...] = ()
     """Names and relations of the graph that come closest to those words."""
+    notes: tuple[str, ...] = ()
+    """What must be said beside the answer, such as a name that was corrected."""
     is_sure: bool = False
     """Whether it lies in the band that is measured to be right so often that no model need look at it."""

@@ -64,6 +64,12 @@ def unread_flags(question: Question, flags: int, names: Sequence[Argument]) -> i
     return flags & ~union(name.mask for name in names) | nor & ~flags
 
 
+def words_for_a_flag(question: Question) -> int:
+    """The words that only go with a yes/no column: "remote status", "works remotely", "how did she vote"."""
+    words = (_VALUE_FOLLOWS - FUNCTION_WORDS) | {"work", "works", "how"}
+    return mask_of(at for at, token in enumerate(question.tokens) if token.word in words)
+
+
 def _value(knowledge: Knowledge, relation: int, mask: int, ids: tuple[int, ...]) -> Argument:
     terms = joined("or", [n.Term(knowledge.graph.terms.ref(term)) for term in ids])
     role, factor = 2 * relation + 1, knowledge.weights.factor(_AS_A_NAME)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from agent.understanding.occasions import Occasions
@@ -22,6 +23,7 @@ from retriever.linking.values import held_values, varying_units
 from retriever.linking.wordings import Wordings
 
 _LEAST_LEARNED_WEIGHT = 0.3
+_WORDED = re.compile(r"@(?:word|left) ([^|]+)")
 
 
 class Knowledge:
@@ -50,6 +52,10 @@ class Knowledge:
         self.rarity = lru_cache(maxsize=None)(self._rarity)
         self.learned: dict[str, list[int]] = {}
         """The relations that adapted weights tie to each lemma."""
+        self.familiar = {
+            found[1] for name in weights.ranking if weights.adapted and (found := _WORDED.match(name))
+        }
+        """The lemmas of the questions that adapted weights were fitted to."""
         by_ref = {ref: relation for relation, ref in enumerate(self.refs)}
         for name, weight in weights.ranking.items() if weights.adapted else ():
             if name.startswith("@word ") and weight > _LEAST_LEARNED_WEIGHT:
@@ -80,9 +86,9 @@ class Knowledge:
 
     def is_word(self, token: Token) -> bool:
         """Whether a token is a word or a name as it stands, rather than a slip of the keys."""
-        return (
-            not token.content or self.is_english(token) or bool(self.entities.words.entries((token.folded,)))
-        )
+        if not token.content or token.lemma in self.wordings.by_opening:
+            return True
+        return self.is_english(token) or bool(self.entities.words.entries((token.folded,)))
 
     def _rarity(self, relation: int) -> Factor:
         rarity = self._most_facts / max(self.graph.profile.relations[relation].facts, 1)

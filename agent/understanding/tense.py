@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 
 from agent.understanding.linked import Linked
+from agent.understanding.question import Question
 from retriever.linking.relations import Trigger
+from retriever.linking.tokens import mask_of
 from retriever.plan.verbs import BASE
 
 _ALL_TIME = re.compile(
-    r"\b(?:ever|historically|(?:in|throughout) history|(?:all|over) (?:- )?time|over the years)\b"
+    r"\b(?:ever|historically|(?:in|throughout)\s+history|(?:all|over)[-\s]+time|over\s+the\s+years)\b", re.I
 )
 
 
@@ -18,7 +20,14 @@ def may_be_about_now(linked: Linked, trigger: Trigger | None) -> bool:
     question = linked.question
     if question.tense == "past" or (trigger and linked.uses[trigger.head] == "past"):
         return False
-    return not _ALL_TIME.search(" ".join(token.word for token in question.tokens if not token.capital))
+    return not all_time_words(question)
+
+
+def all_time_words(question: Question) -> int:
+    """The mask of words such as "ever" and "in history"."""
+    spans = [found.span() for found in _ALL_TIME.finditer(question.text)]
+    plain = ((at, token) for at, token in enumerate(question.tokens) if not token.capital)
+    return mask_of(at for at, token in plain if token.content and any(a <= token.start < b for a, b in spans))
 
 
 def is_present(linked: Linked, trigger: Trigger | None) -> bool:

@@ -172,7 +172,7 @@ class GraphTraining:
             right = set(map(self.index.terms.name, lesson.answers.tolist()))
             for weight in hits:
                 plan = planner.decide(
-                    readings._replace(ranked=reranked(readings.ranked, chances, weight)), session
+                    readings._replace(ranked=reranked(readings.ranked, chances, weight))
                 ).plan
                 hits[weight] += plan is not None and not right.isdisjoint(session.answers(plan)[:1])
         best = max(hits, key=hits.__getitem__)

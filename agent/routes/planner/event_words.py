@@ -9,9 +9,9 @@ from agent.understanding.knowledge import Knowledge
 from agent.understanding.linked import Linked
 from agent.understanding.occasions import Occasions
 from agent.understanding.weights import Factor
-from retriever.lexicon.words import DETERMINERS, LIGHT_VERBS, lemma, root, word_set
+from retriever.lexicon.words import DETERMINERS, lemma, root, word_set
 from retriever.linking.relations import Trigger
-from retriever.linking.tokens import Token, last_of, mask_of, positions, span, union
+from retriever.linking.tokens import Token, last_of, mask_of, span, union
 
 HOSTING = frozenset(map(lemma, word_set("host stage")))
 LOCATING = word_set("in at during")
@@ -21,13 +21,8 @@ _TAKING_PART = _OPPOSING | word_set(
     "take took taken part participate attend involve compete appear feature present"
     " happen occur place hold held"
 )
-_IDLE = LIGHT_VERBS | word_set(
-    "list show tell find name know come ever often just each other time people person anyone someone"
-    " different distinct altogether actually exactly both either much many together far"
-)
-_MEETING, _LIGHT, _HARMLESS = (frozenset(map(lemma, words)) for words in (_OPPOSING, _TAKING_PART, _IDLE))
+_MEETING, _LIGHT = (frozenset(map(lemma, words)) for words in (_OPPOSING, _TAKING_PART))
 _NAMING = {"own name", "own word", "own synonym", "sense 0"}
-_DESCRIBING = ("suits own", "suits in names>3", "suits called so>0.5", "suits kind>0.15")
 
 
 class EventWords:
@@ -115,26 +110,19 @@ class EventWords:
         is_who = self._linked.question.form in ("who", "where") and self._is_about_events(clause)
         return not (is_who and sort in ("number", "time", "node"))
 
-    def unread(self, clause: Clause, mask: int, left: int) -> int:
-        """The words that spoil a reading about events: those `left` that matter, and vague ones it takes."""
-        question = self._linked.question
+    def of_events(self, clause: Clause) -> int:
+        """The words that a reading about events may use or leave: the layout says what they mean."""
+        noun = self.kind.mask if self.kind else 0
+        return self.light | self.hosting | self._headed | noun if self._is_about_events(clause) else 0
+
+    def takes_sides(self, clause: Clause, mask: int) -> int:
+        """The words that make a reading pick one side of an event, or pass over one, without grounds."""
         if clause.carried or not self._is_about_events(clause):
             return 0
         for side in set(clause.relations).intersection(self.occasions.sides):
             # Nothing says that only the home side is meant.
             if not any(trigger.mask & mask for trigger, _ in self.spoken[side]):
                 return mask
-        passed = self.light | self.hosting | union(cue.mask for cue in question.cues)
-        costs = self._linked.leftovers.factors(mask, clause.relations)
-        words = mask_of(
-            at
-            for at in positions(left & ~passed)
-            if question.tokens[at].content and question.tokens[at].lemma not in _HARMLESS
-            if at not in question.targets or not any(one.startswith(_DESCRIBING) for one in costs[at].signals)
-        )
         headings = (own for r, masks in self._headings.items() if r not in clause.relations for own in masks)
-        return (
-            words
-            | (union(headings) | self._sided) & left
-            | self._vague & mask & ~union(name.mask for name in clause.names)
-        )
+        named = union(name.mask for name in clause.names)
+        return (union(headings) | self._sided) & ~mask | self._vague & mask & ~named

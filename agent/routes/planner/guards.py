@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from agent.routes.planner.search import Reading
-from agent.routes.planner.strays import strays
 from agent.routes.planner.workspace import Workspace
 from agent.understanding.cues import COMPARISONS, DENIALS, Cue
 from agent.understanding.flags import unread_flags
@@ -15,6 +14,7 @@ from retriever.lexicon.words import lemma, word_set
 from retriever.linking.tokens import first_of, last_of, mask_of, span, union
 from retriever.plan import nodes as n
 from retriever.plan.walk import walk
+from retriever.timex.fiscal import fiscal_phrases
 
 _PERSONAL = word_set("he him his she her")
 _WITH_AFTER = frozenset(map(lemma, word_set("name call look take model")))
@@ -35,13 +35,34 @@ def dropped(space: Workspace, reading: Reading) -> int:
     found |= union(
         cue.mask for cue in question.cues if cue.mask & left == cue.mask and _binds(space, reading, cue)
     )
-    found |= (strays(space, clause, reading.mask) | _quantities(space, reading)) & left
+    found |= (_missing_class(space, reading) | _quantities(space, reading)) & left
     found |= unread_flags(question, space.linked.flags, reading.names)
-    found |= space.event_words.unread(clause, reading.mask, left) if space.event_words else 0
+    found |= space.event_words.takes_sides(clause, reading.mask) if space.event_words else 0
     found |= _groupings(space, reading) | _periods(space, reading)
+    found |= _fiscal_words(space) & ~union(name.mask for name in reading.names)
     if _mixes_units(space, reading.plan):
         return union(cue.mask for cue in question.cues) or reading.mask
     return found | _names(space, reading) & left & ~_repeats(space, reading)
+
+
+def _fiscal_words(space: Workspace) -> int:
+    """A fiscal period is still in the question only if the start of the year was never taught."""
+    spans = [found.span() for found in fiscal_phrases(space.question.text)]
+    tokens = enumerate(space.question.tokens)
+    return mask_of(
+        at for at, t in tokens if t.word.startswith(("fi", "fy")) and any(a <= t.start < b for a, b in spans)
+    )
+
+
+def _missing_class(space: Workspace, reading: Reading) -> int:
+    """The noun of "Do we have warehouses in Oslo?", where things have classes and none is called so."""
+    tokens, clause, classes = space.question.tokens, reading.clause, space.knowledge.classes
+    is_worded = clause.trigger and tokens[clause.trigger.head].content
+    if space.asks != "yes/no" or is_worded or not all(classes.covers(2 * r) for r in clause.relations):
+        return 0
+    openings = [at for at, token in enumerate(tokens[:3]) if token.word in ("have", "there")]
+    nouns = [at for at, token in enumerate(tokens) if openings and at > openings[0] and token.content]
+    return mask_of(nouns[:1]) & ~union(sort.noun for sort in space.linked.sorts.values())
 
 
 def _mixes_units(space: Workspace, plan: n.Plan) -> bool:

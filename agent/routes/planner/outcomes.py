@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agent.routes.planner.guards import dropped
 from agent.routes.planner.search import Reading
 from agent.routes.planner.workspace import Workspace
 from agent.understanding.choices import date_readings, term_choice
@@ -12,7 +11,7 @@ from agent.understanding.clause import Argument
 from agent.understanding.decision import Choice
 from agent.understanding.idle import follows_a_title
 from indices.text import fold
-from retriever.linking.tokens import first_of, positions
+from retriever.linking.tokens import first_of, mask_of, union
 from retriever.plan import nodes as n
 from retriever.plan.walk import replaced
 
@@ -22,31 +21,13 @@ _CLOSE_CALL_WITH_A_TITLE = 2.0
 _MOST_CHOICES = 10
 
 
-def unplaced(space: Workspace, reading: Reading | None) -> list[str]:
-    """The stretches of the question that the reading does not explain."""
-    question = space.question
-    mask, relations = (reading.mask, reading.clause.relations) if reading else (0, ())
-    if reading is None:
-        for argument in space.names:
-            mask |= argument.mask
-    left = space.linked.leftovers.factors(mask, relations)
-    costly = {
-        at for at, factor in left.items() if question.tokens[at].content and factor.score < -_NOTICEABLE_COST
-    }
-    if reading and (passed_over := dropped(space, reading)):
-        costly = {at for at in positions(passed_over) if question.tokens[at].folded}
-    for time in question.times:
-        costly |= set(positions(time.mask)) if time.head in costly else set()
-    if reading and (trigger := reading.clause.trigger) and (not costly or "loose" in trigger.signals):
-        costly |= set(positions(trigger.mask))
-    runs: list[list[int]] = []
-    for at in sorted(costly):
-        between = [token.word for token in question.tokens[runs[-1][-1] + 1 : at]] if runs else None
-        if between in ([], ["of"], ["-"]):
-            runs[-1].append(at)
-        else:
-            runs.append([at])
-    return [question.text[question.tokens[run[0]].start : question.tokens[run[-1]].end] for run in runs]
+def unlinked(space: Workspace) -> int:
+    """The words to blame where the search finds no reading at all."""
+    left = space.linked.leftovers.factors(union(name.mask for name in space.names), ())
+    tokens = space.question.tokens
+    return mask_of(
+        at for at, factor in left.items() if tokens[at].content and factor.score < -_NOTICEABLE_COST
+    )
 
 
 def _matters(space: Workspace, plan: n.Plan, old: n.Plan, new: n.Plan) -> bool:

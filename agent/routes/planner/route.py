@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from agent.answering import declines
-from agent.answering.results import from_result, is_supported
+from agent.answering.results import from_result, is_supported, with_note
 from agent.resources import Resources
 from agent.routes.planner.local import LocalPlanner
 from agent.routes.planner.shapes import reranked
@@ -48,9 +48,16 @@ class PlannerRoute:
     def planner(self) -> LocalPlanner:
         return LocalPlanner(self._resources.knowledge, self._resources.settings.threshold)
 
-    def recall(self, history: Sequence[str], as_of: Time, session: Session, picks: Sequence[str]) -> Context:
+    def recall(
+        self,
+        history: Sequence[str],
+        as_of: Time,
+        session: Session,
+        picks: Sequence[str],
+        shown: str | None = None,
+    ) -> Context:
         """What a follow-up may refer to in the graph."""
-        return self.planner.recall(history, as_of, session, picks) if history else Context()
+        return self.planner.recall(history, as_of, session, picks, shown) if history else Context()
 
     @cached_property
     def _tables(self) -> TableRoute:
@@ -85,11 +92,11 @@ class PlannerRoute:
 
     def decide(self, turn: Turn) -> Decision:
         """How the question reads over the graph."""
-        readings = self.planner.decompose(turn.links.linked, turn.session)
+        readings = self.planner.read(turn.links.linked, turn.session, turn.picks)
         if (shapes := self._resources.shapes) and shapes.weight and len(readings.ranked) > 1:
             ranked = reranked(readings.ranked, shapes.chances(turn.text), shapes.weight)
             readings = readings._replace(ranked=ranked)
-        return self.planner.decide(readings, turn.session)
+        return self.planner.decide(readings)
 
     def propose(self, turn: Turn, draft: Draft | None, earlier: Earlier) -> Attempt:
         attempts = (
@@ -108,6 +115,7 @@ class PlannerRoute:
             answer = from_result(
                 turn.text, decision.plan, result, decision.confidence, turn.session, settings.max_names
             )
+            answer = reduce(with_note, decision.notes, answer)
             if not is_supported(decision.plan, result):
                 answer, decision = declines.refused(turn.text, _UNSUPPORTED), replace(decision, is_sure=False)
         elif decision.outcome == "ambiguous":

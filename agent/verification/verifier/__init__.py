@@ -1,0 +1,1 @@
+"""A learned check that a plan says what its question says."""
