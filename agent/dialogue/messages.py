@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from agent.answering.offers import is_offer
 from agent.understanding.decision import Choice
 from indices.text import fold
 
@@ -59,6 +60,7 @@ _POSITION = re.compile(
 _ASKING = re.compile(r"(?:and|who|whom|whose|what|which|when|where|how|did|does|is|was|list)\b")
 _FILLER = frozenset({"i", "mean", "meant", "the", "one", "who", "that", "from", "in", "at", "of", "please"})
 _LONGEST_REPLY = 12
+_YES = re.compile(r"(?:y|yes|yeah|yep|sure|correct|that one)(?: please| thanks)?")
 
 
 def intent_of(message: str) -> Intent:
@@ -98,6 +100,10 @@ def chosen(message: str, choices: Sequence[Choice]) -> list[Choice]:
         return [choices[position - 1]]
     folded = fold(message)
     words = set(folded.split()) - _FILLER
+    if choices and all(is_offer(choice.id) for choice in choices):
+        # A reading and its hint hold the question's own words, so asking again in those must not pick it.
+        is_agreed = len(choices) == 1 and _YES.fullmatch(folded)
+        return [c for c in choices if is_agreed or message.strip() == c.id or folded == fold(c.name)]
     return (
         [choice for choice in choices if message.strip() == choice.id != choice.name]
         or [choice for choice in choices if message.strip() == choice.name]

@@ -49,6 +49,12 @@ def test_a_follow_up_goes_on_from_the_picked_reading(museum):
         assert conversation.ask("And in 2015?").answers == ["Boris Tann"]
 
 
+def test_an_offer_is_taken_by_a_yes_and_not_by_asking_again(agent_over):
+    agent, question = agent_over([("Ada Lovell", "mayor of", "Kelderby")]), "deputy mayor of Kelderby"
+    assert agent.ask(question, history=[question]).answers == []
+    assert agent.ask("Yes", history=[question]).answers == ["Ada Lovell"]
+
+
 def test_gibberish_does_not_end_a_conversation(museum):
     history = ["Who was director of Harbour Gallery in 2000?", "qwzx vbnm"]
     assert museum.ask("And in 2015?", history=history).answers == ["Boris Tann"]
