@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from indices.text import relation_words
 from retriever.graph import Graph
 from retriever.lexicon.concepts import kinds_by_noun
 from retriever.lexicon.words import other_names, root, word_set
@@ -21,6 +22,7 @@ from retriever.linking.tokens import Token, first_of, last_of, span
 
 _JOINERS = word_set("of the for and on in to at from 's - . , / ( ) : '")
 _LONGEST_NAME = 20
+_MOST_RUN_TOGETHER = 5
 _SHORTLIST = 40
 _MOST_TO_COMPARE = 800
 _NEAREST_COSINE = 0.6
@@ -56,6 +58,11 @@ class EntityLinker:
                 spelled_out |= span(first, last)
             taught = ("shape exact", "same spelling", "taught", *["exact word"] * min(last - first + 1, 4))
             mentions += [Mention(span(first, last), (t,), taught) for t in self._aliases.get(written, ())]
+            if 0 < last - first < _MOST_RUN_TOGETHER:
+                mentions += (
+                    Mention(span(first, last), (t,), taught[:2] + taught[3:])
+                    for t in self._run_together(written)
+                )
         for first, last, entries in self._shared(tokens, hits):
             rivals = ladder("rivals", len(entries), COUNTS)
             for entry in self._likeliest(entries):
@@ -70,6 +77,14 @@ class EntityLinker:
         mentions += self._by_meaning(tokens, aligner, spelled_out | grammar)
         return self._in_context(
             tokens, without_outranked(self._graph, self.classes, self.roles, tokens, mentions)
+        )
+
+    def _run_together(self, written: str) -> Iterator[int]:
+        """The terms whose name is these words in camel case, as RDF without labels has them."""
+        names = self._graph.names
+        entries = names.exact(written.replace(" ", ""))
+        return (
+            int(names.term[entry]) for entry in entries if relation_words(names.spelling(entry)) == written
         )
 
     def _shared(

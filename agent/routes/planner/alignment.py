@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from agent.routes.planner.confidence import confidence, trust_signals
 from agent.routes.planner.search import Reading
@@ -50,6 +51,8 @@ def _parts(space: Workspace, reading: Reading) -> Iterator[Part]:
     # The clause of an anchor is not kept, so its words are found again among the triggers.
     for trigger in (*_triggers(reading.clause), *(t for t in others if t.mask & ~cued)):
         if trigger.mask & free == trigger.mask:
+            free &= ~trigger.mask
+            trigger = _without_a_stray_head(space, trigger)
             signals = (
                 f"as {trigger.form}",
                 f"aspect {trigger.aspect}",
@@ -57,9 +60,17 @@ def _parts(space: Workspace, reading: Reading) -> Iterator[Part]:
                 *vouched(trigger.mask),
             )
             yield Part("relation", trigger.mask, (trigger.relation,), signals)
-            free &= ~trigger.mask
     if free:
         yield Part("operator", free)
+
+
+def _without_a_stray_head(space: Workspace, trigger: Trigger) -> Trigger:
+    """The search may take all of "deputy mayor" for `mayor`, by way of "deputy". That word is left over."""
+    if "all of the name|loose" not in trigger.signals or {"own word", "own synonym"} & set(trigger.signals):
+        return trigger
+    rest = trigger.mask & ~(1 << trigger.head)
+    plain = (t for t, _ in space.linked.triggers if t.relation == trigger.relation and t.mask == rest)
+    return next(plain, replace(trigger, mask=rest))
 
 
 def _given_by_schema(space: Workspace, reading: Reading) -> int:

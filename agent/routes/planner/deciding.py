@@ -77,7 +77,7 @@ class Decider:
             return False
         read, verdict, _ = self._judged(0)
         if self._threshold is not None:
-            return verdict.confidence >= self._threshold
+            return not self._threshold or (not verdict.is_a_guess and verdict.confidence >= self._threshold)
         if verdict.is_familiar:
             return verdict.confidence >= _FAMILIAR_THRESHOLD
         says_nothing = read.is_empty and not isinstance(read.plan, n.Truth | n.Count)
@@ -122,13 +122,20 @@ class Decider:
         """The best readings that rest on some words of the question and find something, each result once."""
         seen: list[set[str]] = []
         for at, reading in enumerate(self._ranked[:_READINGS_TRIED]):
-            is_grounded = reading.names or reading.clause.trigger or reading.clause.carried
+            clause = reading.clause
+            is_grounded = (
+                reading.names or clause.carried or (clause.trigger and clause.trigger.form != "loose")
+            )
             plan = filtered(self._space.knowledge, reading.plan, self._cycles)
             answers = set(self._space.session.answers(plan)) if plan and is_grounded else set()
             if plan and answers and answers not in seen and (reading.size or not at):
                 seen.append(answers)
-                if self._judged(at).candidate.prior >= _PRIOR_TO_OFFER:
-                    yield self._judged(at), plan
+                judged = self._judged(at)
+                # Any list could also be counted, or asked about with yes or no.
+                is_recast = reading.head.kind != self._ranked[0].head.kind and not reading.head.mask
+                least = _PRIOR_OF_A_RIVAL if is_recast else _PRIOR_TO_OFFER
+                if judged.candidate.prior >= least and not (at and judged.is_refused):
+                    yield judged, plan
 
     def _offer(self, judged: _Judged, plan: n.Plan) -> Choice:
         hint = doubts.assumptions(self._graph, self._question, judged.verdict.doubts)

@@ -144,6 +144,9 @@ def suits(space: Workspace, clause: Clause, head: Head) -> bool:
     if clause.is_listing or (clause.amount and kind not in ("sum", "average")):
         return False
     timing = space.knowledge.timings[clause.relation]
+    if kind in TIME_HEADS and timing == "undated":
+        # That the facts have no date is the answer. Barring this reading would leave only far-fetched ones.
+        return not is_open and bool(clause.trigger and "own name" in clause.trigger.signals)
     if kind in ("start", "end", "duration"):
         return timing == "interval"
     if kind in ("sum", "average"):

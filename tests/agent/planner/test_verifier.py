@@ -2,6 +2,8 @@
 
 import pytest
 
+import tkgqa
+
 PAIRS = [
     ("Who won the Marlow Prize in 2006?", "Who forfeited the Marlow Prize in 2006?", "forfeited"),
     ("Where was Carla Voss born?", "Where was Carla Voss arrested?", "arrested"),
@@ -51,6 +53,7 @@ def test_a_follow_up_goes_on_from_the_picked_reading(museum):
 
 def test_an_offer_is_taken_by_a_yes_and_not_by_asking_again(agent_over):
     agent, question = agent_over([("Ada Lovell", "mayor of", "Kelderby")]), "deputy mayor of Kelderby"
+    assert len(agent.ask(question).choices) == 1
     assert agent.ask(question, history=[question]).answers == []
     assert agent.ask("Yes", history=[question]).answers == ["Ada Lovell"]
 
@@ -80,6 +83,30 @@ def test_only_a_plain_reading_is_sure_enough_to_skip_a_model(museum):
 
     assert decision("Who won the Marlow Prize in 2006?").is_sure
     assert not decision("Who nabbed the Marlow Prize in 2006?").is_sure
+
+
+def test_a_stricter_threshold_does_not_let_a_guess_through(workshop):
+    assert tkgqa.open(workshop, threshold=0.7).ask("Which sculptors won the Tiller Medal?").answers == []
+
+
+def test_an_undated_fact_is_not_given_the_date_of_another(agent_over):
+    agent = agent_over(
+        [("Una Roe", "plays", "Oboe", "", ""), ("Una Roe", "works at", "Kiln Works", "2011", "")]
+    )
+    assert agent.ask("When did Una Roe start playing oboe?").status == "no_facts"
+
+
+def test_a_name_in_camel_case_is_found_by_its_words(agent_over):
+    agent = agent_over([("Una Roe", "rank", "seniorClerk"), ("Tom Kay", "rank", "clerkOfWorks")])
+    assert agent.ask("Who has the rank senior clerk?").answers == ["Una Roe"]
+
+
+def test_the_largest_is_not_the_one_with_most_facts_where_each_has_one(agent_over):
+    lakes = {"Lake Arl": "12", "Lake Bem": "340"}
+    agent = agent_over(
+        [row for n, area in lakes.items() for row in ((n, "lake in", "Tarn"), (n, "area", area))]
+    )
+    assert agent.ask("What is the largest lake in Tarn?").answers in (["Lake Bem"], [])
 
 
 CALLS = """subject,relation,object,date

@@ -22,6 +22,10 @@ _MOST_ROWS = 1000
 
 def _measures(space: Workspace, clause: Clause) -> Iterator[n.Measure]:
     if clause.focus is not None and not (clause.is_listing or clause.amount):
+        # An undated fact holds once, so everything that is tied to one name would have a count of 1.
+        is_undated = space.knowledge.timings[clause.relation] == "undated"
+        if is_undated and isinstance(clause.ends[1 - clause.focus], n.Term):
+            return
         yield "count"
         yield "subjects" if clause.focus else "objects"
         if clause.focus == 0 and space.knowledge.is_numeric(clause.relation):
