@@ -8,7 +8,7 @@ from contextlib import suppress
 from agent.answering.answer import Answer
 from agent.answering.offers import query_of
 from agent.verification.claims import Claims
-from agent.verification.verifier import Verifier
+from agent.verification.queries import Verifier
 from indices.errors import InputError
 from indices.text import fold
 

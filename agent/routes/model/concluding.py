@@ -24,7 +24,7 @@ from agent.understanding.turn import Turn
 from agent.verification.errors import DoubtError, RefusedError, UnfaithfulError
 from agent.verification.loosening import loosened
 from agent.verification.meanings import as_written, quoted_from
-from agent.verification.verifier import Verifier
+from agent.verification.queries import Verifier
 from indices.errors import InputError
 from retriever.graph import TimeLimitError
 

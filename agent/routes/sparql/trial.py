@@ -16,7 +16,7 @@ from agent.routes.sparql.fitting import fitted
 from agent.routes.sparql.neighbourhood import Neighbourhood
 from agent.understanding.turn import Turn
 from agent.verification.errors import UnfaithfulError
-from agent.verification.verifier import Verifier
+from agent.verification.queries import Verifier
 from retriever.plan.printer import to_text
 from retriever.sexpr.plans import to_plan
 from retriever.sexpr.text import read_form
