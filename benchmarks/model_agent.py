@@ -1,6 +1,6 @@
 """The agent with a model, on files of questions that name their sources.
 
-python benchmarks/model_agent.py WORK FILE... [--type T] [--sample N] [--llm-url URL | --no-model]
+python benchmarks/model_agent.py WORK FILE... [--type T] [--sample N] [--seed N] [--llm-url URL | --no-model]
 
 By default the model is replayed from WORK (see replay_server.py), and a question whose reply is not yet
 recorded is left waiting. Indexes and finished questions are kept in WORK. `--again` asks them all anew.
@@ -114,6 +114,7 @@ def main():
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--type")
     parser.add_argument("--sample", type=int)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--llm-url")
     parser.add_argument("--no-model", action="store_true")
     parser.add_argument("--again", action="store_true")
@@ -121,7 +122,7 @@ def main():
     warnings.simplefilter("ignore")
 
     questions = [question for file in given.files for question in questions_in(file, given.type)]
-    questions = random.Random(0).sample(questions, given.sample) if given.sample else questions
+    questions = random.Random(given.seed).sample(questions, given.sample) if given.sample else questions
     is_replayed = not given.llm_url and not given.no_model
     kept = given.work / f"{'replayed' if is_replayed else 'served' if given.llm_url else 'local'}.json"
     done = json.loads(kept.read_text()) if kept.exists() else {}
