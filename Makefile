@@ -10,7 +10,7 @@ endif
 INSTALLED := .venv/.installed
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --constraint constraints.txt --editable
 
-.PHONY: setup demo gpu test lint
+.PHONY: setup demo serve gpu test lint
 
 setup: $(INSTALLED)
 
@@ -18,6 +18,12 @@ demo: | $(PIP)
 	$(INSTALL) .
 	$(BIN)/tkgqa demo
 	@echo "To put tkgqa on your path: source $(BIN)/activate"
+
+# The page, with a library for the files that are dropped on it.
+LIBRARY ?= ~/.tkgqa/library
+serve: | $(PIP)
+	$(INSTALL) .
+	$(BIN)/tkgqa serve --library "$(LIBRARY)"
 
 # The development constraints pin a torch that vLLM may not accept, so they are left out here.
 # faiss-cpu and faiss-gpu install the same module, so both go before one comes back.

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from agent.understanding.decision import Choice
 from retriever.result import Evidence, ResultTable, Window
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
 
 Status = Literal["answered", "no_facts", "not_understood", "ambiguous", "predicted"]
 
@@ -83,6 +87,23 @@ class Answer(BaseModel):
         from agent.answering.spreadsheet import save
 
         return save(self, Path(file), overwrite)
+
+    def to_polars(self) -> pl.DataFrame:
+        """The rows that `save` writes, with numbers and dates in their own types."""
+        from agent.answering.frames import to_polars
+
+        return to_polars(self)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """As `to_polars`. It needs pandas."""
+        from agent.answering.frames import to_pandas
+
+        return to_pandas(self)
+
+    def _repr_html_(self) -> str:
+        from agent.answering.frames import to_html
+
+        return to_html(self)
 
     def __str__(self) -> str:
         return self.text

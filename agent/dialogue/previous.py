@@ -6,14 +6,14 @@ from agent.answering.answer import Answer
 from agent.answering.offers import query_of
 from agent.understanding.turn import Previous
 
-_MOST_ANSWERS = 50
+MOST_ANSWERS = 50
 
 
 def shown(answer: Answer | str | None) -> Previous | None:
     if not isinstance(answer, Answer):
         return Previous(answer) if answer else None
     query = query_of(answer)
-    answers = tuple(answer.answers[:_MOST_ANSWERS])
+    answers = tuple(answer.answers[:MOST_ANSWERS])
     return Previous(
         answer.text, answer.question, query.text if query else None, answers, tuple(answer.choices)
     )

@@ -12,9 +12,10 @@ from langgraph.runtime import Runtime
 from agent.answering import declines
 from agent.answering.answer import Answer
 from agent.answering.offers import is_offer, picked_query
-from agent.answering.results import with_note
+from agent.answering.results import with_note, without_notes
 from agent.answering.steps import steps_of
 from agent.dialogue.messages import intent_of
+from agent.dialogue.previous import MOST_ANSWERS
 from agent.dialogue.replies import explanation, suggestions
 from agent.dialogue.turns import Dialogue, follow
 from agent.flow import routing
@@ -23,6 +24,7 @@ from agent.querying import run_query
 from agent.routes.protocol import Attempt, Route
 from agent.understanding import question as questions
 from agent.understanding.decision import Choice
+from agent.understanding.leaning import refers_back
 from agent.understanding.picks import DATE_ORDERS
 from agent.understanding.splitting import sub_questions
 from agent.understanding.taught import language_of
@@ -82,7 +84,7 @@ def route(state: State, runtime: Runtime[Context]) -> Update:
     query = picked_query(turn.text, state["dialogue"].picks)
     resources = context.routes.resources
     found = run_query(query.text, query.language, resources, context.as_of, context.stop) if query else None
-    if found := found or _confirmed(context, turn):
+    if found := found or _confirmed(context, turn) or _outdated(context, turn):
         picked = Attempt(answer=found.model_copy(update={"question": turn.text}))
         return {"leg": None, "attempts": (("plan", picked),)}
     return {"leg": routing.next_leg(turn, attempts, context), "draft": None}
@@ -157,6 +159,26 @@ def _confirmed(context: Context, turn: Turn) -> Answer | None:
     except InputError:
         return None
     return with_note(found, "this reading of the question was taught")
+
+
+def _outdated(context: Context, turn: Turn) -> Answer | None:
+    """A follow-up reads its history anew, and so might refer to an answer that the user never saw."""
+    shown = turn.previous
+    if not (shown and shown.query and turn.history[-1:] == (shown.question,) and refers_back(turn.question)):
+        return None
+    if language_of(shown.query) != "plan":
+        return None
+    try:
+        now = run_query(shown.query, "plan", context.routes.resources, context.as_of, context.stop)
+    except InputError:
+        return None
+    if set(shown.answers) == set(now.answers[:MOST_ANSWERS]):
+        return None
+    return declines.refused(
+        turn.text,
+        f"With this data and date, the last question's answer is another: {without_notes(now)} "
+        "Ask in full, so that it is clear what you mean.",
+    )
 
 
 def _route(state: State, runtime: Runtime[Context]) -> Route:

@@ -16,7 +16,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
 from agent.dialogue.stores import Store, postgres_store, sqlite_store
-from agent.serve import guards, pages, routes
+from agent.serve import data_routes, guards, pages, routes
 from agent.serve.catalog import Catalog
 from agent.serve.errors import as_api_error
 from agent.serve.exchange import Exchange
@@ -75,6 +75,7 @@ def create_app(
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _refuse),
     )
     app.include_router(routes.router(service))
+    app.include_router(data_routes.router(service))
     app.include_router(pages.router())
     app.router.routes.extend(mcp_app.routes)
     return app
@@ -94,7 +95,7 @@ def _layers(server: ServerSettings, exposed: bool, metrics: Metrics) -> list[Mid
             expose_headers=["Retry-After"],
         ),
         Middleware(guards.Guard, guards.key_check(server)),
-        Middleware(Exchange, server.max_request_bytes),
+        Middleware(Exchange, server),
     ]
 
 

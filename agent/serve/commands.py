@@ -1,5 +1,6 @@
 """`tkgqa serve`, which is also `python -m agent.serve`, and `tkgqa mcp`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -19,6 +20,9 @@ def _option(flag: str, metavar: str | None, text: str) -> Any:
 @options.with_settings()
 def serve(
     directories: Directories = None,
+    library: Annotated[
+        Path | None, _option("--library", "FOLDER", "Serve the indexes there, and let callers make more.")
+    ] = None,
     host: Annotated[str | None, _option("--host", "HOST", "Where to listen; 127.0.0.1 by default.")] = None,
     port: Annotated[int | None, _option("--port", "PORT", "8000 by default; 0 takes a free one.")] = None,
     workers: Annotated[int | None, _option("--workers", "N", "Processes; 1 by default.")] = None,
@@ -45,6 +49,7 @@ def serve(
     from agent.settings import Settings
 
     server = ServerSettings.load(
+        library=library,
         host=host,
         port=port,
         workers=workers,

@@ -65,9 +65,14 @@ class Follower:
         if synced is not index:
             counts = ", ".join(f"{count:,} {kind}" for kind, count in change.summary().items())
             _log.info("Synced %s: %s.", self._name, counts)
-            drop_stores(self._settings.home, self._folder)
-            if synced.parts.stored(GROUPS) and len(synced.facts):
-                Agent(Resources(synced, self._settings)).embed()
+            after_sync(synced, self._settings)
+
+
+def after_sync(synced: Index, settings: Settings) -> None:
+    """Brings up to date what is derived from the facts."""
+    drop_stores(settings.home, synced.folder)
+    if synced.parts.stored(GROUPS) and len(synced.facts):
+        Agent(Resources(synced, settings)).embed()
 
 
 @contextmanager

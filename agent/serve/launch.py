@@ -47,14 +47,14 @@ def serve_http(directories: Sequence[str], settings: Settings, server: ServerSet
             f"Other machines could reach {server.host}. Set a key in TKGQA_API_KEY, or give --allow-no-key."
         )
     with _listen(family, address, server) as listener, ExitStack() as stack:
-        folders = named_folders(directories, settings)
+        folders = {} if server.library and not directories else named_folders(directories, settings)
         if server.watch:
             from agent.serve.following import following
 
             # In this process alone, however many workers there are.
             stack.enter_context(following(folders, settings))
         make = partial(_load, folders, settings, server, exposed)
-        announce = partial(_announce, listener, folders)
+        announce = partial(_announce, listener, folders, server.library)
         if server.workers == 1:
             app = make()
             _run_here(_config(lambda: app, server), listener, announce)
@@ -133,9 +133,10 @@ def _run_workers(config: uvicorn.Config, listener: socket.socket, announce: Call
         supervisor.run()
 
 
-def _announce(listener: socket.socket, folders: dict[str, Path]) -> None:
+def _announce(listener: socket.socket, folders: dict[str, Path], library: Path | None) -> None:
     host, port, *_ = listener.getsockname()
     host = "localhost" if ip_address(host).is_unspecified else f"[{host}]" if ":" in host else host
     url = f"http://{host}:{port}"
-    say(f"Serving {', '.join(folders)} at {url}", "bold")
+    served = [*folders, *[f"the library {library}"] * bool(library)]
+    say(f"Serving {', '.join(served)} at {url}", "bold")
     say(f"  Web page  {url}/\n  OpenAI    {url}/v1\n  MCP       {url}/mcp")

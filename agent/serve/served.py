@@ -8,7 +8,9 @@ from typing import Any
 
 from agent.agent import Agent
 from agent.resources import Resources
+from agent.serve.browsing import kinds_of
 from agent.tools.overview import Overview
+from indices.history.moments import KnownAt
 
 
 class Served:
@@ -24,6 +26,13 @@ class Served:
         index = self.resources.index
         standard = {"id": self.name, "object": "model", "created": self._opened, "owned_by": "tkgqa"}
         return standard | {"version": index.version, "revision": index.parts.revision}
+
+    def at(self, known_at: KnownAt | None) -> Resources:
+        return self.agent.at(known_at)._resources
+
+    @cached_property
+    def kinds(self) -> list[dict[str, Any]]:
+        return kinds_of(self.resources)
 
     @cached_property
     def overview(self) -> Overview:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import count
@@ -13,7 +14,10 @@ from agent.answering.answer import Answer
 from agent.answering.offers import is_offer
 from agent.as_of import read_as_of
 from agent.conversation import Conversation
+from agent.dialogue.messages import intent_of
+from agent.dialogue.replies import explanation
 from agent.dialogue.stores import Store
+from agent.dialogue.turns import Dialogue
 from agent.flow.events import Answered, Event
 from agent.limits import check_question
 from agent.serve.catalog import Catalog
@@ -26,6 +30,7 @@ from indices.errors import InputError
 
 MOST_PICKS = 100
 _LONGEST_ID = 2000
+_BUILDS_AT_ONCE = 2
 
 
 def _several(given: object) -> object:
@@ -80,6 +85,9 @@ class Asking(BaseModel):
 class Service:
     def __init__(self, catalog: Catalog, store: Store, settings: Settings, server: ServerSettings) -> None:
         self.catalog = catalog
+        self.settings = settings
+        self.max_upload_bytes = server.max_upload_bytes
+        self.building = asyncio.Semaphore(_BUILDS_AT_ONCE)
         self.has_model = settings.llm_url is not None
         self.metrics = Metrics()
         self.runner = Runner(settings, server, self.metrics.pending)
@@ -108,13 +116,17 @@ class Service:
         watcher: Watcher | None = None,
         *,
         previous: Answer | str | None = None,
+        served: Served | None = None,
     ) -> Answered:
         """A stored conversation takes the place of `history` and `previous`."""
-        served = await self.catalog.current(asking.model)
+        served = served or await self.catalog.current(asking.model)
         check_question(question, served.resources.settings)
         as_of, pick, route = asking.as_of, asking.pick, asking.route
 
         def start(stop: threading.Event) -> Iterator[Event]:
+            if asking.thread_id is None and isinstance(previous, Answer) and intent_of(question) == "why":
+                # As it was shown, although the data or the date may have changed since.
+                return iter([Answered(explanation(question, previous), Dialogue((*history,), (*pick,)))])
             if asking.thread_id is None:
                 return served.agent.stream(
                     question,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, SecretStr, field_validator
@@ -31,6 +32,8 @@ class ServerSettings(FromEnvironment):
     conversations: SecretStr | None = None
     """A SQLite file or a PostgreSQL URL. None is the file that `tkgqa chat` uses."""
 
+    library: Path | None = None
+    """A folder of indexes, in which callers may make and change them."""
     watch: bool = False
     """Whether each index is synced when its files change."""
 
@@ -40,6 +43,7 @@ class ServerSettings(FromEnvironment):
     allow_origins: Annotated[tuple[str, ...], NoDecode] = ()
 
     max_request_bytes: int = Field(4 * 2**20, ge=1)
+    max_upload_bytes: int = Field(2**30, ge=1)
     max_pending: int = Field(128, ge=1)
     """The questions that one worker has running or waiting."""
     threads: int = Field(4, ge=1)

@@ -6,7 +6,7 @@ import gc
 import threading
 import time
 import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from agent.serve.reloading import Reloader
@@ -17,12 +17,13 @@ _LONGEST_PAUSE_SECONDS = 60.0
 
 
 @contextmanager
-def watching(reloaders: Collection[Reloader]) -> Iterator[None]:
+def watching(reloaders: Callable[[], Collection[Reloader]]) -> Iterator[None]:
+    """`reloaders` gives those of the moment, since a library gains and loses indexes."""
     stop, sweeper = threading.Event(), _Sweeper(reloaders)
 
     def watch() -> None:
         while not stop.wait(_SECONDS_BETWEEN_LOOKS):
-            for reloader in reloaders:
+            for reloader in reloaders():
                 reloader.check()
                 reloader.retry()
             sweeper.sweep()
@@ -34,7 +35,7 @@ def watching(reloaders: Collection[Reloader]) -> Iterator[None]:
     finally:
         stop.set()
         thread.join()
-        for reloader in reloaders:
+        for reloader in reloaders():
             reloader.close()
 
 
@@ -44,14 +45,14 @@ class _Sweeper:
     A collection stops every thread, so they grow rarer while a slow request keeps a version alive.
     """
 
-    def __init__(self, reloaders: Collection[Reloader]) -> None:
+    def __init__(self, reloaders: Callable[[], Collection[Reloader]]) -> None:
         self._reloaders = reloaders
         self._current = self._look()
         self._retired: list[weakref.ref[Index]] = []
         self._pause, self._due = _SECONDS_BETWEEN_LOOKS, 0.0
 
     def _look(self) -> list[weakref.ref[Index]]:
-        return [weakref.ref(reloader.served.resources.index) for reloader in self._reloaders]
+        return [weakref.ref(reloader.served.resources.index) for reloader in self._reloaders()]
 
     def sweep(self) -> None:
         before, self._current = self._current, self._look()

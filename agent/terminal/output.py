@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
+from rich.bar import Bar
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_WHEN_PIPED = 200
+_LONGEST_BAR = 30
 
 
 def visible(text: str) -> str:
@@ -31,15 +33,35 @@ def say(text: str, style: str = "", *, stderr: bool = False) -> None:
     console(stderr=stderr).print(Text(visible(text), style), soft_wrap=True)
 
 
-def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, numeric: bool = False) -> None:
-    """With `numeric`, every column but the first is set to the right."""
+def show_table(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    numeric: bool = False,
+    amounts: Sequence[float | None] = (),
+) -> None:
+    """With `numeric`, every column but the first is set to the right. A terminal draws `amounts` as bars."""
+    screen = console()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for number, column in enumerate(columns):
         right = numeric and number > 0
         table.add_column(Text(visible(column)), justify="right" if right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else visible(str(cell))) for cell in row))
-    console().print(table)
+    can_draw = screen.is_terminal and screen.encoding.startswith("utf")
+    if drawn := _bars(amounts, min(_LONGEST_BAR, screen.width // 3)) if can_draw else []:
+        table.add_column()
+    for at, row in enumerate(rows):
+        table.add_row(
+            *(Text("" if cell is None else visible(str(cell))) for cell in row), *drawn[at : at + 1]
+        )
+    screen.print(table)
+
+
+def _bars(amounts: Sequence[float | None], width: int) -> list[Bar]:
+    """They run both ways from zero."""
+    values = [amount or 0 for amount in amounts]
+    least, most = min([0, *values]), max([0, *values])
+    ends = [sorted((-least, value - least)) for value in values] if most > least else []
+    return [Bar(most - least, begin, end, width=width, color="cyan") for begin, end in ends]
 
 
 def show_json(data: object) -> None:

@@ -26,9 +26,14 @@ def context_for(question: Question, context: Context) -> Context:
 
 
 def stands_alone(question: Question) -> bool:
+    return not (refers_back(question) or _is_fragment(question))
+
+
+def refers_back(question: Question) -> bool:
+    """Whether a word of it, such as "her" or "then", stands for something that was said before."""
     timed = union(time.mask for time in question.times)
     refers = any(_refers(question, at) for at in range(len(question.tokens)) if not timed >> at & 1)
-    return not (refers or recalls_a_time(question) or _is_fragment(question))
+    return refers or recalls_a_time(question)
 
 
 def _is_fragment(question: Question) -> bool:

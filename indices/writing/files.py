@@ -45,7 +45,7 @@ def write_columns(path: Path, columns: Sequence[OutputColumn], title: str, suffi
         if suffix == ".csv":
             _write_csv(columns, file)
         elif suffix == ".parquet":
-            _write_parquet(columns, file)
+            typed_frame(columns).write_parquet(file)
         else:
             write_workbook(path, columns, title, file)
 
@@ -87,7 +87,7 @@ def _write_csv(columns: Sequence[OutputColumn], file: IO[bytes]) -> None:
         file.write(rows.write_csv(include_header=False).encode())
 
 
-def _write_parquet(columns: Sequence[OutputColumn], file: IO[bytes]) -> None:
+def typed_frame(columns: Sequence[OutputColumn]) -> pl.DataFrame:
     """A column has one type, so one with a stray is text. A number's unit joins its heading."""
     table = dict[str, pl.Series | None]()
     for column in columns:
@@ -98,4 +98,4 @@ def _write_parquet(columns: Sequence[OutputColumn], file: IO[bytes]) -> None:
         while name in table:
             name = f"{stem} {(number := number + 1)}"
         table[name] = column.values if column.is_typed else column.texts
-    pl.DataFrame(table).write_parquet(file)
+    return pl.DataFrame(table)

@@ -11,6 +11,7 @@ from indices.terms import TermKind
 from indices.time.value import Precision, Time
 from retriever.execution import empty_periods
 from retriever.execution.arrays import Ints
+from retriever.execution.citing import cite
 from retriever.execution.rows import FactRows, timings
 from retriever.execution.scope import Scope
 from retriever.execution.spans import Spans
@@ -18,13 +19,22 @@ from retriever.plan import nodes as n
 
 SINGLE_STINTS = "stints were compared one by one, not summed"
 STINTS_BY_GROUP = "stints were summed, with any overlap counted once"
-NO_END = "no end recorded"
 _PERIODS_NAMED = 12
 _OPEN_ENDED = timings(Timing.ONGOING, Timing.UNKNOWN_END, Timing.UNKNOWN_START_ONGOING)
 
 
-def open_ends(evidence: FactRows) -> list[str]:
-    return [NO_END] if _OPEN_ENDED.take(evidence.timing).any() else []
+def no_end(subject: str, relation: str, object: str, total: int) -> list[str]:
+    """Names the first of the `total` facts that lack an end."""
+    return [f'no end recorded for "{subject} {relation} {object}"' + f" and {total - 1:,} more" * (total > 1)]
+
+
+def open_ends(scope: Scope, own: FactRows) -> list[str]:
+    """Of the answers' own facts, and not of those that merely led to them."""
+    lacking = own[np.flatnonzero(_OPEN_ENDED.take(own.timing))]
+    if not len(lacking):
+        return []
+    [first] = cite(scope, lacking[:1])
+    return no_end(first.subject, first.relation, first.object, len(lacking))
 
 
 def summed_stints(count: int, subjects: int) -> list[str]:

@@ -61,6 +61,7 @@ class LocalSession:
         if isinstance(plan, n.Table):
             table = result_table(plan, found.names, evaluator.table(plan).values.tolist())
         cited = cite(self._scope, evidence[listed(len(evidence), own, evidence_limit)])
+        open_ends = notes.open_ends(self._scope, evidence[:own])
         unseen += wikibase.unknown_values(found.unknown) + self._value_notes(cited)
         return Result(
             answers=found.names,
@@ -69,7 +70,7 @@ class LocalSession:
             table=table,
             evidence=cited,
             evidence_total=len(evidence),
-            notes=list(dict.fromkeys(notes.open_ends(evidence) + trace.notes + left_out + unseen)),
+            notes=list(dict.fromkeys(open_ends + trace.notes + left_out + unseen)),
             reading=to_english(plan, IndexGlossary(self._scope.index, evaluator.times)),
             doubtful=[] if found.names else self._doubtful(plan),
         )

@@ -94,6 +94,14 @@ class CellLinker:
         """Whether a cell holds this folded word."""
         return bool(self._cells()[0]["words"].str.contains(f" {word} ", literal=True).any())
 
+    def starting(self, start: str, limit: int) -> list[tuple[str, str]]:
+        """The commonest cells with words that begin as this folded text, each with its column."""
+        import polars as pl
+
+        found = self._cells()[0].filter(pl.col("words").str.contains(f" {start}", literal=True))
+        order = [~pl.col("words").str.starts_with(f" {start}"), -pl.col("rows"), "value"]
+        return found.bottom_k(limit, by=order).sort(order).select("value", "column").rows()
+
     def link(self, text: str, limit: int = 50) -> list[CellMention]:
         """Best first. A cell is found by all or some of its words, by their plurals, or with a typo."""
         import polars as pl

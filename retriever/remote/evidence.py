@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from indices.facts.timing import WITH_END, Timing
 from indices.time.value import Precision
 from retriever.execution import doubts, empty_periods, notes
 from retriever.plan import nodes as n
@@ -32,11 +31,6 @@ class Trace:
         hops = [sorted(facts, key=chronology) for _, facts in sorted(self._hops.items()) if facts]
         facts = list(dict.fromkeys(fact for hop in hops for fact in hop))
         return facts, len(set(hops[0])) if hops else 0, len(facts) + self._unfetched
-
-    def all_notes(self) -> list[str]:
-        ended = (*WITH_END, Timing.UNDATED)
-        is_open = any(fact.stored.timing not in ended for facts in self._hops.values() for fact in facts)
-        return list(dict.fromkeys([notes.NO_END] * is_open + self.notes))
 
     def _whole(self, plan: n.Plan, hop: int) -> None:
         match plan:

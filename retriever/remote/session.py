@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indices.facts.timing import Timing
+from indices.facts.timing import WITH_END, Timing
 from indices.rdf.layout import Layout
 from indices.rdf.triples import Literal, Node
 from indices.time.value import Precision, Time
@@ -90,7 +90,8 @@ class RemoteSession:
             found = _supported(found, trace, isinstance(plan, n.Ends) and is_latest_first(plan.facts))
         facts, own, total = trace.evidence() if found else ([], 0, 0)
         names = [answer.name for answer in found]
-        told = trace.all_notes() + self._left_out(plan) + self._value_notes(plan) if found else trace.notes
+        told = list(dict.fromkeys(self._open_ends(facts[:own]) + trace.notes))
+        told += self._left_out(plan) + self._value_notes(plan) if found else []
         if isinstance(plan, n.Terms) and any(layout.unknown for layout in self._layouts(plan).values()):
             told = told + wikibase.unknown_values(self._fetcher.size(plan) - len(found))
         return Result(
@@ -210,6 +211,12 @@ class RemoteSession:
             name, id = map(" | ".join, zip(*parts, strict=True))
             answers.setdefault((ends, fact.relation, fact.stored, fact.repeat), _Answer(name, id, None, fact))
         return list(answers.values())
+
+    def _open_ends(self, own: list[Fact]) -> list[str]:
+        if not (lacking := [fact for fact in own if fact.stored.timing not in (*WITH_END, Timing.UNDATED)]):
+            return []
+        first = self._cited(lacking[0])
+        return notes.no_end(first.subject, first.relation, first.object, len(lacking))
 
     def _cited(self, fact: Fact) -> Evidence:
         spelled, period = self._fetcher.spelled, fact.stored

@@ -46,7 +46,10 @@ def _show_result(table: ResultTable, *, is_grouped: bool) -> None:
         return rounded(float(cell or 0)) if is_average else written(cell)
 
     rows = [list(map(text, table.columns, row)) for row in table.rows]
-    show_table(table.columns, rows, numeric=not any(isinstance(c, str) for r in table.rows for c in r[1:]))
+    numeric = not any(isinstance(cell, str) for row in table.rows for cell in row[1:])
+    has_bars = numeric and len(table.columns) == 2 and len(rows) > 1
+    amounts = [None if row[1] is None else float(row[1]) for row in table.rows] if has_bars else []
+    show_table(table.columns, rows, numeric=numeric, amounts=amounts)
 
 
 def _show_facts(facts: Sequence[Evidence], *, numbered: bool) -> None:

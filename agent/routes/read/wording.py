@@ -11,7 +11,7 @@ from agent.routes.read.gathering import Gathered, time_limits, time_windows
 from agent.routes.read.prompt import Sheet
 from agent.routes.read.summaries import Summary
 from agent.settings import Settings
-from retriever.execution.notes import NO_END
+from retriever.execution.notes import no_end
 from retriever.execution.session import LocalSession
 from retriever.result import Evidence
 
@@ -90,7 +90,9 @@ class Wording:
         evidence = self._session.cite(
             rows[: None if self._gathered.query.broad else self._settings.max_evidence]
         )
-        notes = [*notes, *[NO_END] * any(fact.ongoing for fact in evidence)]
+        if ongoing := [fact for fact in evidence if fact.ongoing]:
+            first = ongoing[0]
+            notes = [*notes, *no_end(first.subject, first.relation, first.object, len(ongoing))]
         seen = counted(len(self._sheet.rows), "fact", "facts")
         reading = f"{self._sought()}, answered by a model from {seen}"
         return Answer(

@@ -1,11 +1,12 @@
 /** One answer, of any status. docs/commands.md describes its fields. */
 
-import { chart } from "./chart.js";
-import { answerRows, download, evidenceRows } from "./csv.js";
-import { button, folded, html, isolated, prose } from "./dom.js";
+import { button, folded, html, isolated, named, prose } from "./dom.js";
+import { downloads } from "./downloads.js";
 import { evidenceView, nearbyView } from "./facts.js";
 import { paged, questionList } from "./lists.js";
 import { predictionsView } from "./predictions.js";
+import { resultView } from "./result.js";
+import { rememberView, waysOn } from "./teaching.js";
 import { counted, number } from "./words.js";
 
 const STATUSES = {
@@ -18,46 +19,63 @@ const FEW_ANSWERS = 10;
 const FIRST_ANSWERS = 100;
 const FIRST_CHOICES = 20;
 const LONG_TEXT = 160;
+/** An answer with less confidence is marked as unsure. */
+const SURE = 0.9;
 
 function isSuggestion(answer) {
   return answer.route === null && answer.answers.length > 0;
 }
 
 /** The answer's text, less the parts that the page lays out itself. */
-function headline(answer) {
-  if (answer.status === "no_facts" && answer.reading !== null) return "The graph has no facts for this.";
+function headline({ answer, intent, total }) {
+  const rows = total ?? answer.table?.rows.length;
+  const isCut = answer.notes.some((note) => note.includes("TKGQA_MAX_ROWS"));
+  // The sentence would only repeat the table.
+  if (intent !== "why" && answer.table && answer.plan && rows > FEW_ANSWERS) {
+    return `${isCut ? "The first " : ""}${counted(rows, "row")}.`;
+  }
+  if (answer.status === "no_facts" && answer.reading !== null) return answer.text.startsWith("The graph has no facts") ? "The graph has no facts for this." : answer.text.split(" The nearest that")[0];
   if (answer.status === "ambiguous" || answer.choices.length > 0 || isSuggestion(answer)) return answer.text.split("\n")[0];
   const notes = answer.notes.length ? answer.text.lastIndexOf(` Note: ${answer.notes.join("; ")}`) : -1;
   return notes < 0 ? answer.text : answer.text.slice(0, notes);
 }
 
-/** @param {{onAsk: (question: string) => void, onChoose: (choice: object) => void}} actions */
-export function answerView(answer, { onAsk, onChoose }) {
-  const text = headline(answer);
+/** `question` is as it was typed. The actions are `onAsk`, `onChoose` and `onTaught`. */
+export function answerView(outcome, question, model, { onAsk, onChoose, onTaught }) {
+  const { answer, total } = outcome;
+  const text = headline(outcome);
   const lead = html("p", { class: text.length > LONG_TEXT ? "lead long" : "lead" }, prose(text));
-  if (isSuggestion(answer)) return html("div", { class: "answer" }, lead, questionList(answer.answers, onAsk));
+  if (isSuggestion(answer) && !answer.table) {
+    return html("div", { class: "answer" }, lead, questionList(answer.answers, onAsk));
+  }
 
-  const status = STATUSES[answer.status];
+  const isUnsure = ["answered", "no_facts"].includes(answer.status) && answer.confidence < SURE;
+  const status = [STATUSES[answer.status], isUnsure && "Unsure: check how it was read"].filter(Boolean).join(" · ");
   const known = answer.answers.filter((_, at) => !answer.predicted[at]);
+  const cut = total && `Since the page was reloaded, it holds only the first of the ${counted(total, "row")}.`;
+  const title = answer.question;
   return html(
     "div",
-    { class: "answer", "data-status": answer.status },
+    { class: isUnsure ? "answer unsure" : "answer", "data-status": answer.status },
     html(
       "div",
       { class: "verdict" },
-      status && html("p", { class: "status" }, status),
+      status !== "" && html("p", { class: "status" }, status),
       lead,
       answer.reading !== null && reading(answer),
       answer.steps.length > 0 && steps(answer.steps),
       answer.notes.map((note) => html("p", { class: "caveat" }, "Note: ", prose(note))),
+      cut && html("p", { class: "caveat" }, cut),
       answer.choices.length > 0 && choices(answer.choices, onChoose),
-      !answer.table && known.length > FEW_ANSWERS && allAnswers(known),
+      !answer.table && !total && known.length > FEW_ANSWERS && allAnswers(known),
+      outcome.intent !== "why" && rememberView(outcome, onTaught),
     ),
-    answer.table?.rows.length > 0 && chart(answer.table),
-    answer.evidence.length > 0 && evidenceView(answer),
+    answer.status === "not_understood" && waysOn(answer, question, onAsk),
+    answer.table?.rows.length > 0 && resultView(answer, title, !total),
+    answer.evidence.length > 0 && evidenceView(answer, title, downloads(outcome, model, "evidence", "Evidence")),
     answer.predictions.length > 0 && predictionsView(answer),
     answer.nearby.length > 0 && nearbyView(answer),
-    footer(answer),
+    footer(outcome, model),
   );
 }
 
@@ -101,21 +119,18 @@ function choices(offered, onChoose) {
 function allAnswers(answers) {
   return folded(`All ${counted(answers.length, "answer")}`, () => {
     const list = html("ul", { class: "names", "aria-label": "Answers" });
-    return [list, paged(list, answers, (name) => html("li", {}, isolated(name)), FIRST_ANSWERS)];
+    return [list, paged(list, answers, (name) => html("li", {}, named(name)), FIRST_ANSWERS)];
   });
 }
 
-function footer(answer) {
+function footer(outcome, model) {
+  const { plan, sql, sparql, answers, table } = outcome.answer;
   const code = (title, text) => text !== null && folded(title, () => html("pre", {}, text));
-  const saver = (what, rows) =>
-    button(`${what} CSV`, () => download(`${what.toLowerCase()}.csv`, rows()), {
-      "aria-label": `Download ${what.toLowerCase()} CSV`,
-    });
   const parts = [
-    code("Plan", answer.plan),
-    code("SPARQL", answer.sparql),
-    answer.answers.length > 0 && saver("Answers", () => answerRows(answer)),
-    answer.evidence.length > 0 && saver("Evidence", () => evidenceRows(answer.evidence)),
+    code("Plan", plan),
+    code("SQL", sql),
+    code("SPARQL", sparql),
+    (table?.rows ?? answers).length > 0 && downloads(outcome, model, "result", "Answers"),
   ];
   return parts.some(Boolean) && html("footer", {}, parts);
 }

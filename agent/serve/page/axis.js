@@ -17,16 +17,16 @@ const SECOND_STEPS = [
  * @returns {{at: (second: number) => number, ticks: {at: number, label: string}[], day: string | null}}
  *   Positions run from 0 to 1. `day` is the date of ticks that give only a time of day.
  */
-export function axis(periods) {
+export function axis(periods, margin = MARGIN) {
   const first = periods.reduce((least, { lo }) => Math.min(least, lo), Infinity);
   const last = periods.reduce((most, { hi }) => Math.max(most, hi), -Infinity);
   const finest = periods.reduce((least, { lo, hi }) => Math.min(least, hi - lo), Infinity);
-  const span = Math.max((last - first) / (1 - 2 * MARGIN), LEAST_PERIODS * finest);
+  const span = Math.max((last - first) / (1 - 2 * margin), LEAST_PERIODS * finest);
   const left = (first + last - span) / 2;
   const at = (second) => (second - left) / span;
 
   // Ticks keep off the edges, where a label would be cut.
-  const [from, to] = [left + 0.8 * MARGIN * span, left + (1 - 0.8 * MARGIN) * span];
+  const [from, to] = [left + 0.8 * margin * span, left + (1 - 0.8 * margin) * span];
   const step = SECOND_STEPS.find((seconds) => span / seconds <= MOST_TICKS);
   const ticks = step ? clockTicks(from, to, step) : calendarTicks(from, to, monthStep(span));
   return {

@@ -3,16 +3,21 @@
 import { answerView, hintOf } from "./answer.js";
 import { ask } from "./api.js";
 import { Conversation } from "./conversation.js";
-import { byId, html, isolated, problem, prose } from "./dom.js";
+import { byId, html, isolated, problem, prose, waiting } from "./dom.js";
+import { graphs } from "./graphs.js";
+import { marked } from "./teaching.js";
 
 const [turns, field, stop] = ["turns", "question", "stop"].map(byId);
 
 let model;
 let conversation = new Conversation();
+let listeners;
 /** @type {AbortController | null} */
 let running = null;
 
-export function connectChat() {
+/** `onAsk` is awaited before a question is sent, and `onAnswer` is called when the data may have changed. */
+export function connectChat(given) {
+  listeners = given;
   byId("composer").addEventListener("submit", (event) => {
     event.preventDefault();
     const question = field.value.trim();
@@ -29,70 +34,103 @@ export function connectChat() {
   });
 }
 
-export function useGraph(name) {
-  model = name;
+/** Goes over to the conversation of the graph that is chosen. */
+export function resume() {
+  if (model === graphs.model) return;
+  if (model !== undefined) clear();
+  model = graphs.model;
+  conversation = new Conversation(model);
+  const shown = conversation.turns.map((turn) => {
+    const element = turnView(turn.request.question, turn.picked);
+    element.append(answered(turn, element));
+    return element;
+  });
+  turns.prepend(...shown);
+  turns.lastChild?.scrollIntoView();
+}
+
+function clear() {
+  running?.abort();
+  setRunning(null);
+  turns.replaceChildren();
 }
 
 export function restart() {
-  running?.abort();
-  setRunning(null);
-  conversation = new Conversation();
-  turns.replaceChildren();
+  clear();
+  conversation.forget();
+  conversation = new Conversation(model);
   announce("New conversation.");
 }
 
 export function say(question) {
-  return send(conversation.message(question));
+  return send(question, () => conversation.message(question));
 }
 
-async function send(request, picked) {
+/** `make` gives the request, once it is known which graph is asked. */
+async function send(question, make, picked) {
   if (running) return;
   const controller = new AbortController();
-  const meter = html("progress", { "aria-label": "Working" });
   const steps = html("ol", { class: "steps quiet", "aria-label": "Progress" });
-  const progress = html("div", {}, steps, html("p", { class: "waiting quiet" }, meter, "Working…"));
+  const progress = html("div", {}, steps, waiting("Working…"));
   const onStep = (step) => steps.append(html("li", {}, prose(step)));
-  const turn = addTurn(request.question, picked, progress);
+  const element = turnView(question, picked);
+  element.append(progress);
+  turns.append(element);
+  keepFocus(element);
+  element.scrollIntoView();
   setRunning(controller);
   announce("Working…");
 
-  const asOf = byId("as-of").value.trim() || undefined;
-  const { outcome, failure } = await ask({ ...request, model, as_of: asOf }, controller.signal, onStep)
-    .then((outcome) => ({ outcome }))
+  await listeners.onAsk();
+  const [request, asOf, version] = [make(), byId("as-of").value.trim() || undefined, graphs.knownAt];
+  const { outcome, failure } = await ask({ ...request, model, as_of: asOf, known_at: version }, controller.signal, onStep)
+    .then((outcome) => ({ outcome: asShown(outcome) }))
     .catch((error) => ({ failure: controller.signal.aborted ? "Stopped." : error.message }));
   if (running !== controller) return;
 
-  if (document.activeElement === stop) keepFocus(turn);
+  if (document.activeElement === stop) keepFocus(element);
   setRunning(null);
-  progress.replaceWith(outcome ? answered(request, outcome) : failed(request, picked, failure, turn));
+  if (outcome) {
+    const context = [asOf && `as of ${outcome.as_of ?? asOf}`, version && `version ${version}`].filter(Boolean).join(", ");
+    const turn = { request, picked, outcome, context: outcome.intent === "why" ? "" : context };
+    conversation.record(turn);
+    progress.replaceWith(answered(turn, element));
+    listeners.onAnswer();
+  } else {
+    progress.replaceWith(failed(question, picked, failure, element, () => send(question, make, picked)));
+  }
   announce(outcome?.answer.text ?? failure);
-  turn.scrollIntoView();
+  element.scrollIntoView();
 }
 
-function addTurn(question, picked, progress) {
+/** "Why?" is about the answer as it was shown, of which the server was sent only a little. */
+function asShown(outcome) {
+  const { intent, history, pick, answer: { question, text } } = outcome;
+  const { last } = conversation;
+  return intent === "why" && last ? { ...last, intent, history, pick, answer: { ...last.answer, question, text } } : outcome;
+}
+
+function turnView(question, picked) {
   const choice = picked && [" ", isolated(picked.name), ...(hintOf(picked) ? [": ", isolated(hintOf(picked))] : [])];
   const heading = html("h2", {}, isolated(question), choice && html("span", { class: "quiet" }, choice));
-  const turn = html("article", { class: "turn", tabindex: -1 }, heading, progress);
-  turns.append(turn);
-  keepFocus(turn);
-  turn.scrollIntoView();
-  return turn;
+  return html("article", { class: "turn", tabindex: -1 }, heading);
 }
 
-function answered(request, outcome) {
-  conversation.record(outcome);
-  const onChoose = (picked) => send(conversation.choice(request, outcome, picked.id), picked);
-  return answerView(outcome.answer, { onAsk: say, onChoose });
+function answered({ request, outcome, context }, element) {
+  const { question } = request;
+  element.querySelector("bdi").replaceWith(isolated(marked(question, outcome.answer.unplaced)));
+  if (context) element.firstChild.append(" ", html("span", { class: "confidence" }, context));
+  const onChoose = (picked) => send(outcome.history.at(-1), () => conversation.choice(request, outcome, picked.id), picked);
+  return answerView(outcome, question, model, { onAsk: say, onChoose, onTaught: listeners.onAnswer });
 }
 
-function failed(request, picked, message, turn) {
-  if (!picked && !field.value) field.value = request.question;
+function failed(question, picked, message, element, again) {
+  if (!picked && !field.value) field.value = question;
   return problem(message, () => {
     if (running) return;
-    if (field.value === request.question) field.value = "";
-    turn.remove();
-    if (picked) send(request, picked);
-    else say(request.question);
+    if (field.value === question) field.value = "";
+    element.remove();
+    again();
   });
 }
 

@@ -1,9 +1,10 @@
 /** Lists and tables that stay quick at any length, by showing a part at a time. */
 
-import { button, html } from "./dom.js";
+import { button, html, isolated } from "./dom.js";
 import { number } from "./words.js";
 
 const STEP = 200;
+const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 /**
  * Puts the `first` items into `container`.
@@ -32,15 +33,49 @@ export function paged(container, items, render, first) {
 }
 
 /**
- * @param {{title: string, cell: (row: any) => any, kind?: string}[]} columns `kind` is a CSS class.
+ * A table that shows `size` rows at a time. A column with a `value` can be sorted by it.
+ * @param {{title: string, cell: (row: any) => any, value?: (row: any) => any, kind?: string}[]} columns
+ *   `kind` is a CSS class.
  */
-export function table(label, columns, rows, first) {
-  const head = columns.map(({ title, kind }) => html("th", { scope: "col", class: kind }, title));
-  const line = (row) => html("tr", {}, columns.map(({ cell, kind }) => html("td", { class: kind }, cell(row))));
+export function table(label, columns, rows, size) {
+  let [ordered, first] = [rows, 0];
   const body = html("tbody");
-  const more = paged(body, rows, line, first);
-  const whole = html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, head)), body);
-  return html("div", {}, html("div", { class: "scroller", tabindex: 0 }, whole), more);
+  const status = html("span", { class: "quiet", "aria-live": "polite" });
+  const turn = (text, by) => button(text, () => rows[first + by] && show(first + by));
+  const [back, on] = [turn("Previous", -size), turn("Next", size)];
+
+  function show(from) {
+    first = from;
+    const line = (row) => html("tr", {}, columns.map(({ cell, kind }) => html("td", { class: kind }, cell(row))));
+    body.replaceChildren(...ordered.slice(first, first + size).map(line));
+    status.textContent = `${number(first + 1)} to ${number(first + body.rows.length)} of ${number(rows.length)}`;
+    // A disabled button would lose the focus.
+    [back.ariaDisabled, on.ariaDisabled] = [first === 0, first + size >= rows.length];
+  }
+
+  function heading({ title, kind, value }) {
+    const cell = html("th", { scope: "col", class: kind });
+    const sort = () => {
+      const next = { ascending: "descending", descending: null, none: "ascending" }[cell.ariaSort ?? "none"];
+      for (const other of cell.parentNode.children) other.ariaSort = other === cell ? next : null;
+      ordered = next ? sorted(rows, value, next === "ascending" ? 1 : -1) : rows;
+      show(0);
+    };
+    cell.append(value && rows.length > 1 ? button(isolated(title), sort, { class: "link" }) : isolated(title));
+    return cell;
+  }
+
+  show(0);
+  const whole = html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, columns.map(heading))), body);
+  const pager = rows.length > size && html("p", { class: "actions" }, back, on, status);
+  return html("div", {}, html("div", { class: "scroller", tabindex: 0 }, whole), pager);
+}
+
+/** Missing values come last either way. */
+function sorted(rows, value, sign) {
+  const compare = (a, b) => (typeof a === "number" ? a - b : COLLATOR.compare(a, b));
+  const order = ([a], [b]) => (a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b));
+  return rows.map((row) => [value(row) ?? null, row]).sort(order).map(([, row]) => row);
 }
 
 export function questionList(questions, onAsk) {

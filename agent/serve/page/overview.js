@@ -1,43 +1,39 @@
-/** What the graph holds, and questions to begin with. */
+/** What stands above the conversation: the graph's size and questions to begin with, or an empty library. */
 
-import { folded, html, isolated, prose } from "./dom.js";
-import { questionList, table } from "./lists.js";
-import { counted, number } from "./words.js";
+import { button, byId, html, isolated, prose } from "./dom.js";
+import { questionList } from "./lists.js";
+import { counted } from "./words.js";
 
-const FIRST_RELATIONS = 20;
-const TIMINGS = { point: "events", interval: "intervals" };
-
-const COLUMNS = [
-  { title: "Relation", cell: ({ name }) => isolated(name) },
-  { title: "Facts", cell: ({ facts }) => number(facts), kind: "number" },
-  { title: "Mostly", cell: ({ timing }) => TIMINGS[timing] ?? timing },
-  { title: "Common subjects", cell: ({ subjects }) => names(subjects) },
-  { title: "Common objects", cell: ({ objects }) => names(objects) },
-];
-
-function names(items) {
-  return items.flatMap((name, at) => [at > 0 && "; ", isolated(name)]);
-}
-
-export function overviewView(graph, onAsk) {
-  const figures = [
-    counted(graph.facts, "fact"),
-    counted(graph.entities, "entity", "entities"),
-    counted(graph.relations_total, "relation"),
-    graph.time_span?.join(" to "),
-  ];
-  const cut = graph.relations.length < graph.relations_total;
-  const title = cut ? `The ${number(graph.relations.length)} commonest relations` : "Relations";
+export function overviewView(graph, { onAsk, onCheck }) {
+  const { tables } = graph;
+  const rows = tables.reduce((sum, table) => sum + table.rows, 0);
+  const sizes = tables.length
+    ? [counted(tables.length, "table"), counted(rows, "row")]
+    : [
+        counted(graph.facts, "fact"),
+        counted(graph.entities, "entity", "entities"),
+        counted(graph.relations_total, "relation"),
+      ];
   return html(
     "div",
     {},
     html("h2", {}, isolated(graph.name)),
-    html("p", { class: "quiet" }, prose(figures.filter(Boolean).join(" · "))),
+    html("p", { class: "quiet" }, prose([...sizes, graph.time_span?.join(" to ")].filter(Boolean).join(" · "))),
     html(
       "div",
       { class: "opening" },
-      folded(title, () => table("Relations", COLUMNS, graph.relations, FIRST_RELATIONS)),
+      tables.length > 0 && html("p", { class: "actions" }, button("Check how it was read", onCheck)),
       graph.examples.length > 0 && [html("h3", {}, "Try a question"), questionList(graph.examples, onAsk)],
     ),
+  );
+}
+
+export function welcomeView() {
+  return html(
+    "div",
+    { class: "welcome" },
+    html("h2", {}, "Drop your files here"),
+    html("p", { class: "quiet" }, "CSV, Excel, Parquet, JSON, SQLite, DuckDB or RDF. Related files go together."),
+    button("Choose files", () => byId("files").click(), { class: "primary" }),
   );
 }

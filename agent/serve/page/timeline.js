@@ -4,6 +4,7 @@ import { axis } from "./axis.js";
 import { html, isolated, percent, svg } from "./dom.js";
 import { paged } from "./lists.js";
 import { band, mark, sample } from "./marks.js";
+import { imageButton } from "./picture.js";
 import { period } from "./time.js";
 import { counted, factPeriod, timing, windowWords } from "./words.js";
 
@@ -12,7 +13,7 @@ const FIRST_WINDOWS = 4;
 const CROWDED = 0.25;
 
 /** @returns {HTMLElement | null} Null if the facts have no time to draw. */
-export function timeline(facts, windows) {
+export function timeline(facts, windows, title) {
   const dated = facts.filter((fact) => timing(fact) !== "undated");
   const times = [...dated, ...windows].flatMap(({ start, end }) => [start, end]);
   const periods = times.map(period).filter(Boolean);
@@ -31,14 +32,17 @@ export function timeline(facts, windows) {
     scale.ticks.map(({ at }) => svg("line", { class: "grid", x1: percent(at), x2: percent(at), y2: "100%" })),
     windows.map((window) => windowBand(window, place)),
   );
-  return html(
+  const figure = html(
     "figure",
     { class: "timeline", "aria-label": `Timeline of ${counted(dated.length, "fact")}` },
     labels(scale),
     html("div", { class: "plot" }, html("div", { class: "behind" }, backdrop), rows),
     legend(dated, windows, scale.day),
-    more,
   );
+  const actions = more ?? html("p", { class: "actions" });
+  actions.append(...imageButton(figure, title));
+  figure.append(actions);
+  return figure;
 }
 
 function row(fact, place) {
@@ -63,7 +67,7 @@ function windowBand({ test, start, end }, place) {
   return band(from, to);
 }
 
-function labels({ ticks }) {
+export function labels({ ticks }) {
   const crowded = ticks.length > 2 && ticks[1].at - ticks[0].at < CROWDED;
   const text = ({ at, label }, index) =>
     svg("text", { x: percent(at), y: 13, class: crowded && index % 2 === 1 && "minor" }, label);

@@ -12,6 +12,15 @@ export function number(value) {
   return (Number.isInteger(value) ? WHOLE : SHORT).format(value);
 }
 
+export function fileSize(bytes) {
+  return bytes < 2 ** 20 ? `${number(Math.ceil(bytes / 1024))} KB` : `${number(Math.ceil((10 * bytes) / 2 ** 20) / 10)} MB`;
+}
+
+export function changeCounts(counts) {
+  const kinds = ["added", "corrected", "removed"].filter((kind) => counts[kind]);
+  return kinds.map((kind) => `${number(counts[kind])} ${kind}`).join(", ") || "no change to any row";
+}
+
 export function counted(count, one, many = `${one}s`) {
   return `${number(count)} ${count === 1 ? one : many}`;
 }

@@ -34,6 +34,8 @@ class Tab:
         self.page, self.origin = page, None
         self.asked, self.faults = [], []
         self.box = page.get_by_label("Question", exact=True)
+        self.sheet = page.locator("#sheet")
+        self.panel = page.get_by_label("What the data holds")
         self.turns = page.get_by_role("article")
         page.set_default_timeout(_PATIENCE_MS)
         page.on("request", self._requested)
@@ -54,6 +56,8 @@ class Tab:
 
     def reset(self, origin):
         """As good as a new tab, which takes far longer to open."""
+        if self.page.url.startswith("http"):
+            self.page.evaluate("Storage.prototype.setItem = () => {}; sessionStorage.clear()")
         self.page.goto("about:blank")
         self.page.unroute_all(behavior="ignoreErrors")
         self.page.set_viewport_size({"width": 1100, "height": 800})
@@ -91,16 +95,19 @@ class Tab:
         return self.ask(answer.question)
 
     def tab_to(self, target, key="Tab"):
-        for _ in range(30):
+        for _ in range(60):
             self.page.keyboard.press(key)
             if target.evaluate("element => element === document.activeElement"):
                 return
         pytest.fail(f"{key} does not reach {target}")
 
-    def download(self, turn, what):
+    def saved(self, turn, button):
         with self.page.expect_download() as started:
-            turn.get_by_role("button", name=f"Download {what} CSV").click()
-        text = started.value.path().read_bytes().decode()
+            turn.get_by_role("button", name=button).click()
+        return started.value.path().read_bytes()
+
+    def download(self, turn, what):
+        text = self.saved(turn, f"Download {what} CSV").decode()
         assert text.startswith("\ufeff")
         return cells(text[1:])
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.agent.model_server import model_server
+from tests.agent.serve.browser import Tab, chromium
 from tests.agent.serve.graphs import CROWD, GUILD, KEY, ORIGIN
 from tests.agent.serve.running import serving
 from tests.tkgqa.conftest import cli  # noqa: F401
@@ -16,6 +17,12 @@ def open_server(guild_folder, tmp_path_factory):
     """One index, and every default."""
     with serving(tmp_path_factory.mktemp("open"), f"guild={guild_folder}") as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def shared_tab():
+    with chromium() as browser:
+        yield Tab(browser.new_page())
 
 
 @pytest.fixture(scope="session")

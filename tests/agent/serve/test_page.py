@@ -10,7 +10,7 @@ from agent.understanding.decision import Choice
 from indices.time.value import Precision, Time
 from retriever.result import Evidence, ResultTable, Window
 from tests.agent.model_server import Held, calling
-from tests.agent.serve.browser import Tab, cells, chromium, edges, made, rows
+from tests.agent.serve.browser import cells, edges, made, rows
 from tests.agent.serve.graphs import FOR_THE_MODEL, OFFERING
 from tests.agent.serve.running import serving
 
@@ -46,12 +46,6 @@ def locked(town, tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module")
-def shared_tab():
-    with chromium() as browser:
-        yield Tab(browser.new_page())
-
-
 @pytest.fixture
 def blank(shared_tab, server):
     shared_tab.reset(server.url)
@@ -75,8 +69,7 @@ def lead(turn):
 def test_the_opening_describes_the_graph_and_its_examples_can_be_clicked(tab, server):
     graph = server.get("/v1/graph?model=town").json()
     expect(tab.page.get_by_label("About the graph")).to_contain_text(f"{len(TOWN)} facts")
-    tab.page.get_by_text("Relations", exact=True).click()
-    expect(tab.page.get_by_role("table", name="Relations")).to_contain_text("mayor of")
+    expect(tab.panel.get_by_label("Relations")).to_contain_text("mayor of")
     examples = tab.page.get_by_label("Example questions").get_by_role("button")
     expect(examples).to_have_text(graph["examples"])
     examples.first.click()
@@ -117,14 +110,19 @@ def test_nearby_facts_are_not_passed_off_as_evidence(tab):
     expect(turn).to_contain_text("They are not evidence.")
     expect(turn.get_by_role("table", name="Nearby facts")).to_contain_text("Ada Finch")
     expect(turn.locator(".window")).to_have_count(1)
-    expect(turn.get_by_role("button")).to_have_count(0)
+    expect(turn.get_by_role("button", name="Download")).to_have_count(0)
 
 
 def test_a_question_that_is_not_understood_says_why(tab, server):
     question = "Who is the blorp of Zzyzx?"
     turn = tab.ask(question)
     expect(turn).to_contain_text("Not understood")
-    expect(lead(turn)).to_have_text(server.ask(question, model="town")["text"])
+    answer = server.ask(question, model="town")
+    expect(lead(turn)).to_have_text(answer["text"].splitlines()[0])
+    assert turn.locator("h2 mark").all_text_contents() == answer["unplaced"] != []
+    expect(turn).to_contain_text("tkgqa teach")
+    turn.get_by_role("button", name="What can I ask?").click()
+    expect(tab.turn(1).get_by_label("Example questions")).to_be_visible()
 
 
 def test_suggested_questions_can_be_clicked(tab):
@@ -255,19 +253,22 @@ def test_the_key_is_asked_for_and_kept_for_the_tab_only(blank, locked):
     page.goto(locked.url)
     blank.button("Cancel").click()
     expect(page.get_by_role("alert")).to_contain_text("This server needs a key.")
-    blank.button("Try again").click()
+    blank.send(MAYOR)
     field = page.get_by_label("API key")
     field.fill("wrong")
     field.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("refused that key")
     field.fill(KEY)
     field.press("Enter")
-    expect(page.get_by_text("Try a question")).to_be_visible()
+    expect(lead(blank.turn(0))).to_contain_text("Ada Finch")
+    expect(page.get_by_label("About the graph")).to_contain_text(f"{len(TOWN)} facts")
 
-    expect(lead(blank.open().ask(MAYOR))).to_contain_text("Ada Finch")
+    page.reload()
+    expect(blank.turns).to_have_count(1)
+    expect(lead(blank.ask(MAYOR))).to_contain_text("Ada Finch")
     expect(page.get_by_label("Graph", exact=True)).to_be_hidden()
-    stored = page.evaluate("[Object.values(sessionStorage), localStorage.length, document.cookie]")
-    assert stored == [[KEY], 0, ""]
+    stored = page.evaluate("[sessionStorage['tkgqa-key'], localStorage.length, document.cookie]")
+    assert stored == [KEY, 0, ""]
 
 
 def test_the_page_works_behind_a_path_prefix(blank):
@@ -293,7 +294,7 @@ def test_the_keyboard_alone_asks_chooses_and_downloads(tab):
     tab.tab_to(turn.get_by_text("Plan", exact=True), "Shift+Tab")
     keys.press("Enter")
     expect(turn.locator("pre")).to_be_visible()
-    tab.tab_to(turn.get_by_role("button", name="Download answers"))
+    tab.tab_to(turn.get_by_role("button", name="Download answers CSV"))
     with tab.page.expect_download() as started:
         keys.press("Space")
     assert "Eastmere" in started.value.path().read_text(encoding="utf-8")
@@ -336,8 +337,8 @@ def test_no_field_can_carry_markup(tab):
 
 def test_long_names_do_not_widen_the_page_of_a_phone(tab):
     tab.page.set_viewport_size({"width": 360, "height": 640})
-    tab.page.get_by_text("Relations", exact=True).click()
-    expect(tab.page.get_by_role("table")).to_be_visible()
+    tab.button("Data").click()
+    expect(tab.panel).to_contain_text("mayor of")
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360
     unfold(tab.show(everywhere("W" * 300)))
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -352,27 +353,85 @@ def test_the_colours_follow_the_system(tab):
         assert (ink > paper) == (scheme == "dark")
 
 
-def test_the_csv_has_the_cells_of_the_servers_own(tab):
-    names = [
-        "+1",
-        "-5",
-        "-5.5",
-        "-٥",
-        "-5x",
-        "-5\n",
-        "@a",
-        "＝1",
-        " =1",
-        "\x1f=1",
-        "\x85=1",
-        "\ufeff=1",
-        "\ta",
-    ]
-    names += ["\na", 'a "b", c', "a\r\nb", "a;b", "", "-0043", "李"]
-    numbers = [-3, 1e-07, -1e-07, 0.00001, 10**22 + 1, 2.5, 3.0, 1.25e20]
-    table = ResultTable(["subject", "sum"], [["=a", number] for number in numbers])
-    for answer in (made(answers=names, answer_ids=names[::-1]), made(table=table)):
-        assert tab.download(tab.show(answer), "answers") == cells(to_csv(answer))
+def test_a_table_keeps_the_servers_digits_and_is_sorted_and_paged(tab):
+    numbers = [10**22 + 1, None, -1e-07, *range(30)]
+    table = ResultTable(["name", "sum"], [[f"P{at}", number] for at, number in enumerate(numbers)])
+    turn = tab.show(made(table=table))
+    turn.get_by_text("Table of 33 rows").click()
+    heading = turn.get_by_role("columnheader", name="sum")
+    heading.get_by_role("button").click()
+    expect(heading).to_have_attribute("aria-sort", "ascending")
+    assert [row[1] for row in rows(turn)] == ["-0.0000001", *map(str, range(19))]
+    heading.get_by_role("button").click()
+    assert rows(turn)[0] == ["P0", str(10**22 + 1)]
+    turn.get_by_role("button", name="Next").click()
+    expect(turn).to_contain_text("21 to 33 of 33")
+    assert rows(turn)[-1] == ["P1", ""]
+
+
+def test_a_series_is_a_line_for_each_group_which_a_missing_value_breaks(tab):
+    values = {"A": [1, 2, None, 4, 5], HOSTILE[0]: [5, 4, 3, 2, 1]}
+    listed = [[name, 2001 + at, value] for name, own in values.items() for at, value in enumerate(own)]
+    turn = tab.show(made(table=ResultTable(["site", "year", "sum"], listed[::-1])))
+    paths = turn.locator(".area .series path:not(.dots)").evaluate_all(
+        "all => all.map(p => p.getAttribute('d'))"
+    )
+    assert [re.sub("[^ML]", "", path) for path in paths] == ["MLLLL", "MLML"]
+    assert [float(y) for y in re.findall(r" ([\d.]+)", paths[0])] == [0, 200, 400, 600, 800]
+    expect(turn.locator(".legend")).to_have_text(f"{HOSTILE[0]}A")
+    ranked = ResultTable(["year", "sum"], [[2005, 9], [2001, 7], [2009, 5], [2003, 1]])
+    turn = tab.show(made(table=ranked, plan="(top (table) [sum] 4)"))
+    expect(turn.locator(".key")).to_have_text(["2005", "2001", "2009", "2003"])
+    terms = ResultTable(["name", "start", "end"], [["Ada", "2001-02", "2004-03"], ["Bo", "2004-03", None]])
+    expect(tab.show(made(table=terms)).locator(".when")).to_have_count(2)
+
+
+def test_an_unsure_answer_is_marked_and_a_summary_numbers_its_facts(tab):
+    expect(tab.show(made(confidence=0.6)).locator(".unsure .status")).to_contain_text("Unsure")
+    facts = [fact("2001", "2002", "Bo"), fact("2003", "2004")]
+    turn = tab.show(made(text="Bo led it [1], and then Ada [2].", summary=True, evidence=facts))
+    expect(turn.locator(".unsure")).to_have_count(0)
+    turn.get_by_role("button", name="Subject").click()
+    assert [row[:2] for row in rows(turn)] == [["[2]", "Ada"], ["[1]", "Bo"]]
+
+
+def test_a_name_is_completed_by_keyboard_and_a_click_shows_its_neighbours(tab):
+    tab.box.fill("Who was the mayor of norh")
+    expect(tab.page.get_by_role("option", name="Norhaven")).to_be_visible()
+    tab.box.press("ArrowDown")
+    tab.box.press("Enter")
+    expect(tab.box).to_have_value("Who was the mayor of Norhaven ")
+    tab.page.keyboard.type("in 2003?\n")
+    tab.turn(0).get_by_role("button", name="Norhaven").click()
+    expect(tab.sheet.get_by_role("figure", name="Timeline of 3 facts")).to_be_visible()
+    tab.sheet.get_by_label("Neighbours").get_by_role("button", name="Sam Reed").click()
+    expect(tab.sheet).to_contain_text("2 things have this name")
+    tab.page.keyboard.press("Escape")
+    expect(tab.sheet).to_be_hidden()
+
+
+def test_the_graph_and_the_conversation_survive_a_reload(tab):
+    chooser = tab.page.get_by_label("Graph", exact=True)
+    tab.ask(BORN)
+    chooser.select_option("other")
+    expect(tab.turns).to_have_count(0)
+    tab.ask(MAYOR)
+    tab.page.reload()
+    expect(lead(tab.turn(0))).to_contain_text("Dora Pike")
+    expect(chooser).to_have_value("other")
+    expect(lead(tab.ask("And in 2005?"))).to_contain_text("Dora Pike")
+    chooser.select_option("town")
+    tab.turn(0).get_by_label("Choices").get_by_role("button", name="Eastmere").click()
+    expect(lead(tab.turn(1))).to_contain_text("Eastmere")
+
+
+def test_why_and_a_pronoun_are_about_the_answer_that_was_shown(tab):
+    as_of = tab.page.get_by_label("As of")
+    as_of.fill("2003")
+    expect(lead(tab.ask("Who is the mayor of Norhaven now?"))).to_contain_text("Ada Finch")
+    as_of.fill("2010")
+    assert [row[0] for row in rows(tab.ask("Why?"))] == ["Ada Finch"]
+    expect(tab.ask("And after her?")).to_contain_text("the last question's answer is another: Ben Oake")
 
 
 def test_a_huge_answer_is_drawn_in_parts_and_downloaded_whole(tab):
@@ -383,6 +442,8 @@ def test_a_huge_answer_is_drawn_in_parts_and_downloaded_whole(tab):
     turn.get_by_role("button", name="Show more").click()
     expect(turn).to_contain_text("Showing 300 of 50,000")
     assert [row[0] for row in tab.download(turn, "answers")[1:]] == names
+    tab.page.reload()
+    expect(tab.turn(0)).to_contain_text("only the first of the 50,000 rows")
 
 
 def test_bars_run_both_ways_from_zero_with_periods_in_order(tab):
@@ -391,6 +452,7 @@ def test_bars_run_both_ways_from_zero_with_periods_in_order(tab):
     loss, nothing, gain = map(edges, turn.locator(".chart rect").all())
     assert [loss[1], *nothing] == pytest.approx([gain[0]] * 3, abs=0.1)
     assert gain[1] - gain[0] == pytest.approx(3 * (loss[1] - loss[0]), abs=0.1)
+    assert tab.saved(turn, "Save image").startswith(b"\x89PNG")
     turn.get_by_text("Table of 3 rows").click()
     expect(turn.get_by_role("cell")).to_have_text(["10000", "30", "-0043", "-10", "2001", "0"])
 

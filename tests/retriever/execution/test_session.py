@@ -57,7 +57,7 @@ def test_evidence_is_only_what_the_answers_rest_on(run, plan, expected):
 @pytest.mark.parametrize(
     ("plan", "note"),
     [
-        ('(subjects (during (facts _ "leads" "Mill") (now)))', "no end recorded"),
+        ('(subjects (during (facts _ "leads" "Mill") (now)))', 'no end recorded for "Di leads Mill"'),
         ('(duration (facts "Bo" "leads" _))', "2 stints were summed, with any overlap counted once"),
         ('(group (during (facts _ "output" _) (range "2017" _)) year sum)', "there is no sum for 2017, 2018"),
         ('(shortest (facts _ "leads" "Mill"))', "stints were compared one by one, not summed"),
@@ -66,6 +66,11 @@ def test_evidence_is_only_what_the_answers_rest_on(run, plan, expected):
 )
 def test_notes(run, plan, note):
     assert run(plan).notes == [note]
+
+
+def test_an_answer_with_an_end_has_no_note_about_the_open_end_of_its_anchor(run):
+    result = run('(subjects (last (before (facts _ "leads" "Mill") (start (facts "Di" "leads" _)))))')
+    assert (result.answers, result.notes, result.evidence[-1].ongoing) == (["Bo"], [], True)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""`serve --library`: a folder of indexes, which callers may build, sync and teach."""
