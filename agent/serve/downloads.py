@@ -69,13 +69,20 @@ def _with_limit(resources: Resources, limit: dict[str, int], language: Language)
     return limited
 
 
+def _check_shape(answer: Answer) -> None:
+    if answer.table:
+        if not answer.table.columns or {len(row) for row in answer.table.rows} - {len(answer.table.columns)}:
+            raise InputError("The table needs columns, and each row a cell for each of them.")
+        return
+    parallel = [answer.answer_ids, *([answer.predicted, answer.scores] if answer.predictions else [])]
+    if any(len(own) != len(answer.answers) for own in parallel):
+        raise InputError("Each answer needs an id, and beside predictions also its mark and score.")
+
+
 def _whole(served: Served, body: Export, stop: threading.Event) -> Answer:
     answer = body.answer
-    if answer.table and any(len(row) != len(answer.table.columns) for row in answer.table.rows):
-        raise InputError("Each row of the table needs a cell for each column.")
     if body.version is None or answer.predictions or (query := query_of(answer)) is None:
-        if not answer.table and len(answer.answers) != len(answer.answer_ids):
-            raise InputError("Each answer needs an id.")
+        _check_shape(answer)
         return answer
     numbers = [own.number for own in served.resources.index.versions if own.digest == body.version]
     if not numbers:

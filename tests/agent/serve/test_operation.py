@@ -232,4 +232,4 @@ def test_schemathesis_finds_no_server_error(open_server, tmp_path):
         [*command, "--suppress-health-check=all"], cwd=tmp_path, capture_output=True, text=True
     )
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "Tested: 10" in ran.stdout
+    assert "Tested: 18" in ran.stdout
