@@ -53,7 +53,8 @@ export function answerView(outcome, question, model, { onAsk, onChoose, onTaught
   const status = [STATUSES[answer.status], isUnsure && "Unsure: check how it was read"].filter(Boolean).join(" · ");
   const known = answer.answers.filter((_, at) => !answer.predicted[at]);
   const cut = total && `Since the page was reloaded, it holds only the first of the ${counted(total, "row")}.`;
-  const title = answer.question;
+  // An image is handed on alone, so it says what was computed, which may be less than was asked.
+  const title = answer.reading ?? answer.question;
   return html(
     "div",
     { class: isUnsure ? "answer unsure" : "answer", "data-status": answer.status },

@@ -53,7 +53,7 @@ export function evidenceView(answer, title, savers) {
       : factViews("Evidence", evidence, windows, { title, cited: summary }),
     html("p", { class: "actions" }, savers),
   ];
-  const heading = [areRows ? "Source rows " : "Evidence ", quiet(count)];
+  const heading = [areRows ? "Source rows " : "Evidence ", quiet(areRows ? number(total) : count)];
   const isFolded = answer.table || (areRows && !lasts && total > FIRST_ROWS);
   return html("section", { class: "evidence" }, isFolded ? folded(heading, body) : [html("h3", {}, heading), body()]);
 }

@@ -4,7 +4,7 @@ import { attempt, save } from "./dom.js";
 
 const SCALE = 2;
 const MARGIN = 20;
-const TITLE = 36;
+const LINE = 22;
 const LONGEST_SIDE = 16_000;
 
 export function imageButton(figure, title) {
@@ -13,19 +13,33 @@ export function imageButton(figure, title) {
 
 function picture(figure, title) {
   const box = figure.getBoundingClientRect();
-  const [width, height] = [box.width + 2 * MARGIN, box.height + 2 * MARGIN + TITLE];
-  const scale = Math.min(SCALE, LONGEST_SIDE / height);
-  const canvas = Object.assign(document.createElement("canvas"), { width: scale * width, height: scale * height });
+  const canvas = document.createElement("canvas");
   const [pen, style] = [canvas.getContext("2d"), getComputedStyle(figure)];
+  const font = (pen.font = `16px ${style.fontFamily}`);
+  const lines = wrapped(pen, title.charAt(0).toUpperCase() + title.slice(1), box.width);
+  const top = 1.5 * MARGIN + LINE * lines.length;
+  const [width, height] = [box.width + 2 * MARGIN, top + box.height + MARGIN];
+  const scale = Math.min(SCALE, LONGEST_SIDE / height);
+  Object.assign(canvas, { width: scale * width, height: scale * height });
   pen.scale(scale, scale);
   pen.fillStyle = style.getPropertyValue("--surface");
   pen.fillRect(0, 0, width, height);
   pen.fillStyle = style.color;
-  pen.font = `600 16px ${style.fontFamily}`;
-  pen.fillText(title, MARGIN, MARGIN + 16, box.width);
-  pen.translate(MARGIN - box.left, MARGIN + TITLE - box.top);
+  pen.font = font;
+  lines.forEach((line, at) => pen.fillText(line, MARGIN, MARGIN + 16 + LINE * at, box.width));
+  pen.translate(MARGIN - box.left, top - box.top);
   paint(pen, figure);
   return new Promise((resolve) => canvas.toBlob(resolve));
+}
+
+function wrapped(pen, text, width) {
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && pen.measureText(longer).width <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
 }
 
 function paint(pen, element) {

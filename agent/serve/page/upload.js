@@ -27,7 +27,9 @@ const READINGS = [
     "--encoding",
     "Encoding",
     {
-      cp1252: "Western European",
+      cp1252: "Western European, Windows",
+      mac_roman: "Western European, Mac",
+      "latin-1": "Western European, Latin-1",
       cp1250: "Central European",
       cp1251: "Cyrillic",
       shift_jis: "Japanese",
