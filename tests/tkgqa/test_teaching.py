@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -87,3 +88,12 @@ def test_two_agents_do_not_lose_each_other_s_lessons_and_the_command_lists_them(
     assert main(["teach", str(folder), "--json"]) == 0
     assert [entry["words"] for entry in json.loads(capsys.readouterr().out)] == ["zinged", "Zebbleton"]
     assert main(["teach", str(folder), "never", "--forget"]) == 2
+
+
+def test_a_reading_picked_in_chat_can_be_remembered(folder, monkeypatch, capsys):
+    question = "Who secretly criticised Carla Voss?"
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"remember\n{question}\n1\nremember\n"))
+    assert main(["chat", str(folder)]) == 0
+    said = capsys.readouterr().err
+    assert said.index("nothing to remember") < said.index('Say "remember"') < said.index("Remembered")
+    assert tkgqa.open(folder).ask(question).answers == ["Boris Tann"]

@@ -63,6 +63,8 @@ def test_answers_alone_teach_a_graph_s_wording_and_it_still_says_no(tmp_path, co
         row["answers"] for row in coded[-6:]
     ]
     assert agent.ask("Whom did Ada Lovell shadow in 1950?").status == "no_facts"
+    twin = coded[-1]["question"]
+    assert agent.ask(twin.replace(" in ", " under duress in ")).answers == []
     assert agent.ask("Whom did Zorvath shadow in 2005?").status == "not_understood"
 
 
