@@ -46,6 +46,8 @@ def judged(agent, question):
     except tkgqa.InputError:
         return {"verdict": "declined"}
     found = {"seconds": time.process_time() - started, "answer": answer.to_dict()}
+    if question.get("may_decline") and not answer.answers:
+        return found | {"verdict": "right"}
     if is_right(question, answer) or answer.answers:
         return found | {"verdict": "right" if is_right(question, answer) else "wrong"}
     is_offered = any(is_right(question, ask(pick=[choice.id])) for choice in answer.choices[:3])
@@ -81,8 +83,9 @@ def main():
     results = []
     for source in random.Random(0).sample(sorted(by_source), given.sources or len(by_source)):
         folder = given.work / hashlib.sha256(bytes(source)).hexdigest()[:12]
+        options = {"encoding": own["encoding"] for own in by_source[source] if "encoding" in own}
         try:
-            agent = tkgqa.open(folder) if folder.exists() else tkgqa.index([source], folder)
+            agent = tkgqa.open(folder) if folder.exists() else tkgqa.index([source], folder, **options)
         except tkgqa.InputError:
             results += [own | {"verdict": "declined"} for own in by_source[source]]
             continue

@@ -110,6 +110,8 @@ class ExpressionReader(ABC):
                 return f"{self._operand(left)} {_OPERATIONS[operator]} {self._operand(right)}"
             case e.Function("abs", e.Elapsed(first, second, unit)):
                 return f"{units(unit)} between {self._operand(first)} and {self._operand(second)}"
+            case e.Function("written", e.Part("month" | "weekday" as part, value)):
+                return f"{part} of {self.name(value)}"
             case e.Function(name, value):
                 return _FUNCTIONS[name].format(self._operand(value))
             case e.Round(value, places):

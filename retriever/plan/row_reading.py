@@ -36,6 +36,20 @@ def _is_bare(plan: r.Rows) -> bool:
     return False
 
 
+def _numbered_rows(plan: r.Rows) -> r.Rows | None:
+    """The rows whose position in their table the plan gives, if that is what it does."""
+    match plan:
+        case r.Grouping(
+            r.Filter(
+                r.Project("extend", r.Scan() as table, (e.Renamed(name, e.RowNumber((), ())),)), condition
+            ),
+            (),
+            (e.Summary("min" | "max", e.Column(used), ()),),
+        ) if used == name:
+            return r.Filter(table, condition)
+    return None
+
+
 class RowReader(ExpressionReader):
     def phrase(self, plan: n.Plan) -> str:
         match plan:
@@ -71,6 +85,19 @@ class RowReader(ExpressionReader):
             case r.Alias(name, rows):
                 inner = self._rows(rows)
                 return inner._replace(text=f'{inner.text} (called "{name}")')
+            case r.Filter(rows, e.Comparison("<" | ">" as sign, e.RowNumber((), ()), e.Value(place))) if (
+                anchor := _numbered_rows(place)
+            ):
+                way = "before" if sign == "<" else "after"
+                return self._rows(rows).narrowed(f"listed {way} ({self._rows(anchor).text})")
+            case r.Grouping(
+                r.Filter(r.Runs(rows, e.Renamed(name, test), (), ()), e.Column(kept)),
+                (),
+                (e.Summary("max", e.Column("length"), ()),),
+            ) if kept == name:
+                return _Phrase(
+                    f"the longest unbroken run of {self.rows(rows)} where {self.claim(test)}", False
+                )
             case r.Filter(rows, condition):
                 joint = "and" if isinstance(rows, r.Filter) and self._rows(rows).is_simple else "where"
                 return self._rows(rows).narrowed(f"{joint} {self.claim(condition, joint == 'and')}")
@@ -158,6 +185,13 @@ class RowReader(ExpressionReader):
                         extreme = "most" if kind == "top" else "fewest"
                     amount = f"{extreme} {self._measured([measure], rows)}"
                 return _Phrase(f"the {things} with the {amount}", False)
+            case r.Best(
+                "top", r.Best("bottom", rows, e.RowNumber((), ()), count, ()), e.RowNumber((), ()), 1, ()
+            ):
+                return _Phrase(f"the {ordinal(count)} listed of {self.rows(rows)}")
+            case r.Best(kind, rows, e.RowNumber((), ()), count, ()) if not isinstance(rows, r.Sort):
+                end = f"{'last' if kind == 'top' else 'first'}{f' {count}' * (count > 1)}"
+                return _Phrase(f"the {end} listed of {self.rows(rows)}")
             case r.Best(kind, rows, value, count, by):
                 amount = f"{f'{count} ' * (count > 1)}{self.extreme(kind == 'top', value)}"
                 return self._rows(rows).narrowed(f"with the {amount} {self.name(value)}{self._each(by)}")

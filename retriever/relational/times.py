@@ -201,7 +201,9 @@ def part(time: Value, name: CalendarPart) -> Value:
     sql = f"{'isodow' if name == 'weekday' else name}({lo(time)})"
     if time.precision is None:
         sql = f"(CASE WHEN {floor(lo(time), needed)} + {length_of(needed)} >= {hi(time)} THEN {sql} END)"
-    return derived(sql, "number", time, scale=0)
+    names = {"month": "monthname", "weekday": "dayname"}
+    written = f"(CASE WHEN {sql} IS NOT NULL THEN {names[name]}({lo(time)}) END)" if name in names else None
+    return derived(sql, "number", time, scale=0, written=written)
 
 
 def whole_units(start: str, stop: str, unit: Precision) -> str:

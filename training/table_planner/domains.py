@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
 from random import Random
 
-_STYLES = (
+_STYLES: tuple[Callable[[list[str]], str], ...] = (
     lambda words: " ".join(words),
     lambda words: "_".join(words),
     lambda words: " ".join(map(str.capitalize, words)),

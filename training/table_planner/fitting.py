@@ -168,14 +168,3 @@ def fit(
             f"right {totals[3] / totals[2]:.3f}, after {time.process_time():.0f} s of CPU"
         )
         yield epoch
-
-
-@torch.no_grad()
-def share_right(scorer: Scorer, lessons: Sequence[Lesson]) -> float:
-    """Of the lessons in which the likeliest choice is the right one throughout."""
-    scorer.eval()
-    vocabulary = {word: at for at, word in enumerate(scorer.vocabulary, 1)}
-    counts = np.array(
-        [losses(scorer, batch_of(own, vocabulary))[2:] for own in batches(lessons, Random(0))]
-    ).sum(0)
-    return float(counts[1] / counts[0])

@@ -264,7 +264,7 @@ class _Labeller:
 
     def _ranked(self, chosen: _Rows) -> Iterator[_Rows]:
         takes = [own for own in self.linked.mentions if len(own.numbers) == 1 and 1 < own.numbers[0] <= 10]
-        ways = [
+        ways: list[tuple[Action, Sequence[float | None], str]] = [
             (act(name + suffix, self.table), values, name)
             for suffix, values in self._orders()
             for name in ("first", "last")
@@ -373,7 +373,7 @@ class _Labeller:
                 if hint in self.hints and abs(value - self.number) < 0.051:
                     yield [act("show", measure)], (hint,)
 
-    def _periods(self, field: Field) -> Iterator[tuple[str, list[str | float | None]]]:
+    def _periods(self, field: Field) -> Iterator[tuple[str, Sequence[str | float | None]]]:
         words = {token.word for token in self.linked.tokens}
         if words & {"year", "month"}:
             dates = [

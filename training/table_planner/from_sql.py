@@ -17,7 +17,14 @@ from agent.routes.planner.tables.mentions import Mention
 from agent.routes.planner.tables.wording import Wording
 from indices.text import fold
 
-_OPERATORS = {exp.EQ: "=", exp.NEQ: "!=", exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
+_OPERATORS: dict[type, str] = {
+    exp.EQ: "=",
+    exp.NEQ: "!=",
+    exp.GT: ">",
+    exp.GTE: ">=",
+    exp.LT: "<",
+    exp.LTE: "<=",
+}
 _SUMMARIES = {exp.Sum: "sum", exp.Avg: "average", exp.Min: "min", exp.Max: "max"}
 _ARITHMETIC = {exp.Sub: "minus", exp.Add: "plus", exp.Mul: "times", exp.Div: "ratio"}
 
@@ -263,10 +270,10 @@ class _Select:
             ]
         if isinstance(node, exp.Like):
             pattern = node.expression.name
-            operator = {(True, True): "contains", (False, True): "starts-with", (True, False): "ends-with"}
+            by_ends = {(True, True): "contains", (False, True): "starts-with", (True, False): "ends-with"}
             return [
                 self._compared(
-                    field, pattern.strip("%"), operator.get((pattern[:1] == "%", pattern[-1:] == "%"), "=")
+                    field, pattern.strip("%"), by_ends.get((pattern[:1] == "%", pattern[-1:] == "%"), "=")
                 )
             ]
         if type(node) not in _OPERATORS:

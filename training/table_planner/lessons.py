@@ -49,7 +49,7 @@ class Lesson:
 
 
 def _bytes(values: Array) -> Array:
-    return np.clip(np.rint(values * SCALE), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(values * SCALE), 0, 255), np.uint8)
 
 
 def _choices(linked: Linked, steps: Steps) -> Choices | None:
@@ -77,10 +77,12 @@ def lesson_of(
 ) -> Lesson | None:
     """`spoken` gives the tokens that stand for a column, where they are known."""
     wording = Wording.of(linked.tokens, linked.mentions)
-    built = [(steps, own) for steps in readings if (own := _choices(linked, steps)) and build(steps, wording)]
+    built = [
+        (steps, made) for steps in readings if (made := _choices(linked, steps)) and build(steps, wording)
+    ]
     if not built:
         return None
-    named = {}
+    named: dict[int, list[int]] = {}
     for at in {int(item) - len(NAMES) for item in built[0][1].items if item >= len(NAMES)}:
         own, claimed = linked.arguments[at], np.flatnonzero(linked.claims[at]).tolist()
         if isinstance(own, Mention) and not own.numbers and not own.is_time and not own.is_quoted:

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from agent.routes.planner.tables.actions import Steps, flattened
+from agent.routes.planner.tables.actions import Item, Steps, flattened
 from agent.routes.planner.tables.linking import Linked, Tie
 from agent.routes.planner.tables.mentions import Mention
 from agent.routes.planner.tables.reader import Reader
@@ -33,7 +33,7 @@ from training.table_planner.domains import Domain, read_domains, write_tables
 from training.table_planner.from_answers import steps_from_answers
 from training.table_planner.from_sql import steps_from_sql
 from training.table_planner.lessons import Lesson, lesson_of
-from training.table_planner.templates import Filled, Grammar, Source, UnfitError, fill, read
+from training.table_planner.templates import Filled, Grammar, Source, Span, UnfitError, fill, read
 
 NOW = Time.of(2025, 6, 15)
 VARIANTS = 4
@@ -56,16 +56,6 @@ class Job:
     @property
     def is_held_out(self) -> bool:
         return self.domain.is_held_out if self.domain else zlib.crc32(self.name.encode()) % _HELD_OUT == 0
-
-
-@dataclass
-class Trial:
-    """A question on a held-out source, with its answers, or else with the steps that give them."""
-
-    text: str
-    gold: dict[str, Any] | None = None
-    """Empty for a question that has no answer."""
-    filled: Filled | None = None
 
 
 @dataclass
@@ -182,7 +172,7 @@ class Classroom:
             start, end = linked.tokens[own.first].start, linked.tokens[own.last].end
             return start + len(words) * (start >= at), end + len(words) * (start >= at)
 
-        placed = [moved(own) if isinstance(own, Mention) else own for own in items]
+        placed: list[Item | Span] = [moved(own) if isinstance(own, Mention) else own for own in items]
         return Filled(linked.text[:at] + words + linked.text[at:], placed, {}, [(at, at + len(words))])
 
     def lesson(self, filled: Filled, shared: dict[bytes, Any]) -> tuple[Linked, Steps, Lesson] | None:
@@ -196,7 +186,7 @@ class Classroom:
         if filled.foreign and (not foreign or len(foreign) < len(found.foreign) / 2):
             return None
         lesson = lesson_of(linked, [found.steps], shared, foreign, found.spoken)
-        return lesson and (linked, found.steps, lesson)
+        return (linked, found.steps, lesson) if lesson else None
 
     def lessons(self) -> list[Lesson]:
         job, lessons, shared = self.job, [], dict[bytes, np.ndarray[Any, Any]]()

@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from agent.answering import declines
+from agent.answering.offers import offer_of, picked_query, with_offers
 from agent.answering.results import from_result, is_supported, with_note
 from agent.resources import Resources
 from agent.routes.planner.local import LocalPlanner
@@ -18,10 +19,12 @@ from agent.understanding.decision import Choice, Decision
 from agent.understanding.turn import Turn
 from indices.time.value import Time
 from retriever.graph import Session
+from retriever.plan.parser import parse
 
 if TYPE_CHECKING:
     from agent.routes.planner.tables.route import TableRoute
 
+_RIVAL = 0.8
 _UNSUPPORTED = "I did not understand the question: the reading that I found rests on no fact in the graph."
 
 
@@ -38,6 +41,28 @@ def _first_understood(outcomes: Iterable[T], decision_of: Callable[[T], Decision
             return outcome
         declined.append((bool(decision.unplaced or decision.choices), outcome))
     return max(declined, key=lambda own: own[0])[1]
+
+
+def _weighed(turn: Turn, on_tables: Attempt, on_graph: Attempt) -> Attempt:
+    """The graph view is a second opinion on a table that flags have shaped.
+
+    Its answer stands only if an offered reading that leaves out no word gives it too. If it differs from an
+    answer that passed over a word, both are offered.
+    """
+    mine, theirs = on_tables.answer, on_graph.answer
+    if not theirs.answers or set(theirs.answers) == set(mine.answers):
+        return on_tables
+    if mine.status == "not_understood":
+        from agent.routes.planner.tables.accounting import LEAVES_OUT
+
+        queries = (picked_query(turn.text, [own.id]) for own in mine.choices if LEAVES_OUT not in own.hint)
+        results = (set(turn.session.answers(parse(query.text, 200))) for query in queries if query)
+        return on_graph if set(theirs.answers) in results else on_tables
+    if not (on_tables.decision and (words := on_tables.decision.unplaced)) or theirs.confidence < _RIVAL:
+        return on_tables
+    choices = (*offer_of(theirs, ""), *offer_of(mine, f'passes over "{words[0]}"'))
+    declined = with_offers(declines.refused(turn.text, "I read the question in two ways.", "plan"), choices)
+    return Attempt(answer=declined, decision=Decision("not_understood", 0.0, choices=choices))
 
 
 class PlannerRoute:
@@ -73,7 +98,9 @@ class PlannerRoute:
             return ("graph",)
         tables = list(resources.index.tables)
         is_taught = "planner" in resources.index.parts.cards() or resources.settings.aliases
-        if is_taught or any(own.meaning.period_relation or own.flags for own in tables):
+        if is_taught or any(
+            own.meaning.period_relation or (own.flags and own.meaning.participants) for own in tables
+        ):
             return "graph", "tables"
         return ("tables", "graph") if resources.has_own_facts else ("tables",)
 
@@ -102,7 +129,19 @@ class PlannerRoute:
         attempts = (
             self._tables.attempt(turn) if own == "tables" else self._on_graph(turn) for own in self.sources
         )
-        return _first_understood(attempts, lambda attempt: attempt.decision)
+        attempt = _first_understood(attempts, lambda attempt: attempt.decision)
+        if (
+            self.sources[0] == "graph"
+            and attempt.answer.answers
+            and attempt.decision
+            and attempt.decision.unplaced
+        ):
+            # The graph has declined, so the tables may not pass over a word.
+            return self._on_graph(turn)
+        is_shaped = self.sources == ("tables",) and any(own.flags for own in self._resources.index.tables)
+        if is_shaped and not (attempt.decision and attempt.decision.is_sure):
+            return _weighed(turn, attempt, self._on_graph(turn))
+        return attempt
 
     def _on_graph(self, turn: Turn) -> Attempt:
         decision, graph, settings = (

@@ -24,12 +24,17 @@ def agent(make_index):
     [
         ("What is the average salary of directors in Eastport?", ["85000"]),
         ("What is the salary of the director in Legal?", ["90000"]),
-        ("Who reports to a director?", ["Bo Lind", "Cy Voss", "Eli Finch"]),
         ("What is Bo Lind's job title?", ["Clerk"]),
     ],
 )
 def test_a_job_stands_for_those_who_have_it(agent, question, answers):
     assert sorted(agent.ask(question).answers) == answers
+
+
+def test_a_step_through_a_job_is_offered_first_where_the_two_planners_differ(agent):
+    question = "Who reports to a director?"
+    picks = [choice.id for choice in agent.ask(question).choices[:1]]
+    assert sorted(agent.ask(question, pick=picks).answers) == ["Bo Lind", "Cy Voss", "Eli Finch"]
 
 
 def test_a_grouping_is_not_passed_over(agent):

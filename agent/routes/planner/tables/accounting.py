@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from agent.routes.planner.tables.actions import ANCHORS, CONTRASTS, PERIODS, Action, flattened
+from agent.routes.planner.tables.actions import ANCHORS, CONTRASTS, PERIODS, Action, flattened, is_measure
 from agent.routes.planner.tables.catalog import Field, Table
 from agent.routes.planner.tables.linking import Linked, Tie
 from agent.routes.planner.tables.mentions import OPERATOR_WORDS, Mention
 from agent.routes.planner.tables.search import Candidate
+from retriever.lexicon.words import LIGHT_VERBS, lemma
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
 from retriever.plan.walk import walk
@@ -35,17 +36,22 @@ _OPERATIONS = {
             *("!=", "missing", "no", "lacking", "<", "<=", ">=", ">", "same", "negative", "bottom")
         },
         "total sum combined altogether": {"sum", "count", "distinct", "plus", "spread", "streak", *CONTRASTS},
-        "average mean avg": {"average", "above-average", "below-average"},
+        "average mean avg typical": {"average", "above-average", "below-average"},
         "median": {"median"},
         "percentage percent proportion": {"share", "growth", "ratio"},
         "most least fewest highest lowest largest smallest biggest longest shortest": _ORDERING,
         "first last earliest latest": _ORDERING,
+        "between": {*CONTRASTS, *_ORDERING, "gap", "elapsed", "minus", "ratio", "<", "<=", ">", ">="},
+        "negative positive": {"negative", "positive", "<", ">"},
         "current": {"current"},
         "consecutive consecutively": {"streak", "gap"},
     }.items()
     for word in words.split()
 }
 """Words that ask for an operation, with the actions of which a reading must then have one."""
+_LIGHT = frozenset(map(lemma, LIGHT_VERBS))
+LEAVES_OUT = "leaves out"
+_ENDS = ("first", "last")
 _LIKELY, _POSSIBLE = 0.5, 0.15
 _UNGROUNDED = 0.2
 
@@ -118,6 +124,7 @@ class Account:
         tokens, chances = self.linked.tokens, self.candidate.unaccounted
         found = {at for at in self.loose if chances[at] > _LIKELY or tokens[at].capital}
         found |= {at for at in self.named_elsewhere if chances[at] > _POSSIBLE}
+        found |= set(self._uncounted_measures())
         for own in self.unused_values:
             is_plain = own.is_time or own.is_quoted or any(letter.isdigit() for letter in own.text)
             is_category = any(
@@ -137,11 +144,39 @@ class Account:
             found |= {at for at in inside if not ties[:, at, [Tie.WORD, Tie.CELL]].any()}
         return sorted(at for at in found if tokens[at].folded)
 
+    def _uncounted_measures(self) -> Iterator[int]:
+        """In "how many clicks" or "clicks by day", a column is meant, and not the number of rows."""
+        linked = self.linked
+        unused = [
+            at for own, at in linked.places.items() if isinstance(own, Field) and own.column.role == "measure"
+        ]
+        for at in self.loose if "count" in self.actions else ():
+            is_asked = at == 0 or linked.tokens[at - 1].word in ("many", "most", "highest", "total")
+            if is_asked and linked.ties[unused, at, Tie.WHOLE_NAME].any():
+                yield at
+
     def _is_unmet(self, at: int) -> bool:
         """Whether the word asks for an operation that the reading lacks."""
         words = [token.word for token in self.linked.tokens]
-        if at == 0 and words[0] in ("who", "whose", "when"):
-            return not self._is_of_the_kind(words[0])
+        if (at == 0 and words[0] in ("who", "whose", "when")) or words[: at + 1] == ["how", "many"]:
+            return not self._is_of_the_kind(words[at])
+        if words[at] in _ENDS and "spread" not in self.actions:
+            ends = [own for place, own in enumerate(words[:at]) if own in _ENDS and place not in self.claimed]
+            if ends and len(self.actions & _ORDERING) < 2:
+                return True
+        if words[at - 2 : at + 1] == ["in", "a", "row"]:
+            return "streak" not in self.actions
+        if words[at] == "never" and "lacking" not in self.actions:
+            # One row in which a thing did not says nothing of its other rows.
+            shown = self.candidate.steps[0].args[0]
+            if len(self.tables) > 1 or (isinstance(shown, Field) and not shown.is_unique):
+                return True
+        if words[at] in ("each", "every", "per"):
+            is_whole = all(map(is_measure, (step for step in self.candidate.steps if step.name == "show")))
+            is_divided = self.actions & {"per", "ratio", "average", "exists", "show-all", "when"}
+            return is_whole and not is_divided and at + 1 not in self.claimed
+        if words[at] == "between" and any(len(own.numbers) == 2 for own in self.values):
+            return False
         if words[at] not in _OPERATIONS or _OPERATIONS[words[at]] & self.actions or words[at - 1] == "at":
             return False
         if any(
@@ -160,9 +195,15 @@ class Account:
         )
 
     def _is_of_the_kind(self, asked: str) -> bool:
-        """Whether the answer is a name for "who", or a time for "when"."""
+        """Whether the answer is a name for "who", a time for "when", or a number for "how many"."""
         step = self.candidate.steps[0]
         shown = step.args[0]
+        if asked == "many":
+            return (
+                not isinstance(shown, Field)
+                or shown.is_numeric
+                or is_measure(Action("", self.candidate.steps))
+            )
         if not isinstance(shown, Field):
             names = ("name-of",) if asked != "when" else (*PERIODS, "min", "max")
             return step.name in ("when", "show-all") or (isinstance(shown, Action) and shown.name in names)
@@ -170,8 +211,19 @@ class Account:
             return shown.is_time or shown.is_numeric
         return shown.column.role not in ("time", "measure") and not shown.truths
 
+    @cached_property
+    def strangest(self) -> float:
+        """From 0 to 1, how far the farthest loose word is from all that the reading uses."""
+        linked = self.linked
+        used = [linked.places[own] for own in (*self.fields, *self.tables) if own in linked.places]
+        words = [at for at in self.loose if linked.tokens[at].lemma not in _LIGHT]
+        nearness = linked.ties[used][:, words, Tie.MEANING].max(axis=0, initial=0)
+        return float(1 - min(1, 3 * nearness.min(initial=1)))
+
     def grounding(self, field: Field) -> float:
         """How plainly the question asks for a column."""
+        if field.is_label and self.linked.tokens[0].word == "who" and len(self.tables) == 1:
+            return 1
         ties = self.linked.ties[self.linked.places[field]]
         of_table = ties[:, Tie.TABLE_WORD].max() if field.is_label else 0
         return float(min(1, max(ties[:, [Tie.SHARE_OF_NAME, Tie.MEANING]].max(), of_table)))
@@ -191,7 +243,41 @@ class Account:
     def guesses(self) -> list[str]:
         doubted = dict.fromkeys([*self._unnamed(), *filter(self._has_a_nearer_namesake, self.asked_fields)])
         names = (f"{own.table.name}.{own.name}" if len(self.tables) > 1 else own.name for own in doubted)
-        return [*self.candidate.guesses, *(f"assumes that {name} is meant" for name in names)]
+        return [
+            *self.candidate.guesses,
+            *self._echoes(),
+            *(f"assumes that {name} is meant" for name in names),
+        ]
+
+    def _echoes(self) -> Iterator[str]:
+        """An answer that only repeats a name from the question."""
+        first, *others = self.candidate.steps
+        is_counted = (
+            isinstance(first.args[0], Action) and first.args[0].name == "count" and len(self.tables) == 1
+        )
+        if is_counted and len(others) == 1 and others[0].name == "where" and others[0].args[2] == Action("="):
+            value, field = others[0].args[:2]
+            if (
+                isinstance(value, Mention)
+                and isinstance(field, Field)
+                and field.is_label
+                and field.is_unique
+                and field in value.cells
+                and len(value.cells[field].values) == 1
+            ):
+                yield f'only finds "{value.text}"'
+        tests = [
+            step for step in others if step.name == "where" and step.args[1:] == (first.args[0], Action("="))
+        ]
+        if len(tests) == 1 and not any(step.name in ("show", "or") for step in others):
+            value, field = tests[0].args[:2]
+            if (
+                isinstance(value, Mention)
+                and isinstance(field, Field)
+                and field in value.cells
+                and len(value.cells[field].values) == 1
+            ):
+                yield f'only finds "{value.text}"'
 
     def _unnamed(self) -> Iterator[Field]:
         """An attribute that is looked up, or a term of a formula, to which no word points."""
@@ -203,6 +289,13 @@ class Account:
         is_plain = isinstance(shown, Field) and shown.column.type == "text" and not shown.is_label
         if is_lookup and is_plain and isinstance(shown, Field) and self.linked.tokens[0].word != "where":
             yield from [shown] * (shown in self.asked_fields and self.grounding(shown) < _UNGROUNDED)
+        if isinstance(shown, Field) and shown.is_label and self.grounding(shown) < 0.5:
+            # Those who report to someone are in the same table.
+            yield from (
+                shown
+                for own in self.fields
+                if own.reference and own.reference.target is own.table is not shown.table
+            )
         while isinstance(shown, Action) and shown.args:
             if shown.name in ("ratio", "minus", "plus"):
                 yield from (
@@ -221,7 +314,7 @@ class Account:
         ):
             return False
         near = {own for table in others for own in (table, *table.neighbours)}
-        return any(own.words[-1:] == field.words[-1:] for table in near for own in table.fields)
+        return any(set(own.words) >= set(field.words) for table in near for own in table.fields)
 
     def phrases(self, places: list[int]) -> list[str]:
         """Neighbouring tokens as they were written."""
@@ -242,6 +335,6 @@ class Account:
 
     def assumptions(self) -> list[str]:
         """For the hint beside an offered reading."""
-        left_out = [f'leaves out "{own}"' for own in self.phrases(self.dropped)]
+        left_out = [f'{LEAVES_OUT} "{own}"' for own in self.phrases(self.dropped)]
         unnamed = [own for own in self.asked_fields if self.linked.strength(own) < 0.5 and not own.is_label]
         return [*left_out, *(self.guesses or [f"assumes that {own.name} is meant" for own in unnamed[:2]])]

@@ -78,8 +78,6 @@ class _Builder:
         ]
         if self._items & CONTRASTS.keys():
             self._terms.sides = self.selection.take_sides() or self._first_and_last()
-        if self._ranking and self._ranking.name not in ("top", "bottom"):
-            self.selection.goes_by_position(self._ranking.name, cast(Table, self._ranking.args[0]))
         if "streak" in self._items:
             return self._streak()
         for step in self._steps:
@@ -175,12 +173,20 @@ class _Builder:
     def _ranked(self, rows: r.Rows, by: tuple[r.Operand, ...], value: r.Operand | None = None) -> r.Rows:
         assert self._ranking
         name, taken = self._ranking.name.removesuffix("-listed"), self._named("take")
+        if (
+            isinstance(ranked := self._ranking.args[0], Field)
+            and ranked.truths
+            and ranked.column.type == "text"
+        ):
+            raise NoPlanError
         number = cast(Mention, taken[0].args[0]) if taken else None
         count = int(number.numbers[0]) if number else 1
-        if count < 1 or (number and number.numbers != (count,)):
+        if count < 1 or (number and any(own != count for own in number.numbers)):
             raise NoPlanError
         is_nth = number is not None and number.is_ordinal and count > 1
-        if name in ("first", "last") and not self.selection.is_numbered:
+        if name in ("first", "last") and not self.selection.goes_by_position(
+            self._ranking.name, cast(Table, self._ranking.args[0])
+        ):
             if is_nth:
                 return r.NthRow(rows, count if name == "first" else -count, by)
             return r.ExtremeRows(cast(Any, name), rows, count, by)
@@ -228,7 +234,7 @@ class _Builder:
         shown, rows = list(dict.fromkeys(self._shown)), self._sorted(self._without_renewals(rows))
         if output.name == "show-all":
             table = cast(Table, output.args[0])
-            if len(self.selection.joined.tables) == 1 and not self.selection.is_numbered:
+            if len(self.selection.joined.tables) == 1:
                 return rows
             shown = [own for own in table.fields if not own.parts]
         fields = [own for own in shown if isinstance(own, Field)]
@@ -236,6 +242,7 @@ class _Builder:
         has_amounts = any(own.column.role == "measure" for own in fields) or len(fields) < len(shown)
         if ranking and ranking.name in ("top", "bottom") and ranking.args[0] not in shown:
             shown.append(ranking.args[0])
+        is_single |= isinstance(rows, r.Best) and rows.value == POSITION
         rows = r.Project("select", rows, tuple(map(self._terms.value, shown)))
         return rows if is_single or has_amounts else r.Distinct(rows)
 

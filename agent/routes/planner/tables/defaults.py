@@ -6,15 +6,45 @@ from agent.routes.planner.tables.actions import Action, Steps, fits, flattened, 
 from agent.routes.planner.tables.catalog import Field
 from agent.routes.planner.tables.mentions import Mention
 from agent.routes.planner.tables.wording import Wording
+from retriever.lexicon.words import lemma
 
+_IN_ORDER = ("first", "last", "next", "previous")
 _PLAIN = ("show", "where", "or", "yes", "no", "with")
 
 
 def with_defaults(steps: Steps, wording: Wording) -> Steps:
+    steps = _with_flags_tested(steps)
     if "who" in wording.lemmas:
         steps = tuple(map(_by_name, steps))
+    if wording.is_about_the_order and len(tables := tables_in(steps)) == 1 and not tables[0].links:
+        steps = tuple(
+            own._replace(name=f"{own.name}-listed") if own.name in _IN_ORDER else own for own in steps
+        )
+    if lemma("current") in wording.lemmas and not any(step.name in ("take", "current") for step in steps):
+        lasting = [Action("last", (own,)) for own in tables_in(steps) if own.has_intervals]
+        steps = tuple(own._replace(name="current") if own in lasting else own for own in steps)
     if all(step.name in _PLAIN for step in steps):
         steps = _in_the_present(_with_flow_added(steps, wording), wording)
+    return steps
+
+
+def _with_flags_tested(steps: Steps) -> Steps:
+    """To have a car is to have "yes" under that heading. The managers are those who have it under theirs."""
+    names = {"present": "yes", "missing": "no"}
+    flags = {own for own in flattened(steps) if isinstance(own, Field) and own.truths}
+    steps = tuple(
+        own._replace(name=names[own.name]) if own.name in names and own.args[0] in flags else own
+        for own in steps
+    )
+    shown, tests = steps[0].args[0], steps[1:]
+    if (
+        isinstance(shown, Field)
+        and shown in flags
+        and shown.table.label
+        and tests
+        and all(own.name in ("yes", "no") for own in tests)
+    ):
+        return (Action("show", (shown.table.label,)), *dict.fromkeys([Action("yes", (shown,)), *tests]))
     return steps
 
 
@@ -33,7 +63,10 @@ def _tested(steps: Steps) -> set[Field]:
 def _with_flow_added(steps: Steps, wording: Wording) -> Steps:
     """Sales in 2020, or sales by state, are totals."""
     *keys, last = [step.args[0] for step in steps if step.name == "show"]
-    if not isinstance(last, Field) or last.column.over_time != "flow" or wording.is_listing:
+    if not isinstance(last, Field) or last.column.role != "measure" or wording.is_listing:
+        return steps
+    is_counted = last.column.over_time is None and lemma("many") in wording.lemmas and not last.table.is_panel
+    if last.column.over_time != "flow" and not is_counted:
         return steps
     tested, table = _tested(steps), last.table
     is_of_one = any(own.is_unique and not own.is_time and own.column.role != "measure" for own in tested)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from agent.routes.planner.tables.actions import (
     ANCHORS,
@@ -58,8 +58,10 @@ class Last:
     @cached_property
     def shown(self) -> Field | None:
         """The column of the answers, if they are names."""
-        own = self.steps[0].args[0]
-        own = own.args[0].reference.target.label if isinstance(own, Action) and own.name == "name-of" else own  # type: ignore[union-attr]
+        own: object = self.steps[0].args[0]
+        match own:
+            case Action("name-of", (Field() as key,)) if key.reference:
+                own = key.reference.target.label
         return own if isinstance(own, Field) and own.column.type == "text" else None
 
     def referent(self) -> tuple[Field, str] | None:
@@ -97,7 +99,7 @@ class FollowUp:
     def __init__(self, linked: Linked) -> None:
         self._linked, self._words = linked, [token.word for token in linked.tokens]
         strong = [own for own in linked.mentions if own.score >= 0.3]
-        headings = linked.ties[:, :, Tie.WORD].any(axis=0)
+        headings = linked.ties[:, :, Tie.WORD].max(axis=0)
         strong = [own for own in strong if own.score == 1 or not headings[own.tokens].all()]
         self._values = [own for own in strong if not any(own.is_inside(other) for other in strong)]
         self._in_values = {at for own in self._values for at in own.tokens}
@@ -232,7 +234,9 @@ class FollowUp:
                 return None
             name = referent[1] + "'s" * (word in ("his", "its", "hers") or (word == "her" and is_before_noun))
             return Rewritten(text[:start] + name + text[tokens[at].end :])
-        is_determiner = word in ("those", "these") and is_before_noun and self._linked.claims[:, at + 1].any()
+        is_determiner = (
+            word in ("those", "these") and is_before_noun and bool(self._linked.claims[:, at + 1].any())
+        )
         is_determiner = is_determiner and at + 1 not in self._in_values
         noun = "the" if is_determiner or word == "their" else _plural(last)
         if self._words[at - 2 : at] in (["many", "of"], ["which", "of"]):
@@ -387,8 +391,9 @@ def _with_value(steps: Steps, earlier: Steps, value: Mention, is_denied: bool) -
         alike = [
             step
             for step in valued
-            if step.args[1] in columns or (value.numbers and step.args[0].numbers and not columns)
-        ]  # type: ignore[union-attr]
+            if step.args[1] in columns
+            or (value.numbers and cast(Mention, step.args[0]).numbers and not columns)
+        ]
     if len({step.args[1] for step in alike}) > 1 or (
         len(alike) > 1 and any(map(is_measure, steps)) and _contrasts(steps)
     ):

@@ -246,16 +246,14 @@ class _Words:
     def _spelled_out(self, word: str) -> Iterator[int]:
         """Runs of tokens that a heading writes as one word: "dob", "fname", "zipcode"."""
         for first, at in enumerate(self._spoken):
-            if self._tokens[at].folded[0] == word[0] and self._tokens[at].content:
+            if self._tokens[at].folded[0] == word[0]:
                 for run in (self._spoken[first : first + size] for size in (2, 3)):
                     *heads, last = (self._tokens[own].folded for own in run)
-                    initials = "".join(own[0] for own in heads)
-                    forms = (initials + last[0], initials + last.removesuffix("s"), "".join(heads) + last)
-                    if (
-                        heads
-                        and self._tokens[run[-1]].content
-                        and word in (*forms, forms[2].removesuffix("s"))
-                    ):
+                    initials, start = "".join(own[0] for own in heads), "".join(heads)
+                    forms = (initials + last[0], initials + last.removesuffix("s"))
+                    is_short = self._tokens[at].content and word in forms
+                    is_joined = len(word) > len(start) + 1 and (start + last).startswith(word)
+                    if heads and self._tokens[run[-1]].content and (is_short or is_joined):
                         yield from run
 
     def ties(self, name: Sequence[str]) -> Floats:

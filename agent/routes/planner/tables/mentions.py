@@ -41,6 +41,7 @@ _SYMBOLS: dict[str, n.Comparison] = {
     **{"<": "<", "<=": "<=", "=<": "<=", "≤": "<=", ">": ">", ">=": ">=", "=>": ">=", "≥": ">="},
     **{"!=": "!=", "<>": "!=", "≠": "!="},
 }
+_SEASON = re.compile(r"\b(\d{4}) ?[-/–] ?(\d{4}|\d\d)\b(?![-/]\d)")
 _AS_OF = re.compile(r"as\s+(?:of|at)\b|at the (?:end|close)", re.I)
 _INITIAL = re.compile(r"([A-Za-z])(?:[\s,(]+\d.*)?")
 _BY_INITIAL = {
@@ -290,12 +291,15 @@ def _add_times(mentions: _Mentions, catalog: Catalog, times: Sequence[TimeMentio
             mention.time, mention.is_as_of = time, bool(_AS_OF.match(text, time.start))
     # A season such as 1990/91 overlaps its neighbours, so it is found as it is written.
     seasons = [own for own in catalog.fields if own.encoding.storage == "period"]
-    words = [(at, token.folded) for at, token in enumerate(mentions.tokens) if token.folded]
-    pairs = {f"{one} {other}": (first, last) for (first, one), (last, other) in pairwise(words)}
-    for season in seasons:
-        for value in season.counts:
-            if value[:4].isdigit() and (place := pairs.get(fold(value))):
-                mentions.at(*place).cells[season] = Cells((value,), 1.0, "exact")
+    for asked in _SEASON.finditer(text):
+        for season in seasons:
+            values = tuple(own for own in season.counts if _season(_SEASON.fullmatch(own)) == _season(asked))
+            if values and (mention := mentions.over(*asked.span())):
+                mention.cells[season] = Cells(values, 1.0, "exact")
+
+
+def _season(found: re.Match[str] | None) -> tuple[str, str] | None:
+    return found and (found[1], found[2][-2:])
 
 
 def _is_worded_name(mention: Mention) -> bool:

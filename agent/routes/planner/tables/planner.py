@@ -38,6 +38,8 @@ class Reading:
     assumptions: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     corrections: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    """The content words that it takes for filler."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,9 @@ class TablePlanner:
             )
         else:
             chosen = readings[0] if readings and self.is_answer(readings[0]) else None
-        return chosen and Last(
+        if chosen is None:
+            return None
+        return Last(
             chosen.steps, chosen.wording, chosen.confidence, partial(asking.session.answers, chosen.plan)
         )
 
@@ -150,6 +154,7 @@ class TablePlanner:
                     tuple(account.assumptions()),
                     tuple(account.phrases(account.dropped)),
                     tuple(account.corrections()),
+                    tuple(account.phrases(account.loose) if account.strangest else ()),
                 )
             )
         return sorted(readings, key=lambda own: (not self.is_answer(own), -own.confidence))

@@ -60,7 +60,7 @@ def search(
             break
         scores, memory = _scores(network, linked, encoded, memory, beam)
         totals = scores + np.array([own.score for own in beam])[:, None]
-        grown, parents = [], []
+        grown, parents = list[_Partial](), list[int]()
         for flat in np.argsort(-totals, axis=None)[: 2 * WIDTH]:
             parent, choice = divmod(int(flat), totals.shape[1])
             score = float(totals[parent, choice])

@@ -22,7 +22,7 @@ from retriever.timex.cycles import Cycle
 Alternatives = list[Action]
 """Tests of which a row must pass one."""
 
-POSITION = e.Column("row number")
+POSITION = e.RowNumber()
 
 
 def scopes(steps: Sequence[Action]) -> list[tuple[Action | None, list[Action]]]:
@@ -73,7 +73,7 @@ class Selection:
         self.further: list[r.Operand] = []
         self.levels: set[Table] = set()
         """The tables whose measures hold until the next row, so that "as of" takes the latest."""
-        self.is_numbered = False
+        self._place: r.Operand | None = None
         self._steps, self._wording = steps, wording
         if len(self.anchors) > 1:
             raise NoPlanError
@@ -106,12 +106,25 @@ class Selection:
                 conditions.append(any_of([self.terms.test(step) for step in group]))
         anchor = self.anchors[0] if self.anchors else None
         by_position = anchor is not None and self.goes_by_position(anchor.name, tables_in([anchor])[0])
+        self._place = self._listed_beside(anchor) if anchor and by_position else None
         series: list[n.Times | None] = []
         rows = self.joined.rows(lambda table: self._scan(table, own[table], series))
         rows = filtered(rows, [*conditions, *self.further])
         for time in series:
             rows = r.Latest(rows, time)
-        return self._anchored(rows, anchor, by_position) if anchor else rows
+        if anchor is None or (by_position and anchor.name in ("after", "before")):
+            return rows
+        if by_position:
+            return r.Best("bottom" if anchor.name.startswith("next") else "top", rows, POSITION)
+        return self._anchored(rows, anchor)
+
+    def _listed_beside(self, step: Action) -> r.Operand:
+        value, holder = cast(tuple[Mention, Field], step.args)
+        name = "row number"
+        numbered = r.Project("extend", r.Scan(holder.table.name), (e.Renamed(name, POSITION),))
+        edge = e.Summary("max" if step.name.startswith("next") else "min", e.Column(name))
+        place = r.Grouping(r.Filter(numbered, self.terms.compared(value, holder, "=")), (), (edge,))
+        return e.Comparison(">" if step.name.startswith(("after", "next")) else "<", POSITION, e.Value(place))
 
     def timed_table(self, table: Table) -> Table:
         """The table whose time a row of this one has once it is joined."""
@@ -125,12 +138,13 @@ class Selection:
             if table.time is None:
                 raise NoPlanError
             return False
-        self.is_numbered |= is_so
         return is_so
 
     def _scan(self, table: Table, steps: Sequence[Action], series: list[n.Times | None]) -> r.Rows:
         """A table with no key is one series only once it is filtered, so `series` gets its times."""
-        rows: r.Rows = _numbered(table) if self.is_numbered else r.Scan(table.name)
+        rows: r.Rows = r.Scan(table.name)
+        if self._place is not None:
+            rows = r.Filter(rows, self._place)
         latest: list[n.Times | None] = []
         if table in self.current and not steps:
             if table.time is None:
@@ -163,21 +177,16 @@ class Selection:
         series += latest[:1]
         return rows
 
-    def _anchored(self, rows: r.Rows, step: Action, by_position: bool) -> r.Rows:
+    def _anchored(self, rows: r.Rows, step: Action) -> r.Rows:
         value, holder = cast(tuple[Mention, Field], step.args)
         name, table = step.name.removesuffix("-listed"), self.timed_table(holder.table)
         is_later, is_adjacent = name in ("after", "next"), name in ("next", "previous")
         # One who held several posts is followed in the post that is asked about.
-        is_line = table.has_intervals and name != "while" and not by_position
+        is_line = table.has_intervals and name != "while"
         shared = [group for group in self.groups if is_line and _names_a_cell(group[0])]
         tables = tables_in([table, holder, *(own for group in shared for own in group)])
         terms = Terms(Joined(tables, self._wording), self._wording)
         tests = [terms.compared(value, holder, "="), *(any_of(list(map(terms.test, own))) for own in shared)]
-        if by_position:
-            edge = e.Summary("max" if name == "next" else "min", POSITION)
-            place = e.Value(r.Grouping(filtered(_numbered(table), tests), (), (edge,)))
-            rows = r.Filter(rows, e.Comparison(">" if is_later else "<", POSITION, place))
-            return r.Best("bottom" if is_later else "top", rows, POSITION) if is_adjacent else rows
         anchor = filtered(terms.joined.rows(), tests)
         if name == "while":
             return r.TimedRows("during", rows, r.RowTimes("when", anchor))
@@ -199,10 +208,6 @@ def _stints_of(table: Table) -> list[Table]:
     """Of things with no time, such as people, the one table that gives their intervals."""
     found = {link.source for link in table.links if link.source.has_intervals and link.source is not table}
     return list(found) if len(found) == 1 and table.time is None else []
-
-
-def _numbered(table: Table) -> r.Rows:
-    return r.Project("extend", r.Scan(table.name), (e.Renamed(POSITION.name, e.RowNumber()),))
 
 
 def _names_a_cell(step: Action) -> bool:

@@ -97,7 +97,8 @@ class Terms:
         if name in ("weekday", "hour") or field.encoding.yearless:
             if name == "decade":
                 raise NoPlanError
-            return e.Part(cast(Any, name), column)
+            part = e.Part(cast(Any, name), column)
+            return e.Function("written", part) if name in ("month", "weekday") else part
         if name == "year" and field.encoding.precision == Precision.YEAR:
             return column
         return e.Period("week" if name == "week" else Precision[name.upper()], column)
@@ -173,7 +174,7 @@ class Terms:
                 and not value.numbers
                 and (label := tested.reference.target.label) in value.cells
             ):
-                return self._refers_to(value, tested, cast(Field, label))
+                return self._refers_to(value, tested, label)
             if not value.numbers or not (tested.is_numeric or tested.is_time):
                 if operator != "=":
                     raise NoPlanError

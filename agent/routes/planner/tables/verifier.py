@@ -11,10 +11,12 @@ from pathlib import Path
 from agent.routes.planner.tables.accounting import Account
 from agent.routes.planner.tables.actions import AMOUNTS, ANCHORS, CONTRASTS, Action
 from agent.routes.planner.tables.catalog import Field
+from agent.routes.planner.tables.linking import Tie
 from indices.time.value import Precision
 
 SHIPPED = Path(__file__).parent / "verifier.json"
 MOST_VERIFIED = 6
+_SHORT = 9
 _LENGTHS = {"length", "elapsed", "spread", "difference", "gap", "age"}
 _KINDS = {
     "counts": {"count", "distinct"},
@@ -55,14 +57,18 @@ def signals(account: Account, rivals: Sequence[Account]) -> dict[str, float]:
     ]
     is_computed = account.actions & {"sum", "average", "top", "bottom", "min", "max", ">", "<", *CONTRASTS}
     outputs = [step.args[0] for step in own.steps if step.name == "show"]
+    unused = [at for one, at in linked.places.items() if isinstance(one, Field) and one not in account.fields]
     columns = [one for table in account.tables for one in table.fields]
     times = [one for one in columns if one.is_time and (one in account.fields or one is one.table.time)]
+    share = 0 if account.is_guess else _logit(own.chance / (sound + 0.03)) / 3
+    is_spelled_out = not account.loose and not any(map(_is_untidy, columns))
     return {
         "bias": 1,
         "scorer": _logit(own.chance) / 3,
         "scorer's chance": own.chance,
-        "share of sound readings": 0 if account.is_guess else _logit(own.chance / (sound + 0.03)) / 3,
-        "is tidy and spelled out": not account.loose and not any(map(_is_untidy, columns)),
+        "share of sound readings": share,
+        "is tidy and spelled out": is_spelled_out,
+        "is spelled out and unrivalled": is_spelled_out and min(groundings, default=1) >= 0.4 and share > 0.3,
         "weakest choice": own.weakest,
         "lead": max(-2, min(2, math.log((own.chance + 1e-4) / (others + 1e-4)) / 3)),
         "is first": own.chance >= others,
@@ -74,6 +80,11 @@ def signals(account: Account, rivals: Sequence[Account]) -> dict[str, float]:
         "unused values": min(len(account.unused_values), 2),
         "unused parts of cells": any(one.cells and one.first in account.loose for one in linked.mentions),
         "unused headings": min(len(account.named_elsewhere), 2),
+        "loose word near a heading": float(linked.ties[unused][:, account.loose, Tie.MEANING].max(initial=0)),
+        "strangest word": account.strangest,
+        "strangest word of a short question": account.strangest
+        * (len(linked.tokens) <= _SHORT)
+        * (not any(map(_is_untidy, columns))),
         "weakest column": min(groundings, default=1),
         "unnamed columns": sum(one < 0.4 for one in groundings),
         "weakest cell": min((one.score for one in cells), default=1),

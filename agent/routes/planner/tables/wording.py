@@ -11,7 +11,7 @@ from retriever.lexicon.words import lemma, word_set
 from retriever.linking.tokens import Token
 
 _UNITS = {f"{unit.name.lower()}s": unit for unit in Precision if unit >= Precision.YEAR}
-_LISTING = word_set("list all every each their and find return distinct different")
+_LISTING = word_set("all every each their and find return distinct different")
 _PRESENT = word_set("is does current")
 _PAST = word_set("was were did had been ever history when")
 
@@ -37,12 +37,17 @@ class Wording:
             next(iter(units), None),
             is_past,
             not is_past and not _PRESENT.isdisjoint(words),
-            not _LISTING.isdisjoint(words),
+            words[:1] == ["list"] or not _LISTING.isdisjoint(words),
         )
 
     @property
     def is_about_joining(self) -> bool:
         return not self.lemmas.isdisjoint(map(lemma, ("join", "leave", "hire", "quit", "become")))
+
+    @property
+    def is_about_the_order(self) -> bool:
+        """Whether "first" means first in the table, and not in time."""
+        return not self.lemmas.isdisjoint(map(lemma, ("list", "table", "chart"))) and not self.is_listing
 
     def share_of(self, words: Sequence[str]) -> float:
         """How much of a heading the question has."""
