@@ -93,6 +93,11 @@ def may_choose(message: str) -> bool:
     return len(words.split()) <= _LONGEST_REPLY and not _ASKING.match(words)
 
 
+def points_at_one(message: str) -> bool:
+    """Whether it means one of a list, as "the older one" does, even if it does not tell which."""
+    return fold(message).removesuffix(" please").endswith(" one")
+
+
 def chosen(message: str, choices: Sequence[Choice]) -> list[Choice]:
     """The choices that a reply fits: by number, by id, by name, or by words of the name and hint."""
     position = position_in(message)

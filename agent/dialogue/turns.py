@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from agent.dialogue.messages import chosen, intent_of, may_choose, position_in
+from agent.dialogue.messages import chosen, intent_of, may_choose, points_at_one, position_in
 from agent.understanding.decision import Choice
 
 _CORRECTABLE = 3
@@ -44,7 +44,7 @@ def _reply(
     fitting = chosen(message, choices)
     if len(fitting) == 1:
         return replace(dialogue, picks=(*dialogue.picks, fitting[0].id))
-    return dialogue if fitting or numbered else None
+    return dialogue if fitting or numbered or (choices and points_at_one(message)) else None
 
 
 def _corrected(

@@ -40,11 +40,12 @@ function absent(fact) {
 }
 
 /** Under a chart or a table it starts folded, and so do rows that are mere events. */
-export function evidenceView(answer, title, savers) {
+export function evidenceView(answer, reading, savers) {
   const { evidence, evidence_total: total, windows, summary } = answer;
   const areRows = answer.plan !== null && answer.sql !== null;
   const count = counted(total, areRows ? "row" : "fact");
   const cut = `This page shows only ${number(evidence.length)} of the ${count} behind the answer.`;
+  const title = total > evidence.length ? `${reading} (${number(evidence.length)} of ${count})` : reading;
   const lasts = evidence.some((fact) => !["event", "undated"].includes(timing(fact)));
   const body = () => [
     total > evidence.length && html("p", { class: "caveat" }, cut),

@@ -44,7 +44,7 @@ function wrapped(pen, text, width) {
 
 function paint(pen, element) {
   const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
-  if (style.display === "none" || element.matches(".actions, title")) return;
+  if (style.display === "none" || element.matches(".actions button, .readout")) return;
   pen.save();
   pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
   if (element instanceof SVGGeometryElement) paintShape(pen, element, style);
