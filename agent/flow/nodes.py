@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,6 +23,7 @@ from agent.flow.state import Context, State
 from agent.querying import run_query
 from agent.routes.protocol import Attempt, Route
 from agent.understanding import question as questions
+from agent.understanding.choices import term_choice
 from agent.understanding.decision import Choice
 from agent.understanding.leaning import refers_back
 from agent.understanding.picks import DATE_ORDERS
@@ -34,7 +35,9 @@ from indices.errors import InputError
 from retriever.execution.caveats import UnusableColumnError
 from retriever.graph import TimeLimitError
 from retriever.linking.tokens import mask_of
+from retriever.plan.nodes import Term
 from retriever.plan.parser import parse
+from retriever.plan.walk import walk
 
 Update = dict[str, Any]
 
@@ -142,9 +145,23 @@ def answer(state: State, runtime: Runtime[Context]) -> Update:
         found = with_note(found, _CAN_PREDICT)
     if any(map(str.isdigit, "".join(found.unplaced))) and context.routes.resources.has_tables:
         found = declines.with_ambiguous_column(found, context.routes.resources.index.tables)
-    for note in context.routes.resources.taught.rewritten(message, context.as_of).notes:
+    taught = context.routes.resources.taught.rewritten(message, context.as_of).notes
+    for note in (*taught, *_namesakes_meant(context, found, state["dialogue"])):
         found = with_note(found, note)
     return {"answer": found}
+
+
+def _namesakes_meant(context: Context, found: Answer, dialogue: Dialogue) -> Iterator[str]:
+    """The reading has only the name, and the pick may have been made long before."""
+    resources, picks = context.routes.resources, _name_picks(dialogue)
+    if not (picks and found.plan and resources.has_own_facts):
+        return
+    terms = resources.graph.terms
+    used = {node.ref for node in walk(parse(found.plan, 200)) if isinstance(node, Term)}
+    for term in (term for pick in picks for term in terms.find(pick)):
+        if terms.ref(term) in used and len(terms.find(terms.name(term))) > 1:
+            meant = term_choice(resources.knowledge, context.session, term)
+            yield f"{meant.name} is the one that you picked ({meant.hint or meant.id})"
 
 
 def _confirmed(context: Context, turn: Turn) -> Answer | None:

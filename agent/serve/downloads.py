@@ -90,7 +90,7 @@ def _whole(served: Served, body: Export, stop: threading.Event) -> Answer:
     limit = {"max_rows" if body.part == "result" else "max_evidence": _MOST_ROWS}
     agent = Agent(_with_limit(served.at(numbers[-1]), limit, query.language))
     found = agent.query(query.text, language=query.language, as_of=body.as_of, stop=stop)
-    rows = found.table.rows if found.table else found.answers
-    if (len(rows) if body.part == "result" else found.evidence_total) >= _MOST_ROWS:
+    rows = len(found.table.rows) if found.table else len(found.answers)
+    if (rows if body.part == "result" else found.evidence_total) >= _MOST_ROWS:
         raise InputError(f"A download holds fewer than {_MOST_ROWS:,} rows. Ask for a part of them.")
     return found

@@ -13,7 +13,7 @@ from agent.understanding.idle import follows_a_title
 from indices.text import fold
 from retriever.linking.tokens import first_of, mask_of, union
 from retriever.plan import nodes as n
-from retriever.plan.walk import replaced
+from retriever.plan.walk import replaced, walk
 
 _NOTICEABLE_COST = 1.0
 _CLOSE_CALL = 0.35
@@ -46,7 +46,7 @@ def date_choices(space: Workspace, reading: Reading) -> list[Choice]:
 def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
     """What a name of the best reading may mean, where the question does not tell and the answer differs."""
     best = readings[0]
-    for name in best.names:
+    for name in (own for argument in best.names for own in _single_names(space, argument)):
         if name.kind != "name" or not name.mask:
             continue
         rivals = [other for other in space.names if other.mask == name.mask and other.ids != name.ids]
@@ -54,6 +54,14 @@ def choices(space: Workspace, readings: Sequence[Reading]) -> list[Choice]:
         if len(close) > 1:
             return [term_choice(space.knowledge, space.session, term) for term in close[:_MOST_CHOICES]]
     return []
+
+
+def _single_names(space: Workspace, argument: Argument) -> list[Argument]:
+    """Both of a pair, as in "who left first, Ada or Bo?"."""
+    if argument.kind != "pair":
+        return [argument]
+    members = list(walk(argument.terms))
+    return [name for name in space.names if name.terms in members and not name.mask & ~argument.mask]
 
 
 def _is_close(space: Workspace, readings: Sequence[Reading], name: Argument, other: Argument) -> bool:

@@ -85,7 +85,7 @@ class Library:
 
     def _sweep(self, name: str) -> None:
         """Deletes the uploads that the graph is not read from, also those that a killed server left."""
-        uploads, used = self.folder / _UPLOADS / name, list[str]()
+        uploads, used = self.folder / _UPLOADS / name, list[object]()
         if self.index(name).exists():
             try:
                 sources = read_manifest(self.index(name)).sources

@@ -75,7 +75,9 @@ async function refresh() {
 function showPanel(isShown) {
   toggle.setAttribute("aria-expanded", isShown);
   document.body.classList.toggle("browsing", isShown);
-  if (isShown) panel.focus();
+  if (isShown) panel.focus({ preventScroll: true });
+  // On a narrow screen the panel takes the place of the conversation.
+  if (isShown && toggle.checkVisibility()) scrollTo(0, 0);
 }
 
 chooser.addEventListener("change", () => load(chooser.value));

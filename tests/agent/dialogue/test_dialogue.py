@@ -42,7 +42,7 @@ def test_a_reply_picks_and_the_pick_holds_for_follow_ups(guild_agent, reply):
     assert guild_agent.ask(FOLLOW_UP, history=[HOME, reply, "why?"]).answers == ["Eastmere"]
 
 
-@pytest.mark.parametrize("reply", ["7", "0", "Sam Reed"])
+@pytest.mark.parametrize("reply", ["7", "0", "Sam Reed", "the older one"])
 def test_a_reply_that_settles_nothing_is_asked_again(guild_agent, reply):
     assert guild_agent.ask(reply, history=[HOME]).status == "ambiguous"
     assert guild_agent.ask("1", history=[HOME, reply]).answers == ["Norhaven"]

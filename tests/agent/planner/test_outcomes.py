@@ -98,6 +98,20 @@ def test_namesakes_stay_apart(agent_over):
     answer = agent.ask("Who does Li Wei work for?")
     assert (answer.status, {choice.id for choice in answer.choices}) == ("ambiguous", {"p1", "p2"})
     assert agent.ask("Who does Li Wei work for?", pick=["p1"]).answers == ["Kiln Works"]
+    assert agent.ask("Who does Li Wei work for?", pick=["p2"]).notes == [
+        "Li Wei is the one that you picked (Li Wei works for Rope Walk)"
+    ]
+
+
+def test_a_namesake_in_a_comparison_is_asked_about(agent_over):
+    years = {"p1": "1970", "p2": "1990", "Ada Lovell": "1980"}
+    agent = agent_over(
+        [(name, "born in", "Ghent", year) for name, year in years.items()],
+        labels=[("p1", "Li Wei"), ("p2", "Li Wei")],
+    )
+    question = "Who was born in Ghent first, Li Wei or Ada Lovell?"
+    assert {choice.id for choice in agent.ask(question).choices} == {"p1", "p2"}
+    assert agent.ask(question, pick=["p2"]).answers == ["Ada Lovell"]
 
 
 def test_a_shared_surname_is_asked_about(agent_over):

@@ -160,7 +160,7 @@ def test_one_click_settles_a_name_and_another_corrects_it(tab):
 
 def test_a_typed_number_settles_a_name(tab, server):
     tab.ask(BORN)
-    expect(lead(tab.ask("2"))).to_have_text(server.ask("2", history=[BORN], model="town")["text"])
+    expect(lead(tab.ask("2"))).to_contain_text(server.ask("2", history=[BORN], model="town")["answers"][0])
     assert (tab.asked[1]["history"], tab.asked[1]["pick"]) == ([BORN], [])
 
 

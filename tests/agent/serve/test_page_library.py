@@ -1,7 +1,6 @@
 """From a file to a downloaded result, in the browser alone."""
 
 import io
-import json
 
 import openpyxl
 import pytest
@@ -134,4 +133,9 @@ def test_a_refused_file_says_why_and_can_be_mended_and_words_can_be_taught(tab, 
     tab.panel.get_by_text("Taught").click()
     tab.panel.get_by_role("button", name="Forget").click()
     expect(tab.panel).not_to_contain_text("Taught")
-    assert "Zzyzx" not in json.dumps(server.get("/v1/contents?model=posts").json())
+    assert server.get("/v1/contents?model=posts").json()["taught"] == []
+
+    longer = f"{POSTS}Cy Dunn,leads,Mill,2010,2012\n".encode("cp1252")
+    server.put("/v1/graphs/posts", files={"files": ("posts.csv", longer)}).raise_for_status()
+    tab.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(tab.page.get_by_label("About the graph")).to_contain_text("3 facts")
