@@ -44,7 +44,8 @@ _SPELLED_OUT = {"shape exact", "own name", "own word", "all of the name|loose"}
 
 
 class Case(NamedTuple):
-    index: Path
+    folder: Path
+    """Of the index."""
     source: str
     """`corpus`, `twin`, `near miss`, `gap`, `rival`, or the kind of edit."""
     question: Question
@@ -103,7 +104,7 @@ class _Reader:
             if moved := _moved(case.candidate, case.question, question):
                 is_right = example.plan is not None
                 changed = 0 if is_right else _new_tokens(case.question, question)
-                yield Case(case.index, edit.kind, question, moved, is_right, False, changed)
+                yield Case(case.folder, edit.kind, question, moved, is_right, False, changed)
                 return
         yield from self.cases(replace(example, question=edit.question), edit.kind, edit.changed)
 
@@ -147,8 +148,8 @@ class _Reader:
 
 def _places(old: Question, new: Question) -> dict[int, int]:
     """Where each token that an edit kept now stands."""
-    words = ([token.folded or token.word for token in question.tokens] for question in (old, new))
-    blocks = SequenceMatcher(None, *words, autojunk=False).get_matching_blocks()
+    before, after = ([token.folded or token.word for token in question.tokens] for question in (old, new))
+    blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
     return {first + step: other + step for first, other, size in blocks for step in range(size)}
 
 

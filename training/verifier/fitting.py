@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import optimize, special
 from torch import nn
 from torch.nn import functional
@@ -37,7 +38,7 @@ class Sample(NamedTuple):
     graph: str
     source: str
     signals: list[list[str]]
-    vectors: Vectors  # (claims, d)
+    vectors: NDArray[np.float16]  # (claims, d)
     suspects: list[bool]
     """The claims of which one fails, if the candidate is wrong. Those of an edit's own words are known."""
     prior: float
@@ -151,14 +152,17 @@ def fit(samples: Sequence[Sample], seed: int) -> tuple[Network, Vectors]:
         for own in batches
     ]
     found = np.stack(
-        [evidence(members[fold_of[s.graph]].log_odds(s.signals, s.vectors), s.prior) for s in samples]
+        [
+            evidence(members[fold_of[s.graph]].log_odds(s.signals, s.vectors.astype(np.float32)), s.prior)
+            for s in samples
+        ]
     )
     calibration = _calibrated(samples, found)
     network = Network(
         names,
         np.hstack([member.signals for member in members]),
         np.hstack([member.context for member in members]),
-        np.hstack([member.output for member in members]) / FOLDS,
+        np.hstack([member.output for member in members]) / np.float32(FOLDS),
         np.mean([member.direct for member in members], axis=0),
         calibration,
     )

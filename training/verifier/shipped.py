@@ -26,7 +26,7 @@ from training.verifier.material import read_material
 
 
 def samples_of(graph: str, cases: Sequence[Case]) -> Iterator[Sample]:
-    for index, own in groupby(cases, lambda case: case.index):
+    for index, own in groupby(cases, lambda case: case.folder):
         knowledge = knowledge_of(LocalGraph(Index.open(index)))
         for _, source, question, candidate, is_right, is_refused, changed in own:
             made = claims(wording := Wording(knowledge, question), candidate)

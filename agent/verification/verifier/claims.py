@@ -142,12 +142,12 @@ class _Claims:
             elif part.role == "relation":
                 yield self._claim("wording", part.tokens, part.ids, self._of_wording(part))
         for at, token in enumerate(self._tokens):
-            part, is_telling = self._part_at.get(at), token.folded or token.word in _SIGNS
+            own, is_telling = self._part_at.get(at), token.folded or token.word in _SIGNS
             if self._filler >> at & 1:
                 continue
-            if part is None and is_telling and (token.content or token.word not in _SILENT):
+            if own is None and is_telling and (token.content or token.word not in _SILENT):
                 yield self._claim("left", 1 << at, self._relations, self._of_left(at))
-            elif part and part.role == "operator" and token.content:
+            elif own and own.role == "operator" and token.content:
                 yield self._claim("operator", 1 << at, self._relations, self._of_operator(at))
         for relation in self._relations:
             yield self._claim("relation", 0, (relation,), self._of_relation(relation))
