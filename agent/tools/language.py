@@ -38,7 +38,8 @@ Whole plans too: (count R) (exists R) (duration R year) (- (count R) (count R))
 Expressions E:
 [column] [table.column] "text" 12.5 (value R) (as "heading" E) (+ E E) (- E E) (* E E) (/ E E) (abs E)
 (number E) the first number in a text; (concat E E) (if C E E) (coarse month E) (part weekday E)
-(elapsed E E day) (length year) (rank E) (share E) (written E) the cell as typed, even if it did not fit
+(elapsed E E day) (length day) in whole units, so use days for a sum or an average; (rank E) (share E)
+(written E) the cell as typed, even if it did not fit its column
 (position) in the source, from 1; (previous E) (next E) by time, or with (order (position)) by the source
 Conditions C:
 (= E E) != < <= >= > (and C C) (or C C) (not C) (missing E) (in E R) (in E (or "a" "b")) (contains E "text")

@@ -61,7 +61,8 @@ def declared(turn: Turn, meanings: Sequence[Meaning], claims: Claims, vocabulary
             continue
         words = as_written(turn, places)
         meant = [in_query[fold(value)] for value in meaning.values if fold(value) in in_query]
-        if meant and fold(words) not in map(fold, meant) and _is_a_thing(words, meant, vocabulary):
+        is_part = any(f" {fold(words)} " in f" {fold(value)} " for value in meant)
+        if meant and not is_part and _is_a_thing(words, meant, vocabulary):
             raise UnfaithfulError(
                 f"The data has {quoted_name(words)} itself. Put nothing else in its place.",
                 f'it puts another name for "{words}"',

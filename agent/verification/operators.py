@@ -43,8 +43,9 @@ def check_operators(turn: Turn, claims: Claims, covered: Collection[int], has_pa
                 or (cue.wording.startswith("exc") and claims.has("others"))
             )
         elif cue.kind in _DIRECTIONS and cue.is_grammar and not cue.mask & comparing:
+            is_several = any(own.mask & cue.mask << 1 for own in question.cues_of("number"))
             is_kept = _orders(turn, claims, cue) or (
-                by_value and _may_be_a_value(claims, cue, has_paraphrase)
+                by_value and _may_be_a_value(claims, cue, has_paraphrase, is_several)
             )
         elif cue.kind == "number":
             is_kept = _keeps_number(turn, claims, cue, comparing)
@@ -89,10 +90,12 @@ def _orders(turn: Turn, claims: Claims, cue: Cue) -> bool:
     )
 
 
-def _may_be_a_value(claims: Claims, cue: Cue, has_paraphrase: bool) -> bool:
-    """As "second" may be the place 2."""
+def _may_be_a_value(claims: Claims, cue: Cue, has_paraphrase: bool, is_several: bool) -> bool:
+    """As "second" may be the place 2, and "the first 6" those numbered up to 6."""
     place = {"first": "1", "nth": str(int(abs(cue.value)))}.get(cue.kind)
-    return place is not None and (has_paraphrase or place in claims.digit_runs)
+    return place is not None and (
+        has_paraphrase or place in claims.digit_runs or (claims.has(*COMPARISONS) and is_several)
+    )
 
 
 def _keeps_number(turn: Turn, claims: Claims, cue: Cue, comparing: int) -> bool:
