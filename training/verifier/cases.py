@@ -16,7 +16,7 @@ from agent.routes.planner.search import Reading, search
 from agent.routes.planner.workspace import Workspace
 from agent.understanding.loading import knowledge_of
 from agent.understanding.question import Question
-from agent.verification.verifier.alignment import Candidate
+from agent.verification.learned.alignment import Candidate
 from indices.errors import InputError
 from indices.index import Index
 from indices.text import fold

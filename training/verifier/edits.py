@@ -15,8 +15,8 @@ from rapidfuzz.distance import OSA
 from agent.understanding.grammar import uses
 from agent.understanding.knowledge import Knowledge
 from agent.understanding.question import Question
-from agent.verification.verifier.alignment import Candidate, Part
-from agent.verification.verifier.spelling import KEYS_BESIDE
+from agent.verification.learned.alignment import Candidate, Part
+from agent.verification.learned.spelling import KEYS_BESIDE
 from retriever.lexicon.concepts import kinds, kinds_by_noun
 from retriever.lexicon.words import AUXILIARIES, PREPOSITIONS, is_participle
 from retriever.linking.tokens import Token, first_of, last_of, positions, union

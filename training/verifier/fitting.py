@@ -13,7 +13,7 @@ from scipy import optimize, special
 from torch import nn
 from torch.nn import functional
 
-from agent.verification.verifier.network import Network, evidence
+from agent.verification.learned.network import Network, evidence
 from indices.encoder import Vectors
 
 FOLDS = 4

@@ -14,8 +14,8 @@ import typer
 from agent.routes.planner.deciding import THRESHOLD
 from agent.terminal.output import progress_bar
 from agent.understanding.loading import knowledge_of
-from agent.verification.verifier.claims import Wording, claims
-from agent.verification.verifier.network import SHIPPED
+from agent.verification.learned.claims import Wording, claims
+from agent.verification.learned.network import SHIPPED
 from indices.encoder import Vectors
 from indices.index import Index
 from retriever.local import LocalGraph

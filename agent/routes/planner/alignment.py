@@ -10,7 +10,7 @@ from agent.routes.planner.search import Reading
 from agent.routes.planner.workspace import Workspace
 from agent.understanding.clause import Clause
 from agent.understanding.flags import words_for_a_flag
-from agent.verification.verifier.alignment import BY_SCHEMA, Candidate, Part
+from agent.verification.learned.alignment import BY_SCHEMA, Candidate, Part
 from retriever.linking.relations import Trigger
 from retriever.linking.tokens import union
 

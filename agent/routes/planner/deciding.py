@@ -16,10 +16,10 @@ from agent.routes.planner.search import Reading
 from agent.routes.planner.workspace import Workspace
 from agent.understanding.decision import Choice, Decision
 from agent.understanding.unmatched import nearest
-from agent.verification.verifier import doubts
-from agent.verification.verifier.alignment import Candidate
-from agent.verification.verifier.claims import Claim
-from agent.verification.verifier.judge import Verdict, Verifier
+from agent.verification.learned import doubts
+from agent.verification.learned.alignment import Candidate
+from agent.verification.learned.claims import Claim
+from agent.verification.learned.judge import Verdict, Verifier
 from retriever.linking.tokens import mask_of, union
 from retriever.plan import nodes as n
 from retriever.plan.printer import to_text

@@ -3,7 +3,7 @@ from random import Random
 
 import numpy as np
 
-from agent.verification.verifier.network import load
+from agent.verification.learned.network import load
 from indices.index import Index
 from retriever.local import LocalGraph
 from training.planner.corpus import AS_OF, read_domain

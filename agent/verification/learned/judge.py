@@ -9,9 +9,9 @@ import numpy as np
 
 from agent.understanding.knowledge import Knowledge
 from agent.understanding.question import Question
-from agent.verification.verifier.alignment import BY_SCHEMA, Candidate
-from agent.verification.verifier.claims import Claim, Wording, claims
-from agent.verification.verifier.network import evidence, load
+from agent.verification.learned.alignment import BY_SCHEMA, Candidate
+from agent.verification.learned.claims import Claim, Wording, claims
+from agent.verification.learned.network import evidence, load
 from indices.encoder import DEFAULT_ENCODER
 from retriever.linking.tokens import positions
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence, Set
 from agent.understanding.knowledge import Knowledge
 from agent.understanding.question import Question
 from agent.understanding.tense import all_time_words
-from agent.verification.verifier.alignment import Candidate, Part
+from agent.verification.learned.alignment import Candidate, Part
 from indices.text import fold
 from retriever.lexicon.concepts import kinds_by_noun
 from retriever.lexicon.words import word_set

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from agent.understanding.question import Question
-from agent.verification.verifier.alignment import Candidate
-from agent.verification.verifier.claims import Claim
+from agent.verification.learned.alignment import Candidate
+from agent.verification.learned.claims import Claim
 from retriever.graph import Graph
 from retriever.linking.tokens import first_of, last_of, positions, union
 

@@ -17,10 +17,10 @@ from rapidfuzz.distance import OSA
 from agent.understanding.grammar import uses
 from agent.understanding.knowledge import Knowledge
 from agent.understanding.question import Question, unit_of
-from agent.verification.verifier import meaning
-from agent.verification.verifier.alignment import Candidate, Part
-from agent.verification.verifier.filler import filler
-from agent.verification.verifier.spelling import difference
+from agent.verification.learned import meaning
+from agent.verification.learned.alignment import Candidate, Part
+from agent.verification.learned.filler import filler
+from agent.verification.learned.spelling import difference
 from indices.encoder import Vectors
 from indices.text import fold
 from retriever.lexicon.vectors import unit
