@@ -74,8 +74,8 @@ def _check_shape(answer: Answer) -> None:
         if not answer.table.columns or {len(row) for row in answer.table.rows} - {len(answer.table.columns)}:
             raise InputError("The table needs columns, and each row a cell for each of them.")
         return
-    parallel = [answer.answer_ids, *([answer.predicted, answer.scores] if answer.predictions else [])]
-    if any(len(own) != len(answer.answers) for own in parallel):
+    marks = {len(answer.predicted), len(answer.scores)} if answer.predictions else set()
+    if {len(answer.answer_ids), *marks} != {len(answer.answers)}:
         raise InputError("Each answer needs an id, and beside predictions also its mark and score.")
 
 

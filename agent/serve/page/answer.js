@@ -34,8 +34,12 @@ function headline({ answer, intent, total }) {
   if (intent !== "why" && answer.table && answer.plan && rows > FEW_ANSWERS) {
     return `${isCut ? "The first " : ""}${counted(rows, "row")}.`;
   }
-  if (answer.status === "no_facts" && answer.reading !== null) return answer.text.startsWith("The graph has no facts") ? "The graph has no facts for this." : answer.text.split(" The nearest that")[0];
-  if (answer.status === "ambiguous" || answer.choices.length > 0 || isSuggestion(answer)) return answer.text.split("\n")[0];
+  if (answer.status === "no_facts" && answer.reading !== null)
+    return answer.text.startsWith("The graph has no facts")
+      ? "The graph has no facts for this."
+      : answer.text.split(" The nearest that")[0];
+  if (answer.status === "ambiguous" || answer.choices.length > 0 || isSuggestion(answer))
+    return answer.text.split("\n")[0];
   const notes = answer.notes.length ? answer.text.lastIndexOf(` Note: ${answer.notes.join("; ")}`) : -1;
   return notes < 0 ? answer.text : answer.text.slice(0, notes);
 }
@@ -111,7 +115,11 @@ export function hintOf({ id, hint }) {
 function choices(offered, onChoose) {
   const item = (choice, at) => {
     const hint = html("span", { class: "quiet" }, isolated(hintOf(choice)));
-    return html("li", {}, button([`${at + 1}. `, isolated(choice.name), " ", hint], () => onChoose(choice)));
+    return html(
+      "li",
+      {},
+      button([`${at + 1}. `, isolated(choice.name), " ", hint], () => onChoose(choice)),
+    );
   };
   const list = html("ol", { class: "offers choices", "aria-label": "Choices" });
   return [list, paged(list, offered, item, FIRST_CHOICES)];

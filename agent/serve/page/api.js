@@ -26,8 +26,15 @@ export async function putGraph(name, files, fields, signal, onProgress) {
   signal.addEventListener("abort", () => sending.abort());
   sending.open("PUT", `v1/graphs/${encodeURIComponent(name)}`);
   for (const header of Object.entries(authorization())) sending.setRequestHeader(...header);
-  const said = () => (sending.status === 200 ? sending.responseText.split("\n").slice(0, -1).map((line) => JSON.parse(line)) : []);
-  sending.upload.onprogress = ({ loaded, total }) => onProgress(loaded < total ? "Sending" : "Starting", loaded, total * (loaded < total));
+  const said = () =>
+    sending.status === 200
+      ? sending.responseText
+          .split("\n")
+          .slice(0, -1)
+          .map((line) => JSON.parse(line))
+      : [];
+  sending.upload.onprogress = ({ loaded, total }) =>
+    onProgress(loaded < total ? "Sending" : "Starting", loaded, total * (loaded < total));
   sending.onprogress = () => {
     const { stage, done, total } = said().findLast((line) => line.stage) ?? {};
     if (stage) onProgress(stage, done, total);

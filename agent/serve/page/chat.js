@@ -83,7 +83,11 @@ async function send(question, make, picked) {
 
   await listeners.onAsk();
   const [request, asOf, version] = [make(), byId("as-of").value.trim() || undefined, graphs.knownAt];
-  const { outcome, failure } = await ask({ ...request, model, as_of: asOf, known_at: version }, controller.signal, onStep)
+  const { outcome, failure } = await ask(
+    { ...request, model, as_of: asOf, known_at: version },
+    controller.signal,
+    onStep,
+  )
     .then((outcome) => ({ outcome: asShown(outcome) }))
     .catch((error) => ({ failure: controller.signal.aborted ? "Stopped." : error.message }));
   if (running !== controller) return;
@@ -91,7 +95,9 @@ async function send(question, make, picked) {
   if (document.activeElement === stop) keepFocus(element);
   setRunning(null);
   if (outcome) {
-    const context = [asOf && `as of ${outcome.as_of ?? asOf}`, version && `version ${version}`].filter(Boolean).join(", ");
+    const context = [asOf && `as of ${outcome.as_of ?? asOf}`, version && `version ${version}`]
+      .filter(Boolean)
+      .join(", ");
     const turn = { request, picked, outcome, context: outcome.intent === "why" ? "" : context };
     conversation.record(turn);
     progress.replaceWith(answered(turn, element));
@@ -105,9 +111,16 @@ async function send(question, make, picked) {
 
 /** "Why?" is about the answer as it was shown, of which the server was sent only a little. */
 function asShown(outcome) {
-  const { intent, history, pick, answer: { question, text } } = outcome;
+  const {
+    intent,
+    history,
+    pick,
+    answer: { question, text },
+  } = outcome;
   const { last } = conversation;
-  return intent === "why" && last ? { ...last, intent, history, pick, answer: { ...last.answer, question, text } } : outcome;
+  return intent === "why" && last
+    ? { ...last, intent, history, pick, answer: { ...last.answer, question, text } }
+    : outcome;
 }
 
 function turnView(question, picked) {
@@ -120,7 +133,8 @@ function answered({ request, outcome, context }, element) {
   const { question } = request;
   element.querySelector("bdi").replaceWith(isolated(marked(question, outcome.answer.unplaced)));
   if (context) element.firstChild.append(" ", html("span", { class: "confidence" }, context));
-  const onChoose = (picked) => send(outcome.history.at(-1), () => conversation.choice(request, outcome, picked.id), picked);
+  const onChoose = (picked) =>
+    send(outcome.history.at(-1), () => conversation.choice(request, outcome, picked.id), picked);
   return answerView(outcome, question, model, { onAsk: say, onChoose, onTaught: listeners.onAnswer });
 }
 

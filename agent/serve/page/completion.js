@@ -28,7 +28,9 @@ export function connectCompletion() {
 /** Puts text at the cursor, in place of the last `words` before it. */
 export function insert(text, words = 0) {
   const typed = field.value.slice(0, field.selectionStart);
-  const kept = words ? typed.replace(new RegExp(`(?<!\\S)(?:\\S+\\s+){${words - 1}}\\S+$`), (tail) => /^[("“']*/.exec(tail)[0]) : typed;
+  const kept = words
+    ? typed.replace(new RegExp(`(?<!\\S)(?:\\S+\\s+){${words - 1}}\\S+$`), (tail) => /^[("“']*/.exec(tail)[0])
+    : typed;
   const gap = words || !/\S$/.test(kept) ? "" : " ";
   field.setRangeText(`${gap}${text} `, kept.length, field.selectionEnd, "end");
   close();

@@ -74,6 +74,10 @@ function storable(outcome) {
   const total = (table?.rows ?? answers).length;
   if (total <= ROWS_KEPT || JSON.stringify(outcome).length <= LONGEST_KEPT) return outcome;
   const first = (items) => items.slice(0, ROWS_KEPT);
-  const cut = { answers: first(answers), answer_ids: first(ids), table: table && { ...table, rows: first(table.rows) } };
+  const cut = {
+    answers: first(answers),
+    answer_ids: first(ids),
+    table: table && { ...table, rows: first(table.rows) },
+  };
   return { ...outcome, total, answer: { ...outcome.answer, ...cut } };
 }

@@ -56,21 +56,29 @@ export function folded(title, build, attributes = {}) {
 /** A button for work that may fail. What went wrong, or the text that `work` gives, appears after it. */
 export function attempt(content, work, attributes = {}) {
   const said = html("span", { class: "said", "aria-live": "polite" });
-  const element = button(content, async () => {
-    if (element.ariaBusy) return;
-    element.ariaBusy = "true";
-    said.replaceChildren();
-    const failed = (error) => html("span", { class: "problem" }, error.message);
-    said.replaceChildren((await work().catch(failed)) ?? "");
-    element.ariaBusy = null;
-  }, attributes);
+  const element = button(
+    content,
+    async () => {
+      if (element.ariaBusy) return;
+      element.ariaBusy = "true";
+      said.replaceChildren();
+      const failed = (error) => html("span", { class: "problem" }, error.message);
+      said.replaceChildren((await work().catch(failed)) ?? "");
+      element.ariaBusy = null;
+    },
+    attributes,
+  );
   return [element, said];
 }
 
 /** @param {object | string[][]} options Each value with its text. */
 export function choice(options, value, onChange, label = null) {
   const pairs = Array.isArray(options) ? options : Object.entries(options);
-  const select = html("select", { "aria-label": label }, pairs.map(([own, text]) => html("option", { value: own }, text)));
+  const select = html(
+    "select",
+    { "aria-label": label },
+    pairs.map(([own, text]) => html("option", { value: own }, text)),
+  );
   select.value = value;
   select.addEventListener("change", () => onChange(select.value));
   return select;

@@ -68,7 +68,11 @@ function rowsView(evidence) {
     const columns = [...headings].map((title) => {
       const cell = (fact) => cellsOf(fact).get(title);
       const areNumbers = rows.every((fact) => !Number.isNaN(Number(cell(fact) ?? 0)));
-      return { title, cell: (fact) => isolated(cell(fact) ?? ""), value: (fact) => (areNumbers && cell(fact) ? Number(cell(fact)) : cell(fact)) };
+      return {
+        title,
+        cell: (fact) => isolated(cell(fact) ?? ""),
+        value: (fact) => (areNumbers && cell(fact) ? Number(cell(fact)) : cell(fact)),
+      };
     });
     const timings = new Set(rows.map(timing).filter((own) => own !== "undated"));
     const isMoment = timings.size === 1 && timings.has("event");

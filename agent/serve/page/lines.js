@@ -38,7 +38,8 @@ export function lines(series) {
   plot.addEventListener("pointermove", (event) => {
     const box = plot.getBoundingClientRect();
     const [x, y] = [(event.clientX - box.x) / box.width, (event.clientY - box.y) / box.height];
-    const distance = ({ lo, value }) => (value === null ? Infinity : 20 * Math.abs(time.at(lo) - x) + Math.abs(at(value) - y));
+    const distance = ({ lo, value }) =>
+      value === null ? Infinity : 20 * Math.abs(time.at(lo) - x) + Math.abs(at(value) - y);
     const nearer = (best, point) => (distance(point) < distance(best) ? point : best);
     const point = series.map(({ name, points }) => ({ name, ...points.reduce(nearer) })).reduce(nearer);
     readout.replaceChildren(isolated(point.name), ` ${point.time}: ${number(point.value)}`);

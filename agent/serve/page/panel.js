@@ -12,7 +12,8 @@ const FEW_VALUES = 5;
 const TIMINGS = { point: "events", interval: "intervals" };
 
 export function panelView(graph, { kinds, versions, taught }, { onAsk, onInsert, onCheck, onChange }) {
-  const word = (text, kind = "") => button(isolated(String(text)), () => onInsert(String(text)), { class: `link ${kind}` });
+  const word = (text, kind = "") =>
+    button(isolated(String(text)), () => onInsert(String(text)), { class: `link ${kind}` });
   const words = (texts) => texts.slice(0, FEW_VALUES).flatMap((text, at) => [at > 0 && ", ", word(text)]);
   const entry = (name, about, ...details) =>
     html("li", {}, word(name, "term"), " ", html("span", { class: "tag" }, about), html("div", {}, ...details));
@@ -23,9 +24,13 @@ export function panelView(graph, { kinds, versions, taught }, { onAsk, onInsert,
     return entry(name, role, words(values), more > 0 && ` and ${number(more)} more`);
   };
   const table = ({ name, rows, columns }) =>
-    folded([isolated(name), " ", html("span", { class: "tag" }, counted(rows, "row"))], () => list(name, columns, column), {
-      open: graph.tables.length <= FEW_TABLES,
-    });
+    folded(
+      [isolated(name), " ", html("span", { class: "tag" }, counted(rows, "row"))],
+      () => list(name, columns, column),
+      {
+        open: graph.tables.length <= FEW_TABLES,
+      },
+    );
   const relation = ({ name, facts, timing, subjects, objects }) =>
     entry(name, `${number(facts)}, ${TIMINGS[timing] ?? timing}`, words(subjects), " → ", words(objects));
   const kind = ({ noun, things, examples }) => entry(noun, number(things), words(examples));
@@ -64,5 +69,12 @@ function list(label, items, render) {
 function version(own) {
   const when = html("span", { class: "tag" }, own.time.slice(0, 16).replace("T", " "));
   const files = own.sources.flatMap((name) => ["; ", isolated(name)]);
-  return html("li", {}, html("b", {}, `${own.version}. ${own.action}`), " ", when, html("div", {}, changeCounts(own), files));
+  return html(
+    "li",
+    {},
+    html("b", {}, `${own.version}. ${own.action}`),
+    " ",
+    when,
+    html("div", {}, changeCounts(own), files),
+  );
 }

@@ -30,7 +30,14 @@ function kindOf(title, cells) {
 
 export function resultView(answer, title, isWhole) {
   const { columns: titles, rows } = answer.table;
-  const columns = titles.map((title, at) => ({ title, at, kind: kindOf(title, rows.map((row) => row[at])) }));
+  const columns = titles.map((title, at) => ({
+    title,
+    at,
+    kind: kindOf(
+      title,
+      rows.map((row) => row[at]),
+    ),
+  }));
   const listed = () => table("Result", columns.map(tableColumn), rows, PAGE);
   const figure = isWhole && chartView(columns, rows, title, RANKING.test(answer.plan));
   return html(
@@ -60,14 +67,25 @@ function chartView(columns, rows, title, isRanking) {
 
   const place = html("div");
   const draw = (measure) => {
-    const heading = html("h3", {}, isolated(measure.title), " by ", isolated(keys.map(({ title }) => title).join(" and ")));
+    const heading = html(
+      "h3",
+      {},
+      isolated(measure.title),
+      " by ",
+      isolated(keys.map(({ title }) => title).join(" and ")),
+    );
     const series = !isRanking && times.length === 1 && seriesOf(times[0], keys, measure, rows);
     const figure = html("figure", {}, heading, series ? lines(series) : bars(barsOf(keys, measure, rows, isRanking)));
     place.replaceChildren(figure, html("p", { class: "actions corner" }, imageButton(figure, title)));
   };
   draw(measures[0]);
   const options = measures.map(({ title }, at) => [at, title]);
-  const chooser = measures.length > 1 && labelled("Chart of", choice(options, "0", (at) => draw(measures[at])));
+  const chooser =
+    measures.length > 1 &&
+    labelled(
+      "Chart of",
+      choice(options, "0", (at) => draw(measures[at])),
+    );
   return html("div", { class: "charted" }, place, chooser && html("div", { class: "controls" }, chooser));
 }
 
@@ -98,11 +116,21 @@ function barsOf(keys, measure, rows, isRanking) {
   const start = (row) => period(row[at])?.lo ?? Number.MAX_VALUE;
   const ordered = kind === "time" && !isRanking ? rows.toSorted((a, b) => start(a) - start(b)) : rows;
   const isName = keys.length === 1 && kind === "text";
-  return ordered.map((row) => ({ name: label(keys, row), isName: isName && row[at] !== null, value: amount(measure, row) }));
+  return ordered.map((row) => ({
+    name: label(keys, row),
+    isName: isName && row[at] !== null,
+    value: amount(measure, row),
+  }));
 }
 
 function intervals(name, [start, end], rows, title) {
-  const spans = rows.map((row) => ({ subject: row[name.at] ?? "", relation: "", object: "", start: row[start.at], end: row[end.at] }));
+  const spans = rows.map((row) => ({
+    subject: row[name.at] ?? "",
+    relation: "",
+    object: "",
+    start: row[start.at],
+    end: row[end.at],
+  }));
   const isForward = (span) => !span.start || !span.end || period(span.start).lo < period(span.end).hi;
   const figure = spans.every(isForward) && timeline(spans, [], title);
   return figure && html("div", {}, html("h3", {}, isolated(`${start.title} to ${end.title}`)), figure);

@@ -35,7 +35,10 @@ export async function showSchema(warnings, onChange) {
   const status = html("div", { role: "alert" });
   const apply = button("Apply", () => reread(Object.fromEntries(stated)), { class: "primary", hidden: true });
   const reset = button("Undo all corrections", () => reread({}), { hidden: !stated.size || !graphs.writable });
-  const start = button("Start asking", () => (closeSheet(), byId("question").focus()), { class: "primary", autofocus: true });
+  const start = button("Start asking", () => (closeSheet(), byId("question").focus()), {
+    class: "primary",
+    autofocus: true,
+  });
   const discard = button("Discard", () => showSchema(warnings, onChange), { hidden: true });
 
   /** The fields that the user has stated of a table. Asking for them means that one is about to change. */
@@ -110,7 +113,11 @@ function rowControls(own, edit) {
     { class: "controls" },
     labelled("A row is one", noun),
     times.length > 0 && [when("time", "Dated by"), when("start", "Or lasting from"), when("end", "Until")],
-    own.start && labelled("An empty end is", choice(OPEN_ENDS, own.open_end, (value) => (edit().open_end = value))),
+    own.start &&
+      labelled(
+        "An empty end is",
+        choice(OPEN_ENDS, own.open_end, (value) => (edit().open_end = value)),
+      ),
   );
 }
 
@@ -128,13 +135,22 @@ function columnControls(own, tables, edit) {
     own[field] = edit()[field] = [...own[field].filter((other) => other !== name), ...(isIn ? [name] : [])];
   };
   const role = (column) =>
-    choice([...ROLES, LEFT_OUT].map((one) => [one, one]), column.role, (value) => {
-      if (value === LEFT_OUT || own.ignore.includes(column.name)) include("ignore", column.name, value === LEFT_OUT);
-      if (value === LEFT_OUT) column.role = value;
-      else state(column, { role: value });
-    }, `Role of ${column.name}`);
+    choice(
+      [...ROLES, LEFT_OUT].map((one) => [one, one]),
+      column.role,
+      (value) => {
+        if (value === LEFT_OUT || own.ignore.includes(column.name)) include("ignore", column.name, value === LEFT_OUT);
+        if (value === LEFT_OUT) column.role = value;
+        else state(column, { role: value });
+      },
+      `Role of ${column.name}`,
+    );
   const tick = (field, title) => (column) => {
-    const box = html("input", { type: "checkbox", checked: own[field].includes(column.name), "aria-label": `${column.name} ${title}` });
+    const box = html("input", {
+      type: "checkbox",
+      checked: own[field].includes(column.name),
+      "aria-label": `${column.name} ${title}`,
+    });
     box.addEventListener("change", () => include(field, column.name, box.checked));
     return box;
   };
@@ -142,16 +158,31 @@ function columnControls(own, tables, edit) {
     const targets = tables.filter(({ key }) => key.length === 1).map((other) => [other.name, other.name]);
     const link = own.foreign_keys.find(({ columns }) => columns.includes(name));
     if (link && !targets.some(([target]) => target === link.table)) targets.push([link.table, link.table]);
-    return choice([["", "Nothing"], ...targets], link?.table ?? "", (target) => {
-      const others = own.foreign_keys.filter(({ columns }) => !columns.includes(name));
-      own.foreign_keys = edit().foreign_keys = target ? [...others, { columns: [name], table: target }] : others;
-    }, `${name} refers to`);
+    return choice(
+      [["", "Nothing"], ...targets],
+      link?.table ?? "",
+      (target) => {
+        const others = own.foreign_keys.filter(({ columns }) => !columns.includes(name));
+        own.foreign_keys = edit().foreign_keys = target ? [...others, { columns: [name], table: target }] : others;
+      },
+      `${name} refers to`,
+    );
   };
   const details = (column) => {
     const doubt = Object.hasOwn(own.ambiguous, column.name) ? own.ambiguous[column.name] : "";
     const either = (field, options, title) =>
-      choice(options, String(column[field] ?? ""), (value) => value && state(column, { [field]: value === "true" }), `${title} of ${column.name}`);
-    const unit = html("input", { value: column.unit ?? "", size: 6, placeholder: "Unit", "aria-label": `Unit of ${column.name}` });
+      choice(
+        options,
+        String(column[field] ?? ""),
+        (value) => value && state(column, { [field]: value === "true" }),
+        `${title} of ${column.name}`,
+      );
+    const unit = html("input", {
+      value: column.unit ?? "",
+      size: 6,
+      placeholder: "Unit",
+      "aria-label": `Unit of ${column.name}`,
+    });
     unit.addEventListener("input", () => state(column, { unit: unit.value.trim() }));
     const overTime = (value) => state(column, { over_time: value });
     return html(
@@ -159,10 +190,8 @@ function columnControls(own, tables, edit) {
       { class: "details" },
       (doubt.includes("--day-first") || column.day_first != null) && either("day_first", DAY_FIRST, "Dates"),
       (doubt.includes("--decimal") || column.decimal_comma != null) && either("decimal_comma", DECIMALS, "Numbers"),
-      column.role === "measure" && !doubt && [
-        choice(OVER_TIME, column.over_time ?? "", overTime, `${column.name} over time`),
-        unit,
-      ],
+      column.role === "measure" &&
+        !doubt && [choice(OVER_TIME, column.over_time ?? "", overTime, `${column.name} over time`), unit],
     );
   };
   return [

@@ -40,12 +40,20 @@ export function waysOn({ unplaced, nearest }, question, onAsk) {
 }
 
 function elsewhere() {
-  return html("p", { class: "caveat" }, "Words can be taught with tkgqa teach, or here if the graph is in a --library.");
+  return html(
+    "p",
+    { class: "caveat" },
+    "Words can be taught with tkgqa teach, or here if the graph is in a --library.",
+  );
 }
 
 function lesson(word, nearest, onTaught) {
   const { model } = graphs;
-  const offers = html("datalist", { id: `meanings-${++lists}` }, nearest.map((name) => html("option", { value: name })));
+  const offers = html(
+    "datalist",
+    { id: `meanings-${++lists}` },
+    nearest.map((name) => html("option", { value: name })),
+  );
   const words = html("input", { value: word, required: true, dir: "auto" });
   const meaning = html("input", { required: true, dir: "auto", list: offers.id, autocomplete: "off" });
   const kind = choice(KINDS, "", () => {});
@@ -71,7 +79,13 @@ function lesson(word, nearest, onTaught) {
 export function rememberView({ answer, history, pick }, onTaught) {
   const meaning = answer.plan ?? answer.sql;
   if (!graphs.writable || !meaning || !pick.some((id) => id.startsWith("reading:"))) return null;
-  const lesson = { model: graphs.model, words: answer.question, meaning, kind: "question", follows: history.length > 1 };
+  const lesson = {
+    model: graphs.model,
+    words: answer.question,
+    meaning,
+    kind: "question",
+    follows: history.length > 1,
+  };
   const remember = async () => {
     await post("teach", lesson);
     onTaught();

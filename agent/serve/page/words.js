@@ -13,7 +13,9 @@ export function number(value) {
 }
 
 export function fileSize(bytes) {
-  return bytes < 2 ** 20 ? `${number(Math.ceil(bytes / 1024))} KB` : `${number(Math.ceil((10 * bytes) / 2 ** 20) / 10)} MB`;
+  return bytes < 2 ** 20
+    ? `${number(Math.ceil(bytes / 1024))} KB`
+    : `${number(Math.ceil((10 * bytes) / 2 ** 20) / 10)} MB`;
 }
 
 export function changeCounts(counts) {
