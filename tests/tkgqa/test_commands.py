@@ -45,6 +45,7 @@ def test_every_build_option_has_a_flag():
         "endpoint",
         "sample",
         "dry_run",
+        "force",
     }
     assert flags == {field.name for field in dataclasses.fields(BuildOptions)} - {
         "table"
@@ -97,7 +98,7 @@ def test_python_does_what_the_commands_do(tmp_path):
     assert isinstance(built, tkgqa.Agent)
     assert isinstance(answer, tkgqa.Answer)
     assert answer.answers == ["2020"]
-    assert dir(tkgqa) == ["Agent", "Answer", "InputError", "index", "open"]
+    assert dir(tkgqa) == ["Agent", "Answer", "InputError", "check_model", "index", "open"]
     with pytest.raises(tkgqa.InputError, match="no option colour"):
         tkgqa.index(tmp_path / "facts.csv", tmp_path / "index", colour="red")
 

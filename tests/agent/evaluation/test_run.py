@@ -4,9 +4,9 @@ import pytest
 
 from agent.evaluation.output import open_output
 from agent.llm.errors import ModelServerError
-from agent.understanding.decision import Decision
 from indices.errors import InputError
 from indices.parts import Card
+from tests.agent.model_server import model_server
 from tests.agent.scripted import EMPTY, FACTS, HOME, LEADER_NOW, VISITORS, scripted_agent
 
 ROWS = [
@@ -73,8 +73,8 @@ def test_corrected_gold_is_rescored_without_asking_again(guild_agent, questions,
 
 def test_answers_from_another_run_are_neither_reused_nor_lost(make_index, questions, out, tmp_path):
     index = make_index(FACTS + "Ada Voss,sells,tar,2012,2012\n")
-    aliases = tmp_path / "aliases.csv"
-    aliases.write_text("Ada Voss,Ada\n")
+    aliases = tmp_path / "aliases.toml"
+    aliases.write_text('entities."Ada Voss" = "Ada"')
     scripted_agent(index, aliases=aliases).evaluate(questions, out)
     before = out.read_bytes()
 
@@ -88,7 +88,7 @@ def test_answers_from_another_run_are_neither_reused_nor_lost(make_index, questi
     refuses("another index", index=make_index(FACTS + "Ada Voss,sells,oars,2012,2012\n"))
     refuses("other settings", threshold=0.9)
     refuses("--as-of", as_of="1999")
-    aliases.write_text("Ada Voss,Addy\n")
+    aliases.write_text('entities."Ada Voss" = "Addy"')
     refuses("other settings")
     (tmp_path / "part").mkdir()
     (tmp_path / "part" / "weights.json").write_text("[1]")
@@ -115,23 +115,14 @@ def test_two_runs_cannot_share_a_file(guild_agent, questions, out):
 
 
 def test_a_broken_model_server_stops_the_run_resumably(guild_index, questions, out):
-    class Flaky:
-        broken = True
-
-        def plan(self, question, history, as_of, hints, session):
-            if self.broken:
-                raise ModelServerError("The model server is down.")
-            return Decision("not_understood", 0.0)
-
-    model, url = Flaky(), "http://127.0.0.1:1/v1"
-    with pytest.raises(ModelServerError, match=r"is down\.\nStopped after 2 of 5"):
-        scripted_agent(guild_index, model, llm_url=url).evaluate(questions, out)
-    assert ids(out) == IDS[:2]
-    model.broken = False
-    assert (
-        scripted_agent(guild_index, model, llm_url=url, llm_retries=9).evaluate(questions, out)["resumed"]
-        == 2
-    )
+    with model_server() as server:
+        server.script[:] = [(400, {"error": {"message": "It is down."}})]
+        settings = {"llm_url": server.url, "llm_trust": True}
+        with pytest.raises(ModelServerError, match=r"(?s)is down.*Stopped after 2 of 5"):
+            scripted_agent(guild_index, **settings).evaluate(questions, out)
+        assert ids(out) == IDS[:2]
+        server.script[:] = ["(unknown)"]
+        assert scripted_agent(guild_index, llm_retries=9, **settings).evaluate(questions, out)["resumed"] == 2
     assert ids(out) == IDS
 
 

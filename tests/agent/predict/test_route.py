@@ -143,7 +143,7 @@ def test_and_or_and_not_are_fuzzy_and_known_facts_score_one(isles):
 
 def test_a_plan_over_rows_is_run_exactly_and_links_are_predicted_from_its_things(agent, isles):
     def answer(text):
-        return agent._resources.predictor._planned(
+        return agent._routes.predicting.predictor.of_plan(
             "?", parse(text), 1, LocalGraph(isles).session(Time.today())
         )
 

@@ -68,7 +68,7 @@ def test_a_wrapped_query_is_unwrapped(writing, server, reply):
         (QUERY.replace("}", "FILTER }"), "not valid SPARQL"),
         (QUERY.replace("directed%20by", "director"), "has no <urn:tkgqa:relation:director>"),
         (QUERY.replace("WHERE", "FROM <urn:plays>"), "has no <urn:plays>"),
-        (QUERY.replace("Amber", "Grey"), 'leaves out "Amber"'),
+        (QUERY.replace("Amber", "Grey"), 'leaves out "Amber Harbour"'),
         ("SELECT ?x { ?play relation:directed%20by ?x }", 'The query leaves out "Amber Harbour"'),
         ('SELECT ?x { VALUES ?x { "Orson Pike" } }', "looks up no facts"),
         (f'SELECT ?y {{ {PATTERN} BIND("Orson Pike" AS ?y) }}', "states an answer"),
