@@ -17,7 +17,6 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import tkgqa
-from agent.routes.planner.tables.route import SURE
 from training.table_planner.agreement import agrees
 
 
@@ -61,7 +60,7 @@ def report(results):
         *(f"{kind} {counts[kind] / len(results):.3f}" for kind in ("right", "wrong", "offered", "declined")),
     )
     given = [own for own in results if own.get("answer", {}).get("answers")]
-    for least in (0.9, SURE):
+    for least in (0.9, 0.95):
         sure = [own["verdict"] for own in given if own["answer"]["confidence"] >= least]
         print(f"Confidence of {least} or more: {sure.count('right')} right of {len(sure)}")
     print(f"Median CPU time of an answer: {1000 * statistics.median(own['seconds'] for own in given):.0f} ms")
@@ -83,7 +82,7 @@ def main():
     results = []
     for source in random.Random(0).sample(sorted(by_source), given.sources or len(by_source)):
         folder = given.work / hashlib.sha256(bytes(source)).hexdigest()[:12]
-        options = {"encoding": own["encoding"] for own in by_source[source] if "encoding" in own}
+        options = {name: own for name, own in by_source[source][0].items() if name == "encoding"}
         try:
             agent = tkgqa.open(folder) if folder.exists() else tkgqa.index([source], folder, **options)
         except tkgqa.InputError:

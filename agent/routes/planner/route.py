@@ -139,7 +139,7 @@ class PlannerRoute:
             # The graph has declined, so the tables may not pass over a word.
             return self._on_graph(turn)
         is_shaped = self.sources == ("tables",) and any(own.flags for own in self._resources.index.tables)
-        if is_shaped and not (attempt.decision and attempt.decision.is_sure):
+        if is_shaped and attempt.answer.status != "ambiguous":
             return _weighed(turn, attempt, self._on_graph(turn))
         return attempt
 

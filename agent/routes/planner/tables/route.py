@@ -38,8 +38,6 @@ from retriever.plan.walk import replaced, walk
 from retriever.relational.values import CannotComputeError
 from retriever.timex.finder import find_times
 
-SURE = 0.95
-"""docs/benchmarks.md has how often answers from this confidence on are right."""
 _SURE_EXAMPLE = 0.8
 _WORTH_OFFERING = 0.02
 _LISTED = 12
@@ -119,9 +117,8 @@ class TableRoute:
             return Decision("not_understood", confidence, choices=tuple(offers), unplaced=best.dropped), None
         if choices := _date_choices(turn, best) or _name_choices(turn, best):
             return Decision("ambiguous", best.confidence, choices=tuple(choices)), None
-        return Decision(
-            "planned", best.confidence, best.plan, unplaced=best.passed_over, is_sure=best.confidence >= SURE
-        ), best
+        # No band of confidence is measured to be right often enough for `is_sure`.
+        return Decision("planned", best.confidence, best.plan, unplaced=best.passed_over), best
 
     def _offer(self, turn: Turn, reading: Reading) -> Choice:
         hint = "; ".join([*reading.corrections, *reading.assumptions]) or "a guess at what is asked"
