@@ -48,7 +48,7 @@ class _Nouns(Glossary):
         self._nouns = {own.name: own.schema.noun for own in catalog.tables}
 
     def noun(self, table: str) -> str | None:
-        own = self._nouns[table]
+        own = self._nouns.get(table)
         return own if own != "row" and list(self._nouns.values()).count(own) == 1 else None
 
 

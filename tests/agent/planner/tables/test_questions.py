@@ -123,3 +123,8 @@ def test_the_examples_are_answered(source, name):
     examples = source(name).examples(3)
     assert len(examples) == 3
     assert all(source(name).ask(question).status == "answered" for question in examples)
+
+
+def test_a_heading_with_a_full_stop_can_be_offered(source):
+    agent = source("stops", "name,No. of goals\nAda Moss,3\nBo Lind,5\n")
+    assert "No. of goals" in agent.ask("What is the average no. of goals in Cumbria?").choices[0].name
