@@ -10,7 +10,9 @@ from agent.routes.planner.tables.catalog import Field, Table
 from agent.routes.planner.tables.linking import Linked, Tie
 from agent.routes.planner.tables.mentions import OPERATOR_WORDS, Mention
 from agent.routes.planner.tables.search import Candidate
-from retriever.lexicon.words import LIGHT_VERBS, lemma
+from agent.routes.planner.tables.wording import listed_periods
+from agent.understanding.cues import find_cues
+from retriever.lexicon.words import DO, LIGHT_VERBS, lemma
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
 from retriever.plan.walk import walk
@@ -124,7 +126,7 @@ class Account:
         tokens, chances = self.linked.tokens, self.candidate.unaccounted
         found = {at for at in self.loose if chances[at] > _LIKELY or tokens[at].capital}
         found |= {at for at in self.named_elsewhere if chances[at] > _POSSIBLE}
-        found |= set(self._uncounted_measures())
+        found |= {*self._uncounted_measures(), *self._unfollowed_references(), *self._ungrouped_periods()}
         for own in self.unused_values:
             is_plain = own.is_time or own.is_quoted or any(letter.isdigit() for letter in own.text)
             is_category = any(
@@ -154,6 +156,33 @@ class Account:
             is_asked = at == 0 or linked.tokens[at - 1].word in ("many", "most", "highest", "total")
             if is_asked and linked.ties[unused, at, Tie.WHOLE_NAME].any():
                 yield at
+
+    def _unfollowed_references(self) -> Iterator[int]:
+        """A word that is nearest to a column such as `manager` asks about other rows than those it names."""
+        linked = self.linked
+        fields = [own for own in linked.places if isinstance(own, Field) and own.table in self.tables]
+        nearness = linked.ties[[linked.places[own] for own in fields], :, Tie.MEANING]
+        # A word for the rows themselves, such as "people", comes before any verb.
+        nouns = {
+            at
+            for at in self.loose
+            if at and linked.tokens[at - 1].word in ("many", "which", "what", "the", "all", "of")
+        }
+        for at in self.loose if fields else ():
+            nearest = fields[int(nearness[:, at].argmax())]
+            is_own = nearest.reference is not None and nearest.reference.target is nearest.table
+            if (
+                is_own
+                and nearest not in self.fields
+                and nearness[:, at].max() > _UNGROUNDED
+                and at not in nouns
+            ):
+                yield at
+
+    def _ungrouped_periods(self) -> Iterator[int]:
+        tokens = self.linked.tokens
+        listed = listed_periods(tokens, self.linked.mentions)
+        return (at for at in listed if tokens[at].word not in self.actions and at not in self.claimed)
 
     def _is_unmet(self, at: int) -> bool:
         """Whether the word asks for an operation that the reading lacks."""
@@ -241,11 +270,13 @@ class Account:
 
     @cached_property
     def guesses(self) -> list[str]:
-        doubted = dict.fromkeys([*self._unnamed(), *filter(self._has_a_nearer_namesake, self.asked_fields)])
+        nearer = filter(self._has_a_nearer_namesake, self.asked_fields)
+        doubted = dict.fromkeys([*self._unnamed(), *self._unnamed_ends(), *nearer])
         names = (f"{own.table.name}.{own.name}" if len(self.tables) > 1 else own.name for own in doubted)
         return [
             *self.candidate.guesses,
             *self._echoes(),
+            *self._turned(),
             *(f"assumes that {name} is meant" for name in names),
         ]
 
@@ -266,9 +297,9 @@ class Account:
                 and len(value.cells[field].values) == 1
             ):
                 yield f'only finds "{value.text}"'
-        tests = [
-            step for step in others if step.name == "where" and step.args[1:] == (first.args[0], Action("="))
-        ]
+        shown = first.args[0]
+        shown = shown.args[0] if isinstance(shown, Action) and shown.name == "name-of" else shown
+        tests = [step for step in others if step.name == "where" and step.args[1:] == (shown, Action("="))]
         if len(tests) == 1 and not any(step.name in ("show", "or") for step in others):
             value, field = tests[0].args[:2]
             if (
@@ -302,6 +333,39 @@ class Account:
                     own for own in shown.args if isinstance(own, Field) and not self.linked.strength(own)
                 )
             shown = shown.args[0]
+
+    def _unnamed_ends(self) -> Iterator[Field]:
+        """Who was there in a year is not who started or left in it, unless some word says so."""
+        says_an_end = any(
+            cue.kind in ("begin", "end") for cue in find_cues(self.linked.text, self.linked.tokens, 0)
+        )
+        for step in self.candidate.steps if not says_an_end else ():
+            if (
+                step.name == "where"
+                and step.args[2] == Action("=")
+                and isinstance(field := step.args[1], Field)
+            ):
+                table = field.table
+                is_an_end = (
+                    table.has_intervals
+                    and not table.is_brief
+                    and field.name in (table.schema.start, table.schema.end)
+                )
+                if is_an_end and table.schema.end and self.grounding(field) < 0.5:
+                    yield field
+
+    def _turned(self) -> Iterator[str]:
+        """In "whom does Ada manage", Ada is the one in the column `manager`."""
+        tokens = self.linked.tokens
+        for step in (own for own in self.candidate.steps if own.name == "where"):
+            value, tested = step.args[:2]
+            if not isinstance(value, Mention) or not value.first or tokens[value.first - 1].word not in DO:
+                continue
+            verbs = [token.word for token in tokens[max(value.tokens) + 1 :][:1]]
+            doers = {verb.removesuffix("e") + ending for verb in verbs for ending in ("er", "or")}
+            for field in self.fields:
+                if field is not tested and field.words[-1:] and field.words[-1] in doers:
+                    yield f'takes "{value.text}" to have a {field.name}, and not to be one'
 
     def _has_a_nearer_namesake(self, field: Field) -> bool:
         """ "Country" means that of the sale, or of its customer, before that of the customer's agent."""

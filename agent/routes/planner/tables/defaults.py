@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from agent.routes.planner.tables.actions import Action, Steps, fits, flattened, tables_in
-from agent.routes.planner.tables.catalog import Field
+from agent.routes.planner.tables.actions import Action, Steps, fits, flattened, is_measure, tables_in
+from agent.routes.planner.tables.catalog import Field, Table
 from agent.routes.planner.tables.mentions import Mention
 from agent.routes.planner.tables.wording import Wording
 from retriever.lexicon.words import lemma
@@ -13,7 +13,7 @@ _PLAIN = ("show", "where", "or", "yes", "no", "with")
 
 
 def with_defaults(steps: Steps, wording: Wording) -> Steps:
-    steps = _with_flags_tested(steps)
+    steps = tuple(_as_its_namesake(step, wording) for step in _with_flags_tested(steps))
     if "who" in wording.lemmas:
         steps = tuple(map(_by_name, steps))
     if wording.is_about_the_order and len(tables := tables_in(steps)) == 1 and not tables[0].links:
@@ -25,7 +25,19 @@ def with_defaults(steps: Steps, wording: Wording) -> Steps:
         steps = tuple(own._replace(name="current") if own in lasting else own for own in steps)
     if all(step.name in _PLAIN for step in steps):
         steps = _in_the_present(_with_flow_added(steps, wording), wording)
-    return steps
+    return _with_listed_periods(steps, wording)
+
+
+def _with_listed_periods(steps: Steps, wording: Wording) -> Steps:
+    """Sales by state and year are also grouped by the year of the row's time."""
+    items, shown = set(flattened(steps)), [step for step in steps if step.name == "show"]
+    named = {word for own in items if isinstance(own, Field) for word in own.words}
+    lacking = [period for period in wording.periods if period not in items and period not in named]
+    times = {own.time for own in tables_in(steps) if own.time and not own.has_intervals}
+    if not lacking or len(times) != 1 or len(shown) < 2 or not is_measure(shown[-1]):
+        return steps
+    (time,), at = times, steps.index(shown[-1])
+    return (*steps[:at], *(Action("show", (Action(period, (time,)),)) for period in lacking), *steps[at:])
 
 
 def _with_flags_tested(steps: Steps) -> Steps:
@@ -46,6 +58,21 @@ def _with_flags_tested(steps: Steps) -> Steps:
     ):
         return (Action("show", (shown.table.label,)), *dict.fromkeys([Action("yes", (shown,)), *tests]))
     return steps
+
+
+def _as_its_namesake(step: Action, wording: Wording) -> Action:
+    """Where the table "sales" has a flow of that name, the word means the amount, unless rows are counted."""
+    counted = step.args[0] if step.name == "show" else None
+    if not isinstance(counted, Action) or counted.name != "count" or wording.is_counting:
+        return step
+    table = counted.args[0]
+    flows = (
+        (own for own in table.fields if own.column.over_time == "flow") if isinstance(table, Table) else ()
+    )
+    flow = next(
+        (own for own in flows if own.words == own.table.words and wording.share_of(own.words) == 1), None
+    )
+    return Action("show", (Action("sum", (flow,)),)) if flow else step
 
 
 def _by_name(step: Action) -> Action:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agent.routes.planner.tables.actions import PERIODS
 from agent.routes.planner.tables.mentions import Mention
 from indices.time.value import Precision
 from retriever.lexicon.words import lemma, word_set
@@ -16,6 +17,19 @@ _PRESENT = word_set("is does current")
 _PAST = word_set("was were did had been ever history when")
 
 
+def listed_periods(tokens: Sequence[Token], mentions: Sequence[Mention]) -> Iterator[int]:
+    """The tokens that name a period among the keys of a grouping, as "year" does in "by state and year"."""
+    in_times, words = {at for own in mentions if own.time for at in own.tokens}, [own.word for own in tokens]
+    for at, word in enumerate(words):
+        if (
+            word in PERIODS
+            and at not in in_times
+            and words[at - 1] in ("by", "and", ",")
+            and {"by", "per"} & {*words[:at]}
+        ):
+            yield at
+
+
 @dataclass(frozen=True, slots=True)
 class Wording:
     lemmas: frozenset[str] = frozenset()
@@ -25,6 +39,8 @@ class Wording:
     is_present: bool = False
     is_listing: bool = False
     """Whether it asks for rows one by one."""
+    periods: tuple[str, ...] = ()
+    """Those among the keys of a grouping."""
 
     @classmethod
     def of(cls, tokens: Sequence[Token], mentions: Sequence[Mention]) -> Wording:
@@ -38,7 +54,12 @@ class Wording:
             is_past,
             not is_past and not _PRESENT.isdisjoint(words),
             words[:1] == ["list"] or not _LISTING.isdisjoint(words),
+            tuple(tokens[at].word for at in listed_periods(tokens, mentions)),
         )
+
+    @property
+    def is_counting(self) -> bool:
+        return not self.lemmas.isdisjoint(map(lemma, ("many", "number", "count", "often")))
 
     @property
     def is_about_joining(self) -> bool:

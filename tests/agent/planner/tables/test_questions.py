@@ -128,3 +128,38 @@ def test_the_examples_are_answered(source, name):
 def test_a_heading_with_a_full_stop_can_be_offered(source):
     agent = source("stops", "name,No. of goals\nAda Moss,3\nBo Lind,5\n")
     assert "No. of goals" in agent.ask("What is the average no. of goals in Cumbria?").choices[0].name
+
+
+STAFF = """name,title,team,manager,joined,left
+Ada Voss,Director,Ops,,2015-02-03,
+Ben Oake,Engineer,Ops,Ada Voss,2018-06-15,2023-01-31
+Cora Lind,Engineer,Labs,Dov Marsh,2020-09-01,
+Dov Marsh,Lead,Labs,Ada Voss,2017-01-20,
+Edda Quill,Analyst,Ops,Ben Oake,2021-03-13,
+"""
+SALES = "date,county,plant,sales\n" + "".join(
+    f"{2022 + row % 2}-03-{row + 1:02},{('Kent', 'Devon')[row % 4 // 2]},"
+    f"{('Fern', 'Palm')[row // 6]},{row + 1}\n"
+    for row in range(12)
+)
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [
+        ("Who reports to a director?", {"Ben Oake", "Dov Marsh"}),
+        ("Who does Ben Oake manage?", {"Edda Quill"}),
+        ("How many people worked here in 2019?", {"3"}),
+    ],
+)
+def test_a_question_that_needs_other_rows_is_not_answered_from_the_nearest(source, question, right):
+    answer = source("staff", STAFF).ask(question, as_of=NOW)
+    assert set(answer.answers) in (right, set())
+    assert answer.answers or answer.choices
+
+
+def test_a_table_s_name_means_its_measure_of_that_name_and_no_key_is_dropped(source):
+    agent = source("sales", SALES)
+    assert sorted(row[-1] for row in agent.ask("Sales by county and plant").table.rows) == [7, 14, 19, 38]
+    assert agent.ask("How many sales were there?").answers != ["78"]
+    assert len(agent.ask("Average sales by county and year").table.rows) == 4
