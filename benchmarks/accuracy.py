@@ -99,7 +99,7 @@ def main():
     parser.add_argument(
         "--train", action="store_true", help="train the planner on the set's train file first"
     )
-    parser.add_argument("--llm-url", help="a model server for the questions that are not understood locally")
+    parser.add_argument("--llm-url", help="a model server")
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="a new folder to keep indexes and answers in"
     )

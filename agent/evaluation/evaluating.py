@@ -30,7 +30,10 @@ class EvaluatingAgent(Agent):
         from agent.evaluation.run import evaluate
         from agent.evaluation.spreading import Spread
 
-        path, spread = None if out is None else Path(out), Spread(self._folder, workers, ray)
+        path, spread = (
+            None if out is None else Path(out),
+            Spread(self._folder, workers, ray, self._routes.check_model),
+        )
         return evaluate(
             self, self._resources, Path(questions), path, limit, overwrite, progress, qald, spread
         )

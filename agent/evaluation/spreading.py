@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +32,8 @@ class Spread:
     folder: Path | None = None
     workers: int | None = None
     ray: str | None = None
+    prepare: Callable[[], None] | None = None
+    """Work to do once before workers start, which each would otherwise do by itself."""
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
@@ -68,6 +70,8 @@ def _from_workers(asker: Asker, questions: Sequence[Question], spread: Spread) -
     most = min(len(questions), resources.settings.llm_concurrency) if with_model else len(questions)
 
     def through(pool: Pool, workers: int) -> Iterator[Record]:
+        if spread.prepare:
+            spread.prepare()
         # An answer that a model was paid for is written down at once.
         batch = 1 if with_model else max(1, min(_BATCH, len(questions) // (_BATCHES_EACH * workers)))
         return in_order(pool, answering_job(asker, folder, workers), questions, batch, workers)

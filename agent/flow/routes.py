@@ -116,6 +116,10 @@ class Routes:
     def will_check_model(self) -> bool:
         return self._judge is not None and self._judge.known() is None
 
+    def check_model(self) -> None:
+        if self._judge is not None and "model" in self.itinerary().legs:
+            self._judge.is_fit(None)
+
     def load(self) -> None:
         """Does now what the first question would have to wait for."""
         resources = self.resources

@@ -55,6 +55,19 @@ class Endless:
         self.hung_up.set()
 
 
+class HeldFor:
+    """A step that is `held` for one question, whose requests are `asked`. It declines any other."""
+
+    def __init__(self, question, held):
+        self._question, self._held, self.asked = question, held, []
+
+    def __call__(self, request):
+        if json.dumps(self._question) not in request["messages"][1]["content"].splitlines()[-1]:
+            return "(unknown)"
+        self.asked.append(request)
+        return self._held
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.headers.append(self.headers)

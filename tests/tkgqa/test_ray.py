@@ -12,7 +12,7 @@ from indices.groups.reuse import KnownWordings
 from indices.index import Index
 from indices.workers import connection
 from tests.agent.evaluation.files import read_answers, write_questions
-from tests.agent.model_server import Held, model_server
+from tests.agent.model_server import Held, HeldFor, model_server
 from tests.agent.serve.graphs import FOR_THE_MODEL, GUILD, KEY
 from tests.agent.serve.running import eventually
 from tests.ray_cluster import ROOT, VARIABLES, ray_cluster
@@ -53,13 +53,20 @@ def test_evaluation_gives_the_answers_of_one_process_although_a_worker_is_killed
     folder = make_index(GUILD).path
     questions = write_questions(tmp_path / "questions.jsonl", 30, [FOR_THE_MODEL] * 3)
     with model_server() as model:
-        model.script = [held := Held("(unknown)")]
+        model.script = [step := HeldFor(FOR_THE_MODEL, held := Held("(unknown)"))]
         arguments = ["--out", tmp_path / "ray.jsonl", "--ray", cluster.address, "--llm-url", model.url]
         process = command(
-            "eval", folder, questions, *arguments, "--route=plan", "--json", TKGQA_LLM_API_KEY=KEY
+            "eval",
+            folder,
+            questions,
+            *arguments,
+            "--route=plan",
+            "--json",
+            TKGQA_LLM_API_KEY=KEY,
+            TKGQA_LLM_TRUST="1",
         )
         try:
-            eventually(lambda: len(model.requests) == 2 or process.poll() is not None)
+            eventually(lambda: len(step.asked) == 2 or process.poll() is not None)
             victim, _ = cluster.busy_workers()
             victim.kill()
             assert held.hung_up.wait(60)
@@ -67,7 +74,9 @@ def test_evaluation_gives_the_answers_of_one_process_although_a_worker_is_killed
             held.released.set()
             ran = finish(process)
         assert {headers["Authorization"] for headers in model.headers} == {f"Bearer {KEY}"}
-        tkgqa.open(folder, llm_url=model.url, routes="plan").evaluate(questions, tmp_path / "one.jsonl")
+        tkgqa.open(folder, llm_url=model.url, routes="plan", llm_trust=True).evaluate(
+            questions, tmp_path / "one.jsonl"
+        )
     assert read_answers(tmp_path / "ray.jsonl") == read_answers(tmp_path / "one.jsonl")
     assert ran.json["overall"]["questions"] == 33
     assert "Warning" not in ran.err

@@ -16,7 +16,7 @@ from agent.resources import Resources
 from agent.settings import Settings
 from indices.errors import InputError
 from tests.agent.evaluation.files import read_answers, write_questions
-from tests.agent.model_server import Held, model_server
+from tests.agent.model_server import Held, HeldFor, model_server
 from tests.agent.serve.graphs import FOR_THE_MODEL, GUILD
 from tests.agent.serve.running import eventually
 
@@ -65,17 +65,19 @@ def test_a_changed_index_is_not_mixed_in(make_index, tmp_path):
 def test_workers_keep_the_bound_on_model_requests_and_stop_resumably(guild, tmp_path):
     questions, out = write_questions(tmp_path / "questions.jsonl", 4, [FOR_THE_MODEL] * 6), tmp_path / "out"
     with model_server() as model, ThreadPoolExecutor(1) as pool:
-        model.script = [held := Held((500, {}))]
-        agent = tkgqa.open(guild.path, llm_url=model.url, llm_concurrency=2, llm_retries=0, routes="plan")
+        model.script = [step := HeldFor(FOR_THE_MODEL, held := Held((500, {})))]
+        agent = tkgqa.open(
+            guild.path, llm_url=model.url, llm_concurrency=2, llm_retries=0, routes="plan", llm_trust=True
+        )
         run = pool.submit(agent.evaluate, questions, out, workers=5)
         try:
-            eventually(lambda: len(model.requests) >= 2 or run.done())
+            eventually(lambda: len(step.asked) >= 2 or run.done())
             assert len(workers_of(psutil.Process())) == 2
         finally:
             held.released.set()
         with pytest.raises(ModelServerError, match=r"replied 500.*\nStopped after 4 of 10"):
             run.result()
-        assert (len(model.requests), len(read_answers(out))) == (2, 4)
+        assert (len(step.asked), len(read_answers(out))) == (2, 4)
         model.script = ["(unknown)"]
         assert agent.evaluate(questions, out)["resumed"] == 4
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from agent.agent import Agent
 from agent.routes.sparql.alignment import Aligner
 from agent.routes.sparql.catalogs import Catalogs
 from agent.routes.sparql.fitting import fitted
@@ -135,6 +136,7 @@ def test_a_chat_model_stands_in_and_repairs_its_form(writing, server):
 
 def test_the_model_may_have_the_tuned_writer_draft_its_query(writing, server):
     script = calling("draft_query"), f"Form: {FORM}", calling("answer", result=1)
-    agent = writing(*script, routes="plan", sparql_model=SERVED_NAME, llm_trust=True)
+    agent = writing(*script, routes="plan", sparql_model=SERVED_NAME, llm_trust=True, threshold=1)
+    agent = Agent(agent._resources)  # With a planner of its own, which the threshold makes decline.
     assert agent.ask(DIRECTOR).answers == ["Ada Voss"]
     assert [request["model"] for request in server.requests] == ["only", SERVED_NAME, "only"]

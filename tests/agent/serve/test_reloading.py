@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import tkgqa
-from agent.resources import Resources
+from agent.agent import Agent
 from agent.serve.catalog import Catalog
 from agent.serve.settings import ServerSettings
 from agent.settings import Settings
@@ -84,12 +84,14 @@ def test_no_request_is_dropped_or_stale(folder, tmp_path, workers):
 
 def test_a_request_in_flight_ends_on_its_version_which_is_then_freed(folder, model, tmp_path):
     model.script = [held := Held('(subjects (facts _ "leads" "Harbour Guild"))')]
-    with serving(tmp_path / "home", folder, "--llm-url", model.url, "--route", "plan", **PATIENT) as server:
+    with serving(
+        tmp_path / "home", folder, "--llm-url", model.url, "--route", "plan", llm_trust=1, **PATIENT
+    ) as server:
         process, query = psutil.Process(server.process.pid), server.ask(VISITORS)["sparql"]
         assert len(call_once(server, "run_sparql", query=query).structured_content["answers"]) == 1
         old_workers = process.children()
         with ThreadPoolExecutor(1) as pool:
-            slow = pool.submit(server.ask, "Why would anyone not unzorble the Harbour Guild?")
+            slow = pool.submit(server.ask, "Who would ever unzorble the Harbour Guild?")
             try:
                 assert held.reached.wait(60)
                 build(folder, 3)
@@ -119,7 +121,7 @@ def test_a_version_that_cannot_be_opened_is_logged_once_and_tried_again(folder, 
 def test_a_slow_load_leaves_requests_to_the_old_version(folder, monkeypatch):
     catalog = Catalog({"visits": folder}, Settings(), ServerSettings(reload_wait=0.05))
     old, loadable = Index.open(folder).version, threading.Event()
-    monkeypatch.setattr(Resources, "load", lambda self: loadable.wait(60))
+    monkeypatch.setattr(Agent, "load", lambda self: loadable.wait(60))
 
     def version():
         return asyncio.run(catalog.current(None)).resources.index.version
