@@ -56,8 +56,8 @@ class Taught:
                 if not (is_meant or overlaps or _is_another_name(entry, found)):
                     changes.append((start, end, entry.meaning))
         notes = [f'"{text[start:end]}" was read as "{words}"' for start, end, words in sorted(changes)]
-        for start, end, words in sorted(changes, reverse=True):
-            text = text[:start] + words + text[end:]
+        for start, end, meant in sorted(changes, reverse=True):
+            text = text[:start] + meant + text[end:]
         return Rewritten(text, list(dict.fromkeys(notes)))
 
     def confirmed(self, text: str, as_of: Time) -> str | None:

@@ -69,7 +69,8 @@ def read_facts(
     for setting, error in lacking[0].items():
         if setting in lacking[-1] and setting not in fitting:
             raise error
-    return reduce(merged, contents)
+    whole: SegmentContent = reduce(merged, contents)
+    return whole
 
 
 def _rdf_reader(

@@ -34,7 +34,7 @@ def usual_spellings(rows: pl.DataFrame, display: Mapping[str, str], labels: Labe
         return {}
     cells = pl.concat([rows["subject"], rows["object"]])
     counts = dict(cells.filter(cells.is_in([one for own in alike for one in own])).value_counts().iter_rows())
-    tags, usual = _tags(rows), {}
+    tags, usual = _tags(rows), dict[str, str]()
     for own in alike:
         names = [one for one in own if one not in tags]
         ranked = sorted(

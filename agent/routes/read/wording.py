@@ -105,5 +105,5 @@ class Wording:
             evidence=evidence,
             evidence_total=len(rows),
             windows=time_windows(self._gathered.query, self._session),
-            notes=notes,
+            notes=list(notes),
         )

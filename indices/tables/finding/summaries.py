@@ -19,7 +19,7 @@ _STATISTICS: dict[str, Callable[..., Array]] = {
     "median": np.nanmedian,
     "max(imum)?|highest": np.nanmax,
     "min(imum)?|lowest": np.nanmin,
-    r"std\.? ?(dev)?|standard deviation": lambda numbers, axis: np.nanstd(numbers, axis, ddof=1),
+    r"std\.? ?(dev)?|standard deviation": lambda numbers, axis: np.asarray(np.nanstd(numbers, axis, ddof=1)),
     "count": lambda numbers, axis: (~np.isnan(numbers)).sum(axis),
 }
 _WHOLE = r"(?i)^(?:_T|(?:total|all|both|overall|persons|world|insgesamt|gesamt|ensemble)(?:\W.{0,30})?)$"

@@ -89,7 +89,7 @@ def _known_terms(stored: StoredGraph, records: Sequence[TermRecord]) -> list[int
             return lookup.term(record)
         if (
             record.kind == TermKind.ENTITY
-            and len(alike := by_name.get(name := name_key(record.name), ())) == 1
+            and len(alike := by_name.get(name := name_key(record.name), [])) == 1
         ):
             has_no_id = _is_bare(terms.key(alike[0]), terms.name(alike[0])) or _is_bare(
                 record.key, record.name

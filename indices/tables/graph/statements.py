@@ -75,7 +75,7 @@ class TableStatements:
 
     def _kind(self, objects: Linked) -> TermKind:
         sample = objects.terms[:: len(objects.terms) // 100 + 1].tolist()
-        return TermKind(np.bincount([self._vocabulary.terms[term].kind for term in sample]).argmax())
+        return TermKind(int(np.bincount([self._vocabulary.terms[term].kind for term in sample]).argmax()))
 
     def _statements(self) -> Iterator[Statement]:
         schema, names, columns, vocabulary = self._schema, self._names, self._columns, self._vocabulary

@@ -49,7 +49,7 @@ class _Nouns(Glossary):
 
     def noun(self, table: str) -> str | None:
         own = self._nouns.get(table)
-        return own if own != "row" and list(self._nouns.values()).count(own) == 1 else None
+        return own if own and own != "row" and list(self._nouns.values()).count(own) == 1 else None
 
 
 class TableRoute:
