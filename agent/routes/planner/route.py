@@ -47,7 +47,7 @@ def _weighed(turn: Turn, on_tables: Attempt, on_graph: Attempt) -> Attempt:
     """The graph view is a second opinion on a table that flags have shaped.
 
     Its answer stands only if an offered reading that leaves out no word gives it too. If it differs from an
-    answer that passed over a word, both are offered.
+    answer that passed over a word, or from the readings that are offered, it is offered first.
     """
     mine, theirs = on_tables.answer, on_graph.answer
     if not theirs.answers or set(theirs.answers) == set(mine.answers):
@@ -57,12 +57,19 @@ def _weighed(turn: Turn, on_tables: Attempt, on_graph: Attempt) -> Attempt:
 
         queries = (picked_query(turn.text, [own.id]) for own in mine.choices if LEAVES_OUT not in own.hint)
         results = (set(turn.session.answers(parse(query.text, 200))) for query in queries if query)
-        return on_graph if set(theirs.answers) in results else on_tables
+        if set(theirs.answers) in results:
+            return on_graph
+        if theirs.confidence < _RIVAL or not mine.choices:
+            return on_tables
+        return _in_two_ways(turn, (*offer_of(theirs, ""), *mine.choices))
     if not (on_tables.decision and (words := on_tables.decision.unplaced)) or theirs.confidence < _RIVAL:
         return on_tables
-    choices = (*offer_of(theirs, ""), *offer_of(mine, f'passes over "{words[0]}"'))
+    return _in_two_ways(turn, (*offer_of(theirs, ""), *offer_of(mine, f'passes over "{words[0]}"')))
+
+
+def _in_two_ways(turn: Turn, choices: tuple[Choice, ...]) -> Attempt:
     declined = with_offers(declines.refused(turn.text, "I read the question in two ways.", "plan"), choices)
-    return Attempt(answer=declined, decision=Decision("not_understood", 0.0, choices=choices))
+    return Attempt(answer=declined, decision=Decision("not_understood", 0.0, choices=tuple(declined.choices)))
 
 
 class PlannerRoute:
