@@ -1,4 +1,4 @@
-"""Which words of a question a reading leaves out, and which it only guesses at."""
+"""Which words of a question a reading uses, and which it leaves out."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from functools import cached_property
 
 from agent.routes.planner.tables.actions import ANCHORS, CONTRASTS, PERIODS, Action, flattened, is_measure
 from agent.routes.planner.tables.catalog import Field, Table
+from agent.routes.planner.tables.guessing import UNGROUNDED, Guesses
 from agent.routes.planner.tables.linking import Linked, Tie
 from agent.routes.planner.tables.mentions import OPERATOR_WORDS, Mention
 from agent.routes.planner.tables.search import Candidate
 from agent.routes.planner.tables.wording import listed_periods
-from agent.understanding.cues import find_cues
-from retriever.lexicon.words import DO, LIGHT_VERBS, lemma
+from retriever.lexicon.words import LIGHT_VERBS, lemma
 from retriever.plan import nodes as n
 from retriever.plan import rows as r
 from retriever.plan.walk import walk
@@ -55,7 +55,6 @@ _LIGHT = frozenset(map(lemma, LIGHT_VERBS))
 LEAVES_OUT = "leaves out"
 _ENDS = ("first", "last")
 _LIKELY, _POSSIBLE = 0.5, 0.15
-_UNGROUNDED = 0.2
 
 
 class Account:
@@ -174,7 +173,7 @@ class Account:
             if (
                 is_own
                 and nearest not in self.fields
-                and nearness[:, at].max() > _UNGROUNDED
+                and nearness[:, at].max() > UNGROUNDED
                 and at not in nouns
             ):
                 yield at
@@ -270,115 +269,7 @@ class Account:
 
     @cached_property
     def guesses(self) -> list[str]:
-        nearer = filter(self._has_a_nearer_namesake, self.asked_fields)
-        doubted = dict.fromkeys([*self._unnamed(), *self._unnamed_ends(), *nearer])
-        names = (f"{own.table.name}.{own.name}" if len(self.tables) > 1 else own.name for own in doubted)
-        return [
-            *self.candidate.guesses,
-            *self._echoes(),
-            *self._turned(),
-            *(f"assumes that {name} is meant" for name in names),
-        ]
-
-    def _echoes(self) -> Iterator[str]:
-        """An answer that only repeats a name from the question."""
-        first, *others = self.candidate.steps
-        is_counted = (
-            isinstance(first.args[0], Action) and first.args[0].name == "count" and len(self.tables) == 1
-        )
-        if is_counted and len(others) == 1 and others[0].name == "where" and others[0].args[2] == Action("="):
-            value, field = others[0].args[:2]
-            if (
-                isinstance(value, Mention)
-                and isinstance(field, Field)
-                and field.is_label
-                and field.is_unique
-                and field in value.cells
-                and len(value.cells[field].values) == 1
-            ):
-                yield f'only finds "{value.text}"'
-        shown = first.args[0]
-        shown = shown.args[0] if isinstance(shown, Action) and shown.name == "name-of" else shown
-        tests = [step for step in others if step.name == "where" and step.args[1:] == (shown, Action("="))]
-        if len(tests) == 1 and not any(step.name in ("show", "or") for step in others):
-            value, field = tests[0].args[:2]
-            if (
-                isinstance(value, Mention)
-                and isinstance(field, Field)
-                and field in value.cells
-                and len(value.cells[field].values) == 1
-            ):
-                yield f'only finds "{value.text}"'
-
-    def _unnamed(self) -> Iterator[Field]:
-        """An attribute that is looked up, or a term of a formula, to which no word points."""
-        step = self.candidate.steps[0]
-        shown = step.args[0]
-        is_lookup = any(own.is_label and own not in self.asked_fields for own in self.fields) and bool(
-            self.loose
-        )
-        is_plain = isinstance(shown, Field) and shown.column.type == "text" and not shown.is_label
-        if is_lookup and is_plain and isinstance(shown, Field) and self.linked.tokens[0].word != "where":
-            yield from [shown] * (shown in self.asked_fields and self.grounding(shown) < _UNGROUNDED)
-        if isinstance(shown, Field) and shown.is_label and self.grounding(shown) < 0.5:
-            # Those who report to someone are in the same table.
-            yield from (
-                shown
-                for own in self.fields
-                if own.reference and own.reference.target is own.table is not shown.table
-            )
-        while isinstance(shown, Action) and shown.args:
-            if shown.name in ("ratio", "minus", "plus"):
-                yield from (
-                    own for own in shown.args if isinstance(own, Field) and not self.linked.strength(own)
-                )
-            shown = shown.args[0]
-
-    def _unnamed_ends(self) -> Iterator[Field]:
-        """Who was there in a year is not who started or left in it, unless some word says so."""
-        says_an_end = any(
-            cue.kind in ("begin", "end") for cue in find_cues(self.linked.text, self.linked.tokens, 0)
-        )
-        for step in self.candidate.steps if not says_an_end else ():
-            if (
-                step.name == "where"
-                and step.args[2] == Action("=")
-                and isinstance(field := step.args[1], Field)
-            ):
-                table = field.table
-                is_an_end = (
-                    table.has_intervals
-                    and not table.is_brief
-                    and field.name in (table.schema.start, table.schema.end)
-                )
-                if is_an_end and table.schema.end and self.grounding(field) < 0.5:
-                    yield field
-
-    def _turned(self) -> Iterator[str]:
-        """In "whom does Ada manage", Ada is the one in the column `manager`."""
-        tokens = self.linked.tokens
-        for step in (own for own in self.candidate.steps if own.name == "where"):
-            value, tested = step.args[:2]
-            if not isinstance(value, Mention) or not value.first or tokens[value.first - 1].word not in DO:
-                continue
-            verbs = [token.word for token in tokens[max(value.tokens) + 1 :][:1]]
-            doers = {verb.removesuffix("e") + ending for verb in verbs for ending in ("er", "or")}
-            for field in self.fields:
-                if field is not tested and field.words[-1:] and field.words[-1] in doers:
-                    yield f'takes "{value.text}" to have a {field.name}, and not to be one'
-
-    def _has_a_nearer_namesake(self, field: Field) -> bool:
-        """ "Country" means that of the sale, or of its customer, before that of the customer's agent."""
-        others = self.tables - {field.table}
-        if (
-            not others
-            or field.is_label
-            or self.linked.strength(field.table)
-            or not others.isdisjoint(field.table.neighbours)
-        ):
-            return False
-        near = {own for table in others for own in (table, *table.neighbours)}
-        return any(set(own.words) >= set(field.words) for table in near for own in table.fields)
+        return Guesses(self).all()
 
     def phrases(self, places: list[int]) -> list[str]:
         """Neighbouring tokens as they were written."""

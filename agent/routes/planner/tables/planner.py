@@ -11,7 +11,8 @@ from agent.routes.planner.tables import network, verifier
 from agent.routes.planner.tables.accounting import Account
 from agent.routes.planner.tables.actions import Steps
 from agent.routes.planner.tables.building import build
-from agent.routes.planner.tables.follow_ups import FollowUp, Last, with_inherited
+from agent.routes.planner.tables.editing import Last, with_inherited
+from agent.routes.planner.tables.follow_ups import FollowUp
 from agent.routes.planner.tables.linking import Linked
 from agent.routes.planner.tables.reader import Reader
 from agent.routes.planner.tables.search import search
