@@ -97,6 +97,10 @@ class Question:
         """Whether a number counts days, years or the like."""
         return any(unit_of(token) is not None for token in self.tokens[number.mask.bit_length() :][:1])
 
+    def written(self, places: Sequence[int]) -> str:
+        """The text from the first of these tokens to the last, as it was typed."""
+        return self.text[self.tokens[places[0]].start : self.tokens[places[-1]].end]
+
     def cues_of(self, *kinds: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.kind in kinds]
 

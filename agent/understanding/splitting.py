@@ -10,7 +10,7 @@ from agent.understanding.question import UNITS, Question
 from indices.time.value import Precision
 from retriever.groups.query import Order
 from retriever.lexicon.words import QUESTION_WORDS
-from retriever.linking.tokens import first_of, last_of, span, union
+from retriever.linking.tokens import first_of, last_of, positions, span, union
 
 Link = Literal["before", "after", "during"]
 
@@ -47,7 +47,7 @@ def sub_questions(question: Question, names: Sequence[int]) -> SubQuestions | No
     """Only where the joining words leave no doubt. `names` are the masks of the names in it."""
 
     def words(mask: int) -> str:
-        return question.text[question.tokens[first_of(mask)].start : question.tokens[last_of(mask)].end]
+        return question.written(positions(mask))
 
     parted = split(question, names, is_complex=False)
     return SubQuestions(words(parted.cue), words(parted.anchor), parted.link) if parted else None

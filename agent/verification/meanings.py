@@ -48,10 +48,6 @@ def quoted_from(turn: Turn, words: str) -> list[int]:
     return []
 
 
-def as_written(turn: Turn, places: Sequence[int]) -> str:
-    return turn.text[turn.question.tokens[places[0]].start : turn.question.tokens[places[-1]].end]
-
-
 def declared(turn: Turn, meanings: Sequence[Meaning], claims: Claims, vocabulary: Vocabulary) -> Declared:
     """Only words of the question and values of the query reach a note."""
     in_query = {fold(text): text for text in (*(own.text for own in claims.constants), *claims.figures)}
@@ -59,7 +55,7 @@ def declared(turn: Turn, meanings: Sequence[Meaning], claims: Claims, vocabulary
     for meaning in meanings:
         if not (places := quoted_from(turn, meaning.words)):
             continue
-        words = as_written(turn, places)
+        words = turn.question.written(places)
         meant = [in_query[fold(value)] for value in meaning.values if fold(value) in in_query]
         is_part = any(f" {fold(words)} " in f" {fold(value)} " for value in meant)
         if meant and not is_part and _is_a_thing(words, meant, vocabulary):

@@ -218,7 +218,7 @@ class NameCheck:
         )
 
     def _left_out(self, places: Sequence[int]) -> UnfaithfulError:
-        words = self._turn.text[self._tokens[places[0]].start : self._tokens[places[-1]].end]
+        words = self._turn.question.written(places)
         return UnfaithfulError(
             f"The query leaves out {quoted_name(words)}. Put nothing else in its place. If those words are "
             "another name of what the query uses, or describe all of the data, say so in `meanings`.",

@@ -11,7 +11,7 @@ from agent.understanding.cues import DENIALS, Cue
 from agent.understanding.turn import Turn
 from agent.verification.claims import COMPARISONS, EXTREMES, Claims, Operation
 from agent.verification.errors import UnfaithfulError
-from retriever.linking.tokens import first_of, last_of, mask_of, union
+from retriever.linking.tokens import mask_of, positions, union
 
 _DIRECTIONS: dict[str, tuple[Operation, ...]] = {
     **dict.fromkeys(("first", "shortest", "fewest"), ("least",)),
@@ -52,9 +52,7 @@ def check_operators(turn: Turn, claims: Claims, covered: Collection[int], has_pa
         else:
             continue
         if not is_kept:
-            raise _left_out(
-                turn.text[question.tokens[first_of(cue.mask)].start : question.tokens[last_of(cue.mask)].end]
-            )
+            raise _left_out(question.written(positions(cue.mask)))
     # The data may name successors itself: in a relation of that name, or in any column of a table.
     is_stated = not claims.relations or any(
         cue.mask & mask_of(covered) for cue in question.cues_of(*_NEIGHBOURS)

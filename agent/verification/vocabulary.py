@@ -72,7 +72,7 @@ class Vocabulary:
         if self._resources.has_own_facts:
             for name in links.hints.names:
                 places = positions(name.mask)
-                written = fold(self._turn.text[tokens[places[0]].start : tokens[places[-1]].end])
+                written = fold(self._turn.question.written(places))
                 if any(fold(self._graph.terms.name(term)) == written for term in name.candidates):
                     yield places
 

@@ -23,7 +23,7 @@ from agent.understanding.decision import Choice
 from agent.understanding.turn import Turn
 from agent.verification.errors import DoubtError, RefusedError, UnfaithfulError
 from agent.verification.loosening import loosened
-from agent.verification.meanings import as_written, quoted_from
+from agent.verification.meanings import quoted_from
 from agent.verification.queries import Verifier
 from indices.errors import InputError
 from retriever.graph import TimeLimitError
@@ -108,7 +108,7 @@ class Concluder:
             except UnfaithfulError as error:
                 answer, hint = self._verifier.offered(query), error.hint
             if places := quoted_from(self._turn, reading.ignores):
-                hint = f'it does not keep to "{as_written(self._turn, places)}"'
+                hint = f'it does not keep to "{self._turn.question.written(places)}"'
             found.append((answer, hint or "a near reading" * bool(reading.ignores)))
         fitting = [answer for answer, hint in found if not hint]
         if len(fitting) > 1 and loop.may_lead:
@@ -123,7 +123,7 @@ class Concluder:
 
     def _declined(self, phrases: Sequence[str], choices: Sequence[Choice] = ()) -> Attempt:
         quoted = (quoted_from(self._turn, phrase) for phrase in phrases)
-        words = list(dict.fromkeys(as_written(self._turn, places) for places in quoted if places))
+        words = list(dict.fromkeys(self._turn.question.written(places) for places in quoted if places))
         attempt = self._with_offers(declines.lacking(words), choices, words)
         return replace(attempt, is_final=bool(words or choices))
 
